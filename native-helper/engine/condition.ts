@@ -11,6 +11,7 @@ import type { Scope } from "./scope.ts";
 import { search } from "./search.ts";
 import { drawnParts } from "./sight/drawn.ts";
 import type { Site } from "./site.ts";
+import { unsearched } from "./unsearched.ts";
 
 /** Some changes are never signalled, so a wait reads again at least this often. */
 const REREAD_MS = 500;
@@ -18,6 +19,7 @@ const REREAD_MS = 500;
 const REDRAW_MS = 100;
 const EXPECT_MS = 5_000;
 const LAST_READ_MS = 500;
+const NAMED = 3;
 const TRUE = /^(?:true|on|yes|checked|1)$/i;
 const FALSE = /^(?:false|off|no|unchecked|0)$/i;
 
@@ -27,7 +29,18 @@ export interface Finding {
   holds: boolean;
   /** What was found, in words. */
   found: string;
+  /** How many matches fit. */
+  count: number;
+  /** The frames that could not be searched, where that matters to the finding. */
+  closed: string[];
   scene: Scene;
+}
+
+/** An action's `expect`, and what became of it. */
+export interface Expectation {
+  assertion: Assertion;
+  heldBefore: boolean;
+  finding: Finding;
 }
 
 export function asBoolean(value: string | number | boolean): boolean | undefined {
@@ -92,12 +105,8 @@ export async function evaluate(
   const prefer =
     value === undefined ? undefined : (node: UiNode): boolean => node.value !== undefined || isControl(node);
   const seek = count === undefined ? undefined : { thorough: true };
-  const { scene, matches } = await search(
-    site,
-    parseTarget(assertion.target),
-    { after, prefer, seek, fresh: true },
-    scope,
-  );
+  const target = parseTarget(assertion.target);
+  const { scene, matches } = await search(site, target, { after, prefer, seek, fresh: true }, scope);
   if (value !== undefined && matches.some(({ node }) => node.password)) {
     throw new Problem("denied", "a password field is never read", { next: "Check what follows from it instead." });
   }
@@ -112,8 +121,9 @@ export async function evaluate(
   const [shown] = fitting.length > 0 ? fitting : matches;
   const tally = matches.length > 1 ? `${fitting.length} of ${matches.length} matches fit, such as ` : "found ";
   const found = shown ? tally + nodeLine(shown.node, shown.view, scope.refs) : "nothing matches";
-  const unsearched = (!shown || count !== undefined) && scene.views.some(({ withheld }) => withheld.size > 0);
-  return { holds, scene, found: unsearched ? `${found}, leaving out frames that are not approved` : found };
+  const { frames, lists } = unsearched(target, !shown || count !== undefined ? scene.views : [], scope.refs);
+  const left = [...frames, ...lists].slice(0, NAMED).join(", ");
+  return { holds, scene, count: fitting.length, closed: frames, found: left ? `${found}, leaving out ${left}` : found };
 }
 
 /** Evaluates until the assertion holds or `until` has passed, which by default is when an `expect` gives up. */

@@ -6,10 +6,10 @@ import { withCall } from "../call.ts";
 import type { Delivery, Fact, Input } from "../drivers/driver.ts";
 import { looksDestructive } from "../gate/destructive.ts";
 import { leaveAftermath } from "./aftermath.ts";
-import { type Assertion, awaitAssertion, describe, evaluate } from "./condition.ts";
+import { type Assertion, awaitAssertion, evaluate } from "./condition.ts";
 import { changeLines } from "./diff.ts";
 import type { Goal } from "./goal.ts";
-import { type Case, factLine, judge, outcomeOf } from "./judge.ts";
+import { type Case, expectationLines, factLine, judge, outcomeOf } from "./judge.ts";
 import type { Listener } from "./listener.ts";
 import type { Found } from "./resolve.ts";
 import { findByKey, readScene, type Scene } from "./scene.ts";
@@ -79,7 +79,7 @@ async function observe(
       if (finding.holds && listener.stirred > finding.scene.at)
         finding = await evaluate(anywhere, assertion, baseline, scope);
     }
-    expectation = { text: describe(assertion), heldBefore, finding };
+    expectation = { assertion, heldBefore, finding };
   }
   const own: Fact[] = delivery.facts ? await call.race(delivery.facts(call)) : [];
   return {
@@ -107,13 +107,7 @@ function report(seen: Case, deed: string, scope: Scope): Outcome {
     ...facts.map(factLine),
     ...running.map((what) => `still running: ${quote(what)}`),
     ...windowNotes(sent, scene, scope),
-    ...(expectation?.finding.holds
-      ? [
-          expectation.heldBefore
-            ? "expect held before the input too, so it proves nothing"
-            : `expect holds: ${expectation.finding.found}`,
-        ]
-      : []),
+    ...expectationLines(expectation),
     ...(sent.delivery.foreground ? [`used the foreground (${sent.delivery.route})`] : []),
   ];
   if (verdict.status === "verified" && lines.length === 0 && evidence.length === 0) {

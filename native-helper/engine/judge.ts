@@ -1,8 +1,8 @@
-/** Step 8: the verdict. Nothing else in the helper says `verified` of an input to a window. */
+/** Step 8: the verdict. Nothing else in the helper says `verified` of an input to a window, or weighs an `expect`. */
 import { LOOK_FIRST, type Outcome } from "../../src/protocol/result.ts";
 import { quote } from "../../src/protocol/text.ts";
 import type { Fact } from "../drivers/driver.ts";
-import type { Finding } from "./condition.ts";
+import { describe, type Expectation } from "./condition.ts";
 import { isOpening } from "./evidence.ts";
 import type { Observation, Sent } from "./settle.ts";
 
@@ -13,7 +13,7 @@ export interface Case {
   sent: Sent;
   observation: Observation;
   facts: Fact[];
-  expectation?: { text: string; heldBefore: boolean; finding: Finding };
+  expectation?: Expectation;
 }
 
 /** `why` follows the deed in the summary, when the status needs explaining. */
@@ -33,19 +33,33 @@ function meantToLeave({ input, target, baseline }: Sent): boolean {
   return LEAVES.test(target?.name ?? "");
 }
 
+/** What `expect` settles by itself, if anything. Everything is absent from an app that has crashed, hence `gone`. */
+export function judgeExpectation(expectation: Expectation | undefined, gone: boolean): Verdict | undefined {
+  if (!expectation) return undefined;
+  const { assertion, heldBefore, finding } = expectation;
+  if (finding.holds) return heldBefore || gone ? undefined : { status: "verified" };
+  const why = `it does not hold that ${describe(assertion)}: ${finding.found}`;
+  return { status: "failed", code: "expect-not-met", why };
+}
+
+export function expectationLines(expectation: Expectation | undefined): string[] {
+  if (!expectation?.finding.holds) return [];
+  const { heldBefore, finding } = expectation;
+  return [heldBefore ? "expect held before the input too, so it proves nothing" : `expect holds: ${finding.found}`];
+}
+
+/** For work that only a driver can see the result of, such as installing. */
+export function judgeFacts(facts: Fact[]): Verdict {
+  if (facts.some(({ kind }) => kind === "fault")) return { status: "failed" };
+  return { status: facts.some(({ kind }) => kind === "effect") ? "verified" : "unverified" };
+}
+
 export function judge({ sent, observation, facts, expectation }: Case): Verdict {
   const { goal, delivery } = sent;
   const { scene, effects, reached, reverted, running } = observation;
-  if (expectation && !expectation.finding.holds) {
-    return {
-      status: "failed",
-      code: "expect-not-met",
-      why: `it does not hold that ${expectation.text}: ${expectation.finding.found}`,
-    };
-  }
   const gone = scene.places.length === 0 && !meantToLeave(sent);
-  // Everything is absent from an app that has crashed.
-  if (expectation && !expectation.heldBefore && !gone) return { status: "verified" };
+  const expected = judgeExpectation(expectation, gone);
+  if (expected) return expected;
   if (facts.some(({ kind }) => kind === "fault")) return { status: "failed", code: "app-error", why: "it went wrong" };
   if (gone) {
     return { status: "unverified", code: "app-gone", why: "the app has exited or has no window left" };

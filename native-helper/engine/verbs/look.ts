@@ -1,7 +1,8 @@
-import { messageOf } from "../../../src/protocol/errors.ts";
+import { messageOf, Problem } from "../../../src/protocol/errors.ts";
 import { mention, plural } from "../../../src/protocol/text.ts";
 import { noticeAftermath } from "../aftermath.ts";
 import { awaitAssertion, describe, evaluate, validate } from "../condition.ts";
+import { CANDIDATES } from "../heal/refusal.ts";
 import type { Handler } from "../scope.ts";
 import { appLine, enter, findApp, isOffered, windowLine } from "../site.ts";
 
@@ -48,11 +49,19 @@ export const check: Handler<"check"> = async (args, scope) => {
   const until = performance.now() + (args.timeout ?? 0);
   let finding = await evaluate(site, args, undefined, scope);
   noticeAftermath(finding.scene, scope);
+  const wasThere = finding.count > 0;
   if (!finding.holds && args.timeout) {
     const after = finding.scene;
     finding = await scope.listeners.during(site.place, scope.call, (listener) =>
       awaitAssertion(site, args, { until, listener, after }, scope),
     );
+  }
+  // What was seen to go has gone. What was never seen may be in a frame that cannot be read.
+  if (finding.holds && finding.count === 0 && !wasThere && finding.closed.length > 0) {
+    throw new Problem("unavailable", `it cannot be checked that ${describe(args)}: a frame was not searched`, {
+      next: "Give a ref or a part of the page to look in, as in `main > …`, or take a snapshot of the frame first:",
+      lines: finding.closed.slice(0, CANDIDATES),
+    });
   }
   return finding.holds
     ? { status: "ok", summary: describe(args), evidence: [finding.found] }

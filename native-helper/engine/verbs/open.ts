@@ -6,8 +6,9 @@ import { mention, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { App, OpenRequest } from "../../drivers/driver.ts";
 import { act, assertionOf } from "../action.ts";
-import { awaitAssertion, describe } from "../condition.ts";
+import { awaitAssertion } from "../condition.ts";
 import { frontOf, instanceOf, type Place } from "../directory.ts";
+import { judgeExpectation, outcomeOf } from "../judge.ts";
 import { existingPath } from "../paths.ts";
 import type { Handler, Scope } from "../scope.ts";
 import { enter, rememberPlace, runningApp, type Site } from "../site.ts";
@@ -150,16 +151,11 @@ async function present(site: Site, outcome: Outcome, args: Args<"open">, scope: 
     data,
     next: outcome.next ?? next,
   };
-  if (!assertion || finding?.holds) return shown;
-  const why = `it does not hold that ${describe(assertion)}`;
-  if (!call.sent) throw new Problem("not-found", `${outcome.summary}, and ${why}`, { next: "Take a snapshot." });
-  return {
-    ...shown,
-    status: "failed",
-    code: "expect-not-met",
-    summary: `${outcome.summary}, but ${why}`,
-    next: LOOK_FIRST,
-  };
+  // What held before is not known, since there may have been no window to look at. So `expect` can only count against.
+  const unmet = judgeExpectation(assertion && finding && { assertion, heldBefore: true, finding }, false);
+  if (!unmet) return shown;
+  if (!call.sent) throw new Problem("not-found", `${outcome.summary}, and ${unmet.why}`, { next: "Take a snapshot." });
+  return outcomeOf(unmet, outcome.summary, { changes: [], evidence: shown.evidence, data });
 }
 
 async function navigate(args: Args<"open">, app: App, url: string, scope: Scope): Promise<Outcome> {

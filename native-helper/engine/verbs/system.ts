@@ -4,9 +4,9 @@ import { mention, plural, quote } from "../../../src/protocol/text.ts";
 import type { Fact } from "../../drivers/driver.ts";
 import { addressOf } from "../../gate/gate.ts";
 import { assertionOf, holding } from "../action.ts";
-import { awaitAssertion, describe, evaluate } from "../condition.ts";
+import { awaitAssertion, evaluate } from "../condition.ts";
 import { changeLines, diffScenes } from "../diff.ts";
-import { factLine } from "../judge.ts";
+import { expectationLines, factLine, judgeExpectation, judgeFacts, outcomeOf } from "../judge.ts";
 import { paginate, sourceLines } from "../outline.ts";
 import { existingPath } from "../paths.ts";
 import { readScene } from "../scene.ts";
@@ -70,7 +70,7 @@ export const script: Handler<"script"> = (args, scope) =>
       call,
     );
     const assertion = assertionOf(args);
-    const heldBefore = assertion && (await evaluate(site, assertion, undefined, scope)).holds;
+    const heldBefore = assertion !== undefined && (await evaluate(site, assertion, undefined, scope)).holds;
     const before = await readScene(site, { after: { views: [], places: [], at: 0 } }, scope);
     const now = before.places.find(({ window }) => window.id === place.window.id)?.window;
     if (!now || addressOf(now) !== url)
@@ -93,23 +93,21 @@ export const script: Handler<"script"> = (args, scope) =>
       throw new Problem("unsupported", `${language} cannot be run in ${mention(app.name)} here`, {
         next: "Use the other verbs.",
       });
-    const finding = assertion && (await awaitAssertion(site, assertion, { listener, after: before }, scope));
-    const changes = changeLines(diffScenes(before, await readScene(site, { after: before }, scope)), scope.refs);
-    const outcome = { summary: `the script ran in ${mention(app.name)}`, changes, ...shown(text) };
-    if (assertion && !finding?.holds) {
-      return {
-        ...outcome,
-        status: "failed",
-        code: "expect-not-met",
-        summary: `${outcome.summary}, but it does not hold that ${describe(assertion)}`,
-        next: LOOK_FIRST,
-      };
-    }
-    return {
-      ...outcome,
-      status: finding && !heldBefore ? "verified" : "ok",
-      evidence: finding ? [`expect holds: ${finding.found}`] : [],
+    const expectation = assertion && {
+      assertion,
+      heldBefore,
+      finding: await awaitAssertion(site, assertion, { listener, after: before }, scope),
     };
+    const after = await readScene(site, { after: before }, scope);
+    const { data, next } = shown(text);
+    const seen = {
+      evidence: expectationLines(expectation),
+      changes: changeLines(diffScenes(before, after), scope.refs),
+    };
+    const summary = `the script ran in ${mention(app.name)}`;
+    const verdict = judgeExpectation(expectation, after.places.length === 0);
+    const outcome: Outcome = verdict ? outcomeOf(verdict, summary, seen) : { status: "ok", summary, ...seen };
+    return { ...outcome, data, next: outcome.next ?? next };
   });
 
 export const install: Handler<"install"> = async ({ app: name, path: written, replace = false }, scope) => {
@@ -130,11 +128,7 @@ export const install: Handler<"install"> = async ({ app: name, path: written, re
       next: "A .dmg installs on a Mac, an .apk or a .app on the device that app names.",
     });
   }
-  const status = facts.some(({ kind }) => kind === "fault")
-    ? "failed"
-    : facts.some(({ kind }) => kind === "effect")
-      ? "verified"
-      : "unverified";
-  const summary = `${status === "verified" ? "installed" : "tried to install"} ${quote(path)}`;
-  return { status, summary, evidence: facts.map(factLine), next: status === "verified" ? undefined : LOOK_FIRST };
+  const verdict = judgeFacts(facts);
+  const deed = `${verdict.status === "verified" ? "installed" : "tried to install"} ${quote(path)}`;
+  return outcomeOf(verdict, deed, { evidence: facts.map(factLine) });
 };
