@@ -1,11 +1,12 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { startDeskhand as startTestClient } from "../test/support/agent.ts";
 import type { Reply } from "./race.ts";
 
 export const CLI = join(import.meta.dirname, "../dist/deskhand.js");
@@ -61,8 +62,10 @@ export async function startServer(stack: AsyncDisposableStack, command: string[]
   };
 }
 
+export type Home = { DESKHAND_HOME: string };
+
 /** A Deskhand home in which everything ordinary is approved. Its helper is stopped with the stack. */
-export function deskhandHome(stack: AsyncDisposableStack, config: object = {}): { DESKHAND_HOME: string } {
+export function deskhandHome(stack: AsyncDisposableStack, config: object = {}): Home {
   const env = { DESKHAND_HOME: scratchFolder(stack) };
   const approved = { allowApps: ["*"], allowOrigins: ["*"], adbPath: "/nonexistent/adb", ...config };
   writeFileSync(join(env.DESKHAND_HOME, "config.json"), JSON.stringify(approved));
@@ -70,12 +73,22 @@ export function deskhandHome(stack: AsyncDisposableStack, config: object = {}): 
   return env;
 }
 
-/** Deskhand's MCP server. Any status but `ok` and `verified` throws. */
+/** Throws at any status but `ok` and `verified`. */
+export function mustSucceed(reply: Reply): Reply {
+  if (!/^(ok|verified)\b/.test(reply.text)) throw new Error(reply.text);
+  return reply;
+}
+
+/** Deskhand's MCP server. */
 export async function startDeskhand(stack: AsyncDisposableStack, home = deskhandHome(stack)): Promise<CallTool> {
   const call = await startServer(stack, [process.execPath, CLI, "mcp"], home);
-  return async (verb, args) => {
-    const reply = await call(verb, args);
-    if (!/^(ok|verified)\b/.test(reply.text)) throw new Error(reply.text);
-    return reply;
-  };
+  return async (verb, args) => mustSucceed(await call(verb, args));
+}
+
+/** Stands in for the user, who answers each prompt with a yes for the session. A warm-up round gets the prompt. */
+export async function sayYes(stack: AsyncDisposableStack, { DESKHAND_HOME: home }: Home): Promise<void> {
+  const config = JSON.parse(readFileSync(join(home, "config.json"), "utf8"));
+  const user = await startTestClient({ home, config, env: process.env });
+  stack.defer(() => user.client.close());
+  stack.defer((await user.approver(({ answers }) => (answers.includes("session") ? "session" : "once"))).close);
 }

@@ -1,6 +1,9 @@
 import type { Goal, Verdict } from "./goals.ts";
 import { type Entrant, race, type Score } from "./race.ts";
 
+/** For trying a row out. */
+const MOST_ROUNDS = Number(process.env.ROUNDS ?? Number.POSITIVE_INFINITY);
+
 export interface Outcome {
   scores: Score[];
   verdicts: Verdict[];
@@ -28,7 +31,7 @@ export function raceRow<Setting>(
   return {
     name,
     async measure(setting, stack) {
-      const scores = await race(await enter(setting, stack), rounds);
+      const scores = await race(await enter(setting, stack), Math.min(rounds, MOST_ROUNDS));
       const ours = scores.find(({ kind }) => kind === "deskhand") as Score;
       return { scores, verdicts: ours.failure ? [] : goals.map((goal) => goal(ours, scores)) };
     },
