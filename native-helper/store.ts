@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import writeFileAtomic from "write-file-atomic";
 import type * as z from "zod";
+import { writeAtomically } from "../src/client/atomic.ts";
 import { messageOf, Problem } from "../src/protocol/errors.ts";
 import { LIMITS } from "../src/protocol/limits.ts";
 import { quote } from "../src/protocol/text.ts";
@@ -40,14 +40,18 @@ export function readJson<T>(path: string, label: string, schema: z.ZodType<T>): 
   throw unreadable(label, `${issue?.path.length ? `${quote(issue.path.join("."))}: ` : ""}${issue?.message}`);
 }
 
-export function writeJson(path: string, value: unknown): void {
+export function writeBytes(path: string, data: string | Uint8Array): void {
   try {
-    writeFileAtomic.sync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
+    writeAtomically(path, data, 0o600);
   } catch (error) {
     throw new Problem("bad-file", `a file could not be saved: ${messageOf(error)}`, {
       next: "Ask the user to check the free space on the disk.",
     });
   }
+}
+
+export function writeJson(path: string, value: unknown): void {
+  writeBytes(path, `${JSON.stringify(value, null, 2)}\n`);
 }
 
 /** A JSON file that is read again whenever it has changed on disk. A missing one reads as `empty`. */
@@ -85,7 +89,7 @@ export class StoredFile<T> {
   }
 
   restore(bytes: Buffer): void {
-    writeFileAtomic.sync(this.path, bytes, { mode: 0o600 });
+    writeBytes(this.path, bytes);
   }
 
   write(value: T): void {

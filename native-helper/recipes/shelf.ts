@@ -1,11 +1,11 @@
-import { copyFileSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
 import { messageOf, Problem } from "../../src/protocol/errors.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import { requireName } from "../../src/protocol/recipes.ts";
 import { quote } from "../../src/protocol/text.ts";
-import { StoredFile, writeJson } from "../store.ts";
+import { StoredFile, writeBytes, writeJson } from "../store.ts";
 import { jsonSchema, type Recipe, recipeSchema, validateRecipe } from "./format.ts";
 
 const EXTENSION = /\.json$/i;
@@ -83,7 +83,7 @@ export class Shelf {
     const [, old] = this.#find(name) ?? [];
     const path = old?.path ?? join(this.#folder, `${name}.json`);
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    if (old?.stamp()) copyFileSync(path, `${path}.bak`);
+    if (old?.stamp()) writeBytes(`${path}.bak`, readFileSync(path));
     writeJson(join(this.#home, "recipe.schema.json"), jsonSchema());
     writeJson(path, contents);
     return { path, replaced: old !== undefined };

@@ -1,7 +1,6 @@
 /** The two permissions that the helper holds, and the way back when an update has cost it one. */
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { MAC_HELPER } from "../../../src/protocol/macos.ts";
 import type { Call } from "../../call.ts";
 import type { Diagnosis } from "../driver.ts";
@@ -129,7 +128,7 @@ export class Grants {
 
   async #record(grant: Grant, hash: string | undefined): Promise<void> {
     const write = async (): Promise<void> =>
-      writeFileAtomic(
+      writeFile(
         this.#file,
         JSON.stringify({ version: 1, holders: { ...(await this.#holders()), [entryFor(grant)]: hash } }),
       );
