@@ -9,6 +9,9 @@ export interface CallOptions {
   onSend?: () => void;
 }
 
+/** Shared, since every call ends and an error's stack is slow to make. */
+const ENDED = new Problem("cancelled", "the call has ended");
+
 /** One call's deadline, abort signal and step log, and the record of whether input has left. */
 export class Call {
   readonly signal: AbortSignal;
@@ -111,7 +114,7 @@ export class Call {
     }
   }
 
-  end(reason: Problem = new Problem("cancelled", "the call has ended")): void {
+  end(reason: Problem = ENDED): void {
     clearTimeout(this.#timer);
     this.#options.signal?.removeEventListener("abort", this.#cancel);
     this.#controller.abort(reason);

@@ -8,8 +8,8 @@ import type { Delivery, Input } from "../drivers/driver.ts";
 import { noticeAftermath } from "./aftermath.ts";
 import { type Assertion, describe, evaluate, validate } from "./condition.ts";
 import { deliver, type Plan, release } from "./deliver.ts";
-import { instanceOf } from "./directory.ts";
 import { Listener } from "./listener.ts";
+import { laneOf, natureOf } from "./nature.ts";
 import { DESKTOP } from "./queues.ts";
 import type { Found } from "./resolve.ts";
 import { type Scene, successorOf } from "./scene.ts";
@@ -131,12 +131,12 @@ export async function holding<T>(
   const { call, queues, listeners } = scope;
   const entered = await enter(args, intent, scope);
   const { window } = entered.place;
-  const queue = `${instanceOf(entered.app)} ${window.kind === "tab" ? window.id : ""}`;
+  const queue = laneOf(entered.app, window);
   const waited = queues.busy(queue);
   return queues.hold(queue, call, async () => {
     // The action ahead may have opened or closed windows.
     const site = waited ? await enter(args, intent, scope) : entered;
-    return window.kind === "tab"
+    return natureOf(window).traced
       ? work(site, new Listener())
       : listeners.during(site.place, call, (listener) => work(site, listener));
   });

@@ -1,8 +1,10 @@
 /** What happened after a reply, told with the session's next result. */
+
 import type { Session } from "../session.ts";
 import { changeLines, diffScenes } from "./diff.ts";
 import { isClockTick, isOpening } from "./evidence.ts";
 import type { Goal } from "./goal.ts";
+import { laneOf, natureOf } from "./nature.ts";
 import { readScene, type Scene } from "./scene.ts";
 import type { Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
@@ -32,7 +34,7 @@ export function leaveAftermath(pending: Pending, { session }: Scope): void {
 
 function report({ site, scene: earlier, deed, goal, open }: Pending, scene: Scene, scope: Scope): void {
   const listener = scope.listeners.peek(site.place);
-  const knowsNoise = listener?.live && site.place.window.kind !== "tab";
+  const knowsNoise = listener?.live && !natureOf(site.place.window).traced;
   if (goal?.holds(scene) === false) scope.trail.notes.push(`later: after it was ${deed}, ${goal.instead(scene)}`);
   const late = diffScenes(earlier, scene).filter((change) => {
     if (change.kind === "removed" && change.view.window.kind === "tab" && change.node === change.view.root)
@@ -49,17 +51,10 @@ function report({ site, scene: earlier, deed, goal, open }: Pending, scene: Scen
 /** Reports from a scene that the call has read anyway, if it covers the window of the session's last action. */
 export function noticeAftermath(scene: Scene, scope: Scope): void {
   const pending = pendings.get(scope.session);
-  const own = pending?.site.place.window;
-  if (
-    !pending ||
-    !scene.views.some(
-      ({ window }) =>
-        window.app.pid === own?.app.pid &&
-        window.app.id === own?.app.id &&
-        (own?.kind !== "tab" || window.id === own.id),
-    )
-  )
-    return;
+  if (!pending) return;
+  const { window: own } = pending.site.place;
+  const lane = laneOf(own.app, own);
+  if (!scene.views.some(({ window }) => laneOf(window.app, window) === lane)) return;
   pendings.delete(scope.session);
   report(pending, scene, scope);
 }
@@ -67,7 +62,7 @@ export function noticeAftermath(scene: Scene, scope: Scope): void {
 async function lookBack(pending: Pending, scope: Scope): Promise<boolean> {
   const { site, scene } = pending;
   const listener = scope.listeners.peek(site.place);
-  const stirred = site.place.window.kind === "tab" ? pending.open : listener?.live && listener.stirred > scene.at;
+  const stirred = natureOf(site.place.window).traced ? pending.open : listener?.live && listener.stirred > scene.at;
   if (!stirred) return false;
   try {
     // The user may have taken the app away since.

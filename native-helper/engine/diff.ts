@@ -80,19 +80,23 @@ function diffView(before: View, after: View): Change[] {
 
 /** Drops what was merely built again as it was. */
 function withoutRebuilt(changes: Change[]): Change[] {
-  const gone = new Map<string, Change[]>();
-  for (const change of changes.filter(({ kind }) => kind === "removed")) {
+  const gone = new Map<string, [place: number, change: Change][]>();
+  // Last first, so that twins are taken in their order from the cheap end.
+  for (const [place, change] of [...changes.entries()].reverse()) {
+    if (change.kind !== "removed") continue;
     const key = signature(change);
-    gone.set(key, [...(gone.get(key) ?? []), change]);
+    const alike = gone.get(key) ?? [];
+    gone.set(key, alike);
+    alike.push([place, change]);
   }
   if (gone.size === 0) return changes;
   const rebuilt = new Set<Change>();
   const pairs: [number, Change][] = [];
   for (const change of changes.filter(({ kind }) => kind === "added")) {
-    const twin = gone.get(signature(change))?.shift();
+    const [place = 0, twin] = gone.get(signature(change))?.pop() ?? [];
     if (!twin) continue;
     rebuilt.add(twin).add(change);
-    pairs.push([changes.indexOf(twin), change]);
+    pairs.push([place, change]);
   }
   // Rebuilt in another order is a change, as when a list is sorted.
   pairs.forEach(([place, change], index) => {

@@ -76,10 +76,18 @@ export class Directory {
   }
 
   /** The app at an address, or an installed app, running or not. */
-  async locate(name: string, call: Call): Promise<App | undefined> {
+  locate(name: string, call: Call): Promise<App | undefined> {
+    return this.firstAnswer(call, (driver) => driver.locate(name, call));
+  }
+
+  /** Offers a request to each driver in turn, until one takes it. */
+  async firstAnswer<T>(
+    call: Call,
+    ask: (driver: Driver) => Promise<T | undefined> | undefined,
+  ): Promise<T | undefined> {
     for (const driver of this.drivers) {
-      const app = await call.race(driver.locate(name, call));
-      if (app) return app;
+      const answer = await call.race(Promise.resolve(ask(driver)));
+      if (answer !== undefined) return answer;
     }
     return undefined;
   }

@@ -3,12 +3,13 @@ import type { App, Driver, Signal } from "../drivers/driver.ts";
 import { type Change, diffScenes, keysOf } from "./diff.ts";
 import { instanceOf, type Place } from "./directory.ts";
 import { History, type Timing, type Trust } from "./history.ts";
+import { natureOf } from "./nature.ts";
 import type { Scene } from "./scene.ts";
 
 /** Listening ends this long after the last call about an app, so that an idle helper hears nothing. */
 const LINGER_MS = 120_000;
 /** A page's causes are traced, so it is listened to only while something waits on it. */
-const TAB_LINGER_MS = 1_000;
+const TRACED_LINGER_MS = 1_000;
 const POLL_MS = 150;
 
 /** Hears one app's changes, during calls and between them. */
@@ -138,7 +139,10 @@ export class Listeners {
       return await work(held.listener);
     } finally {
       if (--held.users === 0) {
-        held.timer = setTimeout(() => this.#stop(key, held), window.kind === "tab" ? TAB_LINGER_MS : LINGER_MS).unref();
+        held.timer = setTimeout(
+          () => this.#stop(key, held),
+          natureOf(window).traced ? TRACED_LINGER_MS : LINGER_MS,
+        ).unref();
       }
     }
   }

@@ -1,5 +1,6 @@
 import { LIMITS } from "../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../src/protocol/node.ts";
+import type { Outcome } from "../../src/protocol/result.ts";
 import { quote } from "../../src/protocol/text.ts";
 import { isFlatRow, nodeLine, rowLine } from "./lines.ts";
 import type { Refs } from "./refs.ts";
@@ -94,4 +95,10 @@ export function paginate(lines: Iterable<string>, page: number): { lines: string
     size += line.length + 1;
   }
   return { lines: number === page ? current : [], more: false };
+}
+
+/** Text that is no tree, such as a script's result, as an outcome shows it. */
+export function textOutcome(text: string): Pick<Outcome, "data" | "next"> {
+  const { lines, more } = paginate(sourceLines(text), 1);
+  return { data: { lines, text }, next: more ? "Only the start is shown." : undefined };
 }

@@ -10,6 +10,7 @@ import { Hunt } from "./heal/hunt.ts";
 import { isGuess, noteDrawn, takesPointer } from "./heal/pixels.ts";
 import { CANDIDATES, missing } from "./heal/refusal.ts";
 import { candidateLine, label } from "./lines.ts";
+import { isControl } from "./match.ts";
 import { type Located, ownView, type Scene } from "./scene.ts";
 import type { Scope } from "./scope.ts";
 import { type Look, type SearchOptions, search } from "./search.ts";
@@ -134,4 +135,16 @@ export async function resolve(site: Site, written: string, options: SearchOption
   const { node, view } = found;
   if (node) scope.trail.found = new Map([[written, { node, view }], ...(scope.trail.found ?? [])]);
   return found;
+}
+
+/** For a verb that works on a control, so that a bare point will not do. */
+export async function resolveControl(
+  site: Site,
+  target: string,
+  options: SearchOptions,
+  scope: Scope,
+): Promise<Found & { node: UiNode }> {
+  const found = await resolve(site, target, { prefer: isControl, ...options }, scope);
+  if (!found.node) throw new Problem("not-found", "the app reports no element at that point", { next: "Use click." });
+  return { ...found, node: found.node };
 }

@@ -4,6 +4,7 @@ import { quote } from "../../src/protocol/text.ts";
 import type { ReadRequest, Seek } from "../drivers/driver.ts";
 import { originOf } from "../gate/origins.ts";
 import { blockerOf, type Place } from "./directory.ts";
+import { natureOf } from "./nature.ts";
 import type { Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
 import { View } from "./view.ts";
@@ -52,7 +53,7 @@ function placesToRead(site: Site, places: Place[], earlier: Scene | undefined, s
   const { window: own, driver } = site.place;
   const shown = places.filter((place) => scope.gate.windowStanding(scope.session, place.window) === "allowed");
   const self = shown.filter(({ window }) => window.id === own.id);
-  if (own.kind === "tab") return self;
+  if (natureOf(own).alone) return self;
   const rest = shown.filter((place) => place.driver === driver && place.window.id !== own.id);
   const windows = rest.filter(({ window }) => window.kind !== "popup");
   // Later reads follow the same windows, and any that are new.
@@ -94,7 +95,7 @@ function blindScene(place: Place, places: Place[], at: number): Scene {
 
 /** For input to a window as a whole, which must work also when its content hangs: that is how a hung tab is closed. */
 export async function readSceneOrSkip(site: Site, after: Scene | undefined, scope: Scope): Promise<Scene> {
-  if (site.place.window.kind === "screen") return readScene(site, { after, orBlind: true }, scope);
+  if (natureOf(site.place.window).mayBeBlind) return readScene(site, { after, orBlind: true }, scope);
   const at = performance.now();
   try {
     return await scope.call.within(HUNG_MS, (call) => readScene(site, { after }, { ...scope, call }));
@@ -119,7 +120,7 @@ export async function readScene(site: Site, options: SceneOptions, scope: Scope)
       return { views: await Promise.all(reads), places, at };
     } catch (error) {
       const [place] = placesToRead(site, places, after, scope);
-      if (orBlind && place?.window.kind === "screen" && hasCode(error, "unavailable")) {
+      if (orBlind && place && natureOf(place.window).mayBeBlind && hasCode(error, "unavailable")) {
         return blindScene(place, places, at);
       }
       // A window may close between being listed and being read.

@@ -1,7 +1,9 @@
 /** Looks for a target wherever it could be now: in the tree, beyond the view, and in what the app only draws. */
+
 import type { Target } from "../../src/protocol/target.ts";
 import type { Seek } from "../drivers/driver.ts";
 import { matchSteps, matchTarget, type Preference, seekFor } from "./match.ts";
+import { natureOf } from "./nature.ts";
 import { type Located, readScene, type Scene, type SceneOptions, searchOrder } from "./scene.ts";
 import type { Scope } from "./scope.ts";
 import { drawnParts } from "./sight/drawn.ts";
@@ -76,7 +78,7 @@ export async function search(site: Site, given: Target, options: SearchOptions, 
     !seek.thorough &&
     target.kind === "path" &&
     (cut || !request.fresh) &&
-    site.place.window.kind !== "screen"
+    !natureOf(site.place.window).readWhole
   ) {
     scene = await readScene(site, { ...request, fresh: true, seek: { ...seek, thorough: true } }, scope);
     matches = matchesIn(site, scene, target, scope, prefer);

@@ -1,4 +1,5 @@
 /** Steps 3 and 4: whether a person could do this now, and whether the user must agree first. */
+
 import { Problem } from "../../src/protocol/errors.ts";
 import { type UiNode, walk } from "../../src/protocol/node.ts";
 import { quote } from "../../src/protocol/text.ts";
@@ -8,6 +9,7 @@ import { addressOf } from "../gate/gate.ts";
 import { pastes } from "../gate/paste.ts";
 import { blockerOf } from "./directory.ts";
 import { label, nodeLine } from "./lines.ts";
+import { natureOf } from "./nature.ts";
 import type { Found } from "./resolve.ts";
 import type { Scope } from "./scope.ts";
 
@@ -27,7 +29,7 @@ export function requireUsable({ scene, view, node }: Found, input: Input, scope:
   const modal = view.modal();
   // A list or a menu that a dialog opens is often built outside it.
   const floats = line.some(({ role }) => role === "menu" || role === "listbox" || role === "dialog");
-  if (modal && !line.includes(modal) && !view.line(modal).includes(node) && !(floats && view.window.kind === "tab")) {
+  if (modal && !line.includes(modal) && !view.line(modal).includes(node) && !(floats && natureOf(view.window).custom)) {
     const buttons = [...walk(modal)].filter(({ role }) => role === "button").slice(0, 6);
     throw new Problem("covered", `${label(node)} is behind ${label(modal)}`, {
       next: "Answer that first.",

@@ -9,6 +9,7 @@ import type { Plan } from "../deliver.ts";
 import { type Goal, stateGoal } from "../goal.ts";
 import { label, valueText } from "../lines.ts";
 import { isControl } from "../match.ts";
+import { natureOf } from "../nature.ts";
 import { type Found, resolve } from "../resolve.ts";
 import { findByKey, readScene, type Scene } from "../scene.ts";
 import type { Handler, Scope } from "../scope.ts";
@@ -41,14 +42,13 @@ function inserted(before: string, held: string, text: string): boolean {
   return held !== before && at !== -1 && at <= head && held.length - text.length <= before.length;
 }
 
-function typeGoal(node: UiNode, text: string, mode: Mode, onPhone: boolean): Goal {
+function typeGoal(node: UiNode, text: string, mode: Mode, placeholderAsValue: boolean): Goal {
   const before = unixLines(node.value ?? "");
   const wanted = mode === "append" ? before + text : text;
   const holds = ({ value = "", valueCut, password, multiline, range }: UiNode): boolean | undefined => {
     if (password || valueCut) return undefined;
-    // An empty field on a phone may report its placeholder, which cannot be told from text.
     const maybePlaceholder = wanted === "" ? value !== "" : mode === "append" && before !== "" && value === text;
-    if (onPhone && maybePlaceholder) return undefined;
+    if (placeholderAsValue && maybePlaceholder) return undefined;
     if (range && value !== "" && mode === "replace" && Number(value) === Number(text)) return true;
     return mode === "keys" && before !== ""
       ? inserted(before, unixLines(value), text)
@@ -96,8 +96,9 @@ export function planTyping(found: Found, typed: string, asked: Mode | undefined,
       next: "Give mode: replace or append.",
     });
   }
+  const { custom, placeholderAsValue = false } = natureOf(found.view.window);
   // A code editor shows its text without giving it as a value.
-  const unreadable = isField && !node.password && node.value === undefined && found.view.window.kind === "tab";
+  const unreadable = isField && !node.password && node.value === undefined && custom;
   if (unreadable && asked === undefined) {
     throw new Problem("bad-arguments", `${label(node)} may already hold text`, {
       next: "Give mode: replace, append or keys.",
@@ -114,13 +115,17 @@ export function planTyping(found: Found, typed: string, asked: Mode | undefined,
     found: { ...found, node },
     input: { kind: "type", node, text, mode },
     deed,
-    goal: isField && !unreadable ? typeGoal(node, text, mode, found.view.window.kind === "screen") : undefined,
+    goal: isField && !unreadable ? typeGoal(node, text, mode, placeholderAsValue) : undefined,
   };
 }
 
 /** Whether the field holds the text already. What a phone's field seems to hold may be its placeholder. */
 export function isDone({ found, input, goal }: Plan): boolean {
-  if (input.kind !== "type" || input.mode === "keys" || (found.view.window.kind === "screen" && input.text !== ""))
+  if (
+    input.kind !== "type" ||
+    input.mode === "keys" ||
+    (natureOf(found.view.window).placeholderAsValue && input.text !== "")
+  )
     return false;
   return goal?.holds(found.scene) === true;
 }

@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { mention, quote } from "../../../src/protocol/text.ts";
@@ -7,91 +6,18 @@ import type { Args } from "../../../src/protocol/verbs.ts";
 import type { App, OpenRequest } from "../../drivers/driver.ts";
 import { act, assertionOf } from "../action.ts";
 import { awaitAssertion } from "../condition.ts";
-import { frontOf, instanceOf, type Place } from "../directory.ts";
+import { frontOf, type Place } from "../directory.ts";
 import { judgeExpectation, outcomeOf } from "../judge.ts";
-import { existingPath } from "../paths.ts";
+import { laneOf, natureOf } from "../nature.ts";
 import type { Handler, Scope } from "../scope.ts";
 import { enter, rememberPlace, runningApp, type Site } from "../site.ts";
+import { admitOpening, requestOf } from "./open-request.ts";
 import { wholeWindow } from "./pointer.ts";
 import { snapshotOf } from "./snapshot.ts";
 
 const LOOK_MS = 60;
 /** How long a running app is given to show what it was asked to open. */
 const SHOW_MS = 4_000;
-const RUNNABLE =
-  /\.(?:desktop|command|tool|terminal|app|workflow|scpt|sh|appimage|jar|pkg|webloc|fileloc|inetloc)\/?$/i;
-
-function requestOf({ url, path, profile }: Args<"open">, app: App, scope: Scope): OpenRequest {
-  if (url !== undefined && path !== undefined)
-    throw new Problem("bad-arguments", "url and path cannot both be given", { next: "Leave one out." });
-  const file =
-    path ??
-    (url && /^(?:\/|~\/)/.test(url)
-      ? url
-      : url && /^file:/i.test(url.trim()) && URL.canParse(url)
-        ? fileURLToPath(url)
-        : undefined);
-  if (file !== undefined) {
-    const real = existingPath(file, scope);
-    return app.traits.includes("browser") && url?.startsWith("file:")
-      ? { url, path: real, profile }
-      : { path: real, profile };
-  }
-  if (url === undefined || app.traits.includes("device")) return { url, profile };
-  const local = /^(?:localhost|127\.|\[::1\])/.test(url);
-  const whole = /^[a-z][a-z\d+.-]*:(?!\d+(?:\/|$))/i.test(url.trim())
-    ? url.trim()
-    : `${local ? "http" : "https"}://${url.trim()}`;
-  if (!URL.canParse(whole))
-    throw new Problem("bad-arguments", `${quote(url)} is not a URL`, { next: "Give one such as https://example.com." });
-  const { protocol, href } = new URL(whole);
-  if (["javascript:", "data:", "view-source:", "file:"].includes(protocol)) {
-    throw new Problem("unsupported", `a ${protocol} URL is not opened`, {
-      next: "Use script to run code, and path for a file.",
-    });
-  }
-  return { url: href, profile };
-}
-
-/** Asks for all that opening needs. A file or a link may start another program, which the app's approval does not cover. */
-async function admitOpening(app: App, { url, path, profile }: OpenRequest, scope: Scope): Promise<void> {
-  const { gate, session, call } = scope;
-  const browser = app.traits.includes("browser");
-  const web = url !== undefined && /^(?:https?|about|chrome|edge|brave|opera|.*-extension|devtools):/.test(url);
-  await gate.admit(
-    session,
-    app,
-    web && !app.traits.includes("device") ? url : undefined,
-    app.running ? "open something in it" : "start it",
-    call,
-  );
-  if (path !== undefined) {
-    const stats = statSync(path);
-    const runnable = RUNNABLE.test(path) || (stats.isFile() && (stats.mode & 0o111) !== 0);
-    if (browser) await gate.admit(session, app, pathToFileURL(path).href, "open a file from this computer", call);
-    else if (runnable)
-      await gate.confirm(
-        session,
-        { kind: "file", app, action: "open a file that can run as a program", detail: path, covers: path },
-        call,
-      );
-  } else if (url !== undefined && !web && !app.traits.includes("device")) {
-    await gate.confirm(
-      session,
-      { kind: "file", app, action: "open a link that may start another program", detail: url, covers: url },
-      call,
-    );
-  }
-  if (profile === "debug") {
-    const detail =
-      "A debugging port has no password: any program on this computer can control the app through it until the app quits. If the app is running it is quit first, and unsaved work may be lost.";
-    await gate.confirm(
-      session,
-      { kind: "relaunch", app, action: "start it with a debugging port", detail, covers: "" },
-      call,
-    );
-  }
-}
 
 /** Waits for the window that shows what was opened: the one the driver named, a new one, or one whose title changed. */
 async function awaitWindow(
@@ -140,7 +66,7 @@ async function present(site: Site, outcome: Outcome, args: Args<"open">, scope: 
       awaitAssertion(site, assertion, { listener }, scope),
     ));
   const snapshot = snapshotOf(site, {}, scope).catch((error: unknown): Omit<Outcome, "status"> => {
-    if (site.place.window.kind !== "screen" || !hasCode(error, "unavailable")) throw error;
+    if (!natureOf(site.place.window).mayBeBlind || !hasCode(error, "unavailable")) throw error;
     return { summary: `a screen that cannot be read: ${error.message}`, next: error.next };
   });
   const { summary, evidence = [], data, next } = await snapshot;
@@ -214,15 +140,10 @@ export const open: Handler<"open"> = async (args, scope) => {
   if (screen?.guest && request.url?.includes(":") && gate.shows(session, screen)) {
     return navigate(args, app, request.url, scope);
   }
-  return queues.hold(`${instanceOf(app)} `, call, async () => {
+  return queues.hold(laneOf(app), call, async () => {
     call.step(`opening ${mention(app.name)}`);
     const endInput = gate.beginInput(session, { app, title: "" });
-    let opened: { app: App; window?: string } | undefined;
-    try {
-      for (const driver of directory.drivers) opened ??= await call.race(driver.open(app, request, call));
-    } finally {
-      endInput();
-    }
+    const opened = await directory.firstAnswer(call, (driver) => driver.open(app, request, call)).finally(endInput);
     if (!opened)
       throw new Problem("unsupported", `${mention(app.name)} cannot be opened in that way`, {
         next: "Leave out profile.",

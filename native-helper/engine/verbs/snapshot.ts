@@ -8,6 +8,7 @@ import type { ReadRequest } from "../../drivers/driver.ts";
 import { noticeAftermath } from "../aftermath.ts";
 import { instanceOf } from "../directory.ts";
 import { label } from "../lines.ts";
+import { natureOf } from "../nature.ts";
 import { paginate, reaching, SOFT_BREAK, sourceLines, tableLines, textLines, treeLines } from "../outline.ts";
 import { resolve } from "../resolve.ts";
 import { readView } from "../scene.ts";
@@ -119,7 +120,9 @@ export async function snapshotOf(site: Site, request: Request, scope: Scope): Pr
     const view = await readView(found.view, { seek: { ...read.seek, keys: [found.node.key] } }, scope);
     return { view, node: view.get(found.node.key) };
   };
-  const { view, node } = await (place.window.kind === "tab" ? look() : scope.listeners.during(place, scope.call, look));
+  const { view, node } = await (natureOf(place.window).traced
+    ? look()
+    : scope.listeners.during(place, scope.call, look));
   if (target === undefined && !find) {
     const scene = { views: [view], places, at };
     scope.listeners.peek(place)?.see(scene);
@@ -147,7 +150,10 @@ export async function snapshotOf(site: Site, request: Request, scope: Scope): Pr
   const next = [
     shown.lines.length === 0 && empty,
     shown.more && `More is left out: ask for page ${page + 1}${find ? "" : ", or use find"}.`,
-    plain && others.length > 0 && kind !== "tab" && `It has ${plural(others.length, "other window")}: see apps.`,
+    plain &&
+      others.length > 0 &&
+      !natureOf(view.window).alone &&
+      `It has ${plural(others.length, "other window")}: see apps.`,
   ];
   return {
     status: "ok",

@@ -1,0 +1,114 @@
+/** Choosing among the options of a list, for `set`. */
+import { Problem } from "../../../src/protocol/errors.ts";
+import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
+import { fold, quote } from "../../../src/protocol/text.ts";
+import type { Args } from "../../../src/protocol/verbs.ts";
+import { actOnce } from "../action.ts";
+import { type Goal, stateGoal } from "../goal.ts";
+import { label, valueText } from "../lines.ts";
+import type { Listener } from "../listener.ts";
+import { type Found, resolveControl } from "../resolve.ts";
+import { findByKey, readScene } from "../scene.ts";
+import type { Scope } from "../scope.ts";
+import type { Site } from "../site.ts";
+import { plainClick } from "./pointer.ts";
+
+const OPTIONS = new Set(["option", "menuitem", "menuitemradio", "radio", "tab", "listitem", "cell", "treeitem"]);
+
+export function optionsIn(node: UiNode): UiNode[] {
+  return [...walk(node)].filter((each) => each !== node && OPTIONS.has(each.role));
+}
+
+export function optionText(option: UiNode): string {
+  return [...walk(option)].find(({ name }) => name)?.name ?? "";
+}
+
+export function pick(options: UiNode[], text: string): UiNode {
+  const tests = [
+    (each: UiNode) => optionText(each) === text,
+    (each: UiNode) => fold(optionText(each)) === fold(text),
+    (each: UiNode) => each.value === text,
+  ];
+  const matches = tests.map((test) => options.filter(test)).find((each) => each.length > 0) ?? [];
+  const [option] = matches.filter(
+    (each) => !matches.some((other) => other !== each && [...walk(other)].includes(each)),
+  );
+  const lines = options.slice(0, 30).map((each) => quote(optionText(each)));
+  if (!option) throw new Problem("not-found", `the list has no option ${quote(text)} among these`, { lines });
+  if (option.disabled)
+    throw new Problem("disabled", `the option ${quote(text)} is disabled`, { next: "Choose another." });
+  return option;
+}
+
+export function choiceGoal(node: UiNode, option: UiNode | string): Goal {
+  const text = typeof option === "string" ? option : optionText(option);
+  const shown = (now: UiNode): string | undefined =>
+    now.role === "combobox"
+      ? (now.value ?? now.children.find((child) => child.editable)?.value ?? now.name)
+      : optionsIn(now)
+          .filter((each) => each.selected ?? each.checked)
+          .map(optionText)
+          .find((each, _, all) => each === text || !all.includes(text));
+  // Options may differ in nothing but case or spacing, as "Mb" and "MB" do.
+  const rivals = optionsIn(node)
+    .map(optionText)
+    .filter((each) => typeof option !== "string" && each !== text);
+  return stateGoal(
+    node,
+    (now) => fold(shown(now) ?? "") === fold(text) && !rivals.includes(shown(now) ?? ""),
+    (now) => `it shows ${valueText(shown(now) ?? "")}`,
+  );
+}
+
+/** For a list that builds its options only when it is open: opens it, then clicks the option. */
+export async function chooseByClicking(
+  site: Site,
+  args: Args<"set">,
+  chooser: Found & { node: UiNode },
+  listener: Listener,
+  scope: Scope,
+): Promise<Outcome> {
+  const text = String(args.value);
+  const { node } = chooser;
+  if (!node.expanded) {
+    const opened = await actOnce(
+      site,
+      { ...args, expect: undefined },
+      async (_, after) => plainClick(after ? await resolveControl(site, args.target, { after }, scope) : chooser),
+      listener,
+      scope,
+    );
+    if (opened.status !== "verified") return { ...opened, next: `No option was chosen. ${LOOK_FIRST}` };
+  }
+  return actOnce(
+    site,
+    args,
+    async (_, after) => {
+      const scene = await readScene(
+        site,
+        { after: after ?? chooser.scene, seek: { keys: [node.key], texts: [text] } },
+        scope,
+      );
+      const isNew = ({ key }: UiNode): boolean =>
+        node.expanded === true ||
+        findByKey(chooser.scene, key)?.node.offscreen === true ||
+        !findByKey(chooser.scene, key);
+      const options = scene.views.flatMap((view) => optionsIn(view.root)).filter(isNew);
+      // Some lists give their options no role, so whatever opening one has brought may be an option.
+      const brought = scene.views.flatMap((view) => [...view.nodes()]).filter((each) => each.name && isNew(each));
+      const option = pick(
+        options.length > 0 ? options : brought.filter(({ role }) => /^(?:text|generic)$/.test(role)),
+        text,
+      );
+      const located = findByKey(scene, option.key) as Found;
+      return {
+        ...plainClick({ ...located, scene }),
+        deed: `set ${label(node)} to ${quote(optionText(option))}`,
+        goal: choiceGoal(node, option),
+      };
+    },
+    listener,
+    scope,
+  );
+}
