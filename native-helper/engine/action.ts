@@ -60,7 +60,6 @@ export async function actOnce(
   scope: Scope,
 ): Promise<Outcome> {
   const { call } = scope;
-  const assertion = assertionOf(args);
   let agreed: Found | undefined;
   for (let after: Scene | undefined; ; ) {
     const plan = await planner(site, after);
@@ -103,6 +102,8 @@ export async function actOnce(
       after = found.scene;
       continue;
     }
+    // `expect` is about the last input.
+    const assertion = plan.followUp ? undefined : assertionOf(args);
     let begun = false;
     const run = (): Promise<Outcome> => {
       const endInput = scope.gate.beginInput(scope.session, found.view.window);

@@ -39,6 +39,8 @@ function report({ site, scene: earlier, deed, goal, open }: Pending, scene: Scen
   const late = diffScenes(earlier, scene).filter((change) => {
     if (change.kind === "removed" && change.view.window.kind === "tab" && change.node === change.view.root)
       return false;
+    // An empty cell is read only while it is sought or selected.
+    if (change.kind !== "changed" && change.node.sheetCell && !change.node.value) return false;
     if (isClockTick(change) || listener?.isRestless(change)) return false;
     if (change.kind === "changed" && change.fields.every((field) => field === "focused")) return false;
     return open || knowsNoise || isOpening(change) || (change.kind === "added" && change.node.role === "alert");

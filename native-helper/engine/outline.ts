@@ -2,6 +2,7 @@ import { LIMITS } from "../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../src/protocol/node.ts";
 import type { Outcome } from "../../src/protocol/result.ts";
 import { quote } from "../../src/protocol/text.ts";
+import { sheetRows } from "./cells.ts";
 import { isFlatRow, nodeLine, rowLine } from "./lines.ts";
 import type { Refs } from "./refs.ts";
 import type { View } from "./view.ts";
@@ -72,8 +73,10 @@ export function* sourceLines(html: string): Generator<string> {
 
 export function* tableLines(root: UiNode, view: View, refs: Refs): Generator<string> {
   for (const node of walk(root)) {
-    if (["table", "grid", "treegrid"].includes(node.role)) yield nodeLine(node, view, refs);
-    else if (node.role === "row") yield cellsOf(node);
+    if (["table", "grid", "treegrid"].includes(node.role)) {
+      yield nodeLine(node, view, refs);
+      for (const row of sheetRows(node)) yield row.map((text) => quote(text, CHUNK)).join(" | ");
+    } else if (node.role === "row") yield cellsOf(node);
   }
 }
 

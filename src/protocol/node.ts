@@ -33,6 +33,8 @@ export interface UiNode {
   readonly?: true;
   multiline?: true;
   password?: true;
+  /** A spreadsheet's cell, named by its address. Typing into it ends with Enter, and it shows a result, not the text. */
+  sheetCell?: true;
   focused?: true;
   /** Set, to false as well, on everything that toggles. */
   checked?: boolean | "mixed";

@@ -9,9 +9,10 @@ export const ANSWER_LABELS: Record<Answer, string> = {
 };
 
 /** A prompt as plain text, for a dialog. */
-export function promptText({ client, action, app, origin, detail }: Prompt): string {
+export function promptText({ kind, client, action, app, origin, detail }: Prompt): string {
+  const whole = [origin, app && quote(app.name)].filter(Boolean).join(" in ");
   return [
-    `${quote(client)} wants to ${action}.`,
+    `${quote(client)} wants to ${kind === "access" ? `use ${whole}, first to ${action}` : action}.`,
     app && `App: ${quote(app.name)} (${app.id}, ${app.signer || "unsigned"})`,
     origin && `Site: ${origin}`,
     detail && `\n${detail}`,

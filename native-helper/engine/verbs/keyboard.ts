@@ -5,6 +5,7 @@ import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { act, actOnce, alreadySo, holding } from "../action.ts";
+import { cellTook } from "../cells.ts";
 import type { Plan } from "../deliver.ts";
 import { type Goal, stateGoal } from "../goal.ts";
 import { label, valueText } from "../lines.ts";
@@ -50,6 +51,7 @@ function typeGoal(node: UiNode, text: string, mode: Mode, placeholderAsValue: bo
     const maybePlaceholder = wanted === "" ? value !== "" : mode === "append" && before !== "" && value === text;
     if (placeholderAsValue && maybePlaceholder) return undefined;
     if (range && value !== "" && mode === "replace" && Number(value) === Number(text)) return true;
+    if (node.sheetCell) return value === wanted || cellTook(wanted, before, value);
     return mode === "keys" && before !== ""
       ? inserted(before, unixLines(value), text)
       : sameText(value, wanted, multiline === true);
@@ -127,6 +129,8 @@ export function isDone({ found, input, goal }: Plan): boolean {
     (natureOf(found.view.window).placeholderAsValue && input.text !== "")
   )
     return false;
+  // What a cell shows may be the result of a formula, or rounded.
+  if (found.node?.sheetCell) return false;
   return goal?.holds(found.scene) === true;
 }
 
@@ -161,25 +165,25 @@ export const type: Handler<"type"> = (args, scope) => {
   scope.trail.secret = true;
   return holding(args, "type in it", scope, async (site, listener) => {
     let plan: Plan | undefined;
-    const typing = args.submit ? { ...args, expect: undefined } : args;
+    const submits = ({ found }: Plan): boolean => args.submit === true && !found.node?.sheetCell;
     const typed = await actOnce(
       site,
-      typing,
+      args,
       async (_, after) => {
         plan = planTyping(await findField(site, args.target, after, scope), args.text, args.mode, scope);
         const { found, input } = plan;
-        const held = isDone(plan);
-        if (held) return alreadySo(site, typing, `${nameOf(found)} already holds that text`, scope);
+        const typing = submits(plan) ? { ...args, expect: undefined } : args;
+        if (isDone(plan)) return alreadySo(site, typing, `${nameOf(found)} already holds that text`, scope);
         const text =
           input.kind === "type" && input.mode === "append" ? (found.node?.value ?? "") + args.text : args.text;
-        return args.submit ? { ...plan, followUp: { input: { kind: "submit", node: found.node }, text } } : plan;
+        return submits(plan) ? { ...plan, followUp: { input: { kind: "submit", node: found.node }, text } } : plan;
       },
       listener,
       scope,
     );
     // Text that is known to be wrong is never submitted. Text that cannot be read back, such as a password, is.
     const unreadable = typed.status === "unverified" && (plan?.found.node?.password || !plan?.goal);
-    if (!args.submit || !plan) return typed;
+    if (!plan || !submits(plan)) return typed;
     if (typed.status !== "verified" && !unreadable) return { ...typed, next: `It was not submitted. ${LOOK_FIRST}` };
     const { found, deed } = plan;
     const submitted: Outcome = await actOnce(
@@ -205,7 +209,13 @@ export const type: Handler<"type"> = (args, scope) => {
       listener,
       scope,
     );
-    return { ...submitted, changes: [...(typed.changes ?? []), ...(submitted.changes ?? [])] };
+    return {
+      ...submitted,
+      changes: [
+        ...(typed.changes ?? []).filter((line) => !submitted.changes?.includes(line)),
+        ...(submitted.changes ?? []),
+      ],
+    };
   });
 };
 

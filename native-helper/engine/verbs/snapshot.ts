@@ -63,6 +63,7 @@ async function readPage(first: View, key: string | undefined, request: Request, 
     return format === "table" ? tableLines(root, view, scope.refs) : visibleFirst(root, view, scope);
   };
   let view = first;
+  let known = 0;
   for (let limit = NODES_A_PAGE * page, beyond = false; ; limit *= 4, beyond = true) {
     const root = (key === undefined ? view.root : view.get(key)) ?? view.root;
     if (![...view.nodes()].some((node) => node.fromPixels)) await graftDrawn(view, scope);
@@ -70,7 +71,11 @@ async function readPage(first: View, key: string | undefined, request: Request, 
     const inOrder = format === "tree" || beyond;
     const full = shown.more || (!beyond && page === 1 && shown.lines.join().length > LIMITS.page / 2);
     const cut = !find && isCut(root, view, withRows);
-    if (!cut || (full && inOrder) || limit >= LIMITS.nodes * 4) {
+    const count = [...view.nodes()].length;
+    // A higher limit brings nothing where the last one brought nothing, as in a sheet of empty rows.
+    const dry = beyond && count <= known;
+    known = count;
+    if (!cut || dry || (full && inOrder) || limit >= LIMITS.nodes * 4) {
       return {
         lines: shown.lines,
         more: shown.more || (cut && full) || (!find && !withRows && isCut(root, view, true)),
