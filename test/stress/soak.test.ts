@@ -10,19 +10,20 @@ import { startForm, startPage } from "./stage.ts";
 const CALLS = Number(process.env.SOAK_CALLS ?? 640);
 const CLIENTS = 8;
 const ROUNDS = 4;
-const MIX = [
-  "click",
-  "type",
-  "type",
-  "type",
-  "snapshot",
-  "snapshot",
-  "check",
-  "check",
-  "apps",
-  "miss",
-  "screenshot",
-] as const;
+/** Calls of each kind in a hundred. A dead button is rare, since each holds its app for a second. */
+const MIX = {
+  click: 10,
+  type: 20,
+  line: 4,
+  batch: 4,
+  dead: 1,
+  snapshot: 18,
+  check: 17,
+  apps: 9,
+  miss: 8,
+  screenshot: 9,
+};
+const KINDS = Object.entries(MIX).flatMap(([kind, share]) => Array<string>(share).fill(kind));
 
 function usage(pid: number) {
   return {
@@ -49,22 +50,29 @@ test(`${CALLS} mixed calls from ${CLIENTS} clients on 4 apps`, { timeout: 180_00
   });
   const clients = await Promise.all(Array.from({ length: CLIENTS }, (_, index) => hand.connect(`Client ${index}`)));
   const { pid } = await hand.user();
-  const plan = fc.sample(fc.tuple(fc.noBias(fc.constantFrom(...MIX)), fc.noBias(fc.nat(3))), {
+  const plan = fc.sample(fc.tuple(fc.noBias(fc.constantFrom(...KINDS)), fc.noBias(fc.nat(3))), {
     seed: 5,
     numRuns: CALLS,
   });
-  const sent = subjects.map(() => ({ presses: 0, texts: [] as string[] }));
+  const sent = subjects.map(() => ({ presses: 0, texts: [] as string[], lines: [] as string[] }));
   const surprises: string[] = [];
   let unverified = 0;
 
   async function step(call: (typeof hand)["call"], number: number) {
     const [kind, index] = plan[number];
-    const { app } = subjects[index];
+    const { app, line } = subjects[index];
     const text = `text-${number}-end`;
     const timeout = 60_000;
+    const steps = [
+      { verb: "type", target: "Name", text, timeout },
+      { verb: "check", target: 'button "Add"' },
+    ];
     const [verb, args, wanted] = {
       click: ["click", { app, target: "Add", timeout }, "verified"],
       type: ["type", { app, target: "Name", text, timeout }, "verified"],
+      line: ["type", { app, text, timeout, ...line }, "verified"],
+      batch: ["batch", { app, steps }, "verified"],
+      dead: ["click", { app, target: "Nothing", timeout }, "unverified"],
       snapshot: ["snapshot", { app, timeout }, "ok"],
       check: ["check", { app, target: 'button "Add"', timeout }, "ok"],
       apps: ["apps", { app, timeout }, "ok"],
@@ -75,7 +83,8 @@ test(`${CALLS} mixed calls from ${CLIENTS} clients on 4 apps`, { timeout: 180_00
     if (kind === "click" && reply.status === "unverified") unverified++;
     else if (reply.status !== wanted) surprises.push(`${kind} in app ${index}: ${reply.text}`);
     if (kind === "click" && reply.status !== "refused") sent[index].presses++;
-    if (kind === "type" && reply.status !== "refused") sent[index].texts.push(text);
+    if (JSON.stringify(args).includes('"Name"')) sent[index].texts.push(text);
+    if (kind === "line") sent[index].lines.push(text);
   }
 
   const levels = [];
@@ -96,6 +105,7 @@ test(`${CALLS} mixed calls from ${CLIENTS} clients on 4 apps`, { timeout: 180_00
     await expect.poll(() => subject.presses()).toBe(sent[index].presses);
     // Each text arrived once and whole, so no two were interleaved.
     await expect.poll(async () => (await subject.texts()).filter(Boolean).sort()).toEqual(sent[index].texts.sort());
+    await expect.poll(async () => (await subject.lines()).sort()).toEqual(sent[index].lines.sort());
   }
   const [half, end] = [levels[1], levels[3]];
   expect(end.megabytes).toBeLessThan(half.megabytes * 1.25 + 40);

@@ -4,13 +4,17 @@ import { vi } from "vitest";
 import { startBrowser, startSite } from "../support/browser.ts";
 import type { Desktop } from "../support/desktop.ts";
 
-/** An app with a button "Add" and a field "Name", which keeps its own account of both. */
+/** An app with a button "Add", a dead one, "Nothing", and a field "Name", which keeps its own account of them. */
 export interface Subject {
   app: string;
   pid: number;
   presses(): Promise<number>;
   /** Every text that the field has held. */
   texts(): Promise<string[]>;
+  /** How to type a line and send it with Enter, which takes more than one input. */
+  line: object;
+  /** What the field held at each Enter. */
+  lines(): Promise<string[]>;
   stop(): Promise<unknown>;
 }
 
@@ -30,6 +34,8 @@ export async function startForm(desktop: Desktop, toolkit: "gtk3" | "gtk4" | "qt
     pid: child.pid as number,
     presses: async () => events("Add").length,
     texts: async () => events("Name").map(({ value }) => value),
+    line: { target: "Name", submit: true, foreground: true },
+    lines: async () => events("submit").map(({ value }) => value),
     stop: async () => child.kill("SIGKILL"),
   };
 }
@@ -39,10 +45,12 @@ export async function startPage(): Promise<Subject> {
   const [site, browser] = await Promise.all([startSite(), startBrowser()]);
   await browser.open(
     site.page(`<title>Form</title><p id="out">Count 0</p><button id="add">Add</button><label>Name <input id="field"></label>
+    <button>Nothing</button><form id="form"><label>Line <input id="line"></label></form><p id="sent"></p>
     <script>
       let count = 0;
       add.onclick = () => { out.textContent = "Count " + ++count; fetch("/api?press"); };
       field.oninput = () => fetch("/api?text=" + field.value);
+      form.onsubmit = () => { fetch("/api?line=" + line.value); sent.textContent = line.value; line.value = ""; return false; };
     </script>`),
   );
   return {
@@ -50,6 +58,8 @@ export async function startPage(): Promise<Subject> {
     pid: browser.pid,
     presses: async () => site.requests.filter((line) => line.endsWith("?press")).length,
     texts: async () => site.requests.flatMap((line) => /\?text=(.*)/.exec(line)?.[1] ?? []),
+    line: { target: "Line", mode: "keys", submit: true },
+    lines: async () => site.requests.flatMap((line) => /\?line=(.*)/.exec(line)?.[1] ?? []),
     stop: () => Promise.allSettled([browser.stop(), site.stop()]),
   };
 }
