@@ -208,6 +208,8 @@ export type UserInput =
 
 export interface Driver {
   readonly name: string;
+  /** Its apps are devices. Listing them runs their tools, so it is not asked for a name that the desktop knows. */
+  readonly devices?: true;
   /** Running apps or attached devices. A driver that only serves other drivers' apps has none. */
   apps(call: Call): Promise<App[]>;
   /** The app behind an address of this driver's (`cdp:9222`), or an installed app by name or id. Starts nothing. */

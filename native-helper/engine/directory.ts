@@ -30,9 +30,9 @@ export class Directory {
   }
 
   /** Every running app and device, and why any driver could not tell. */
-  async all(call: Call): Promise<{ apps: App[]; failures: unknown[] }> {
+  async all(call: Call, drivers: Driver[] = this.drivers): Promise<{ apps: App[]; failures: unknown[] }> {
     call.step("listing apps");
-    const lists = await call.race(Promise.allSettled(this.drivers.map((driver) => driver.apps(call))));
+    const lists = await call.race(Promise.allSettled(drivers.map((driver) => driver.apps(call))));
     const apps = lists.flatMap((list) => (list.status === "fulfilled" ? list.value : [])).reverse();
     return {
       apps: [...new Map(apps.map((app) => [instanceOf(app), app])).values()].reverse(),
@@ -53,14 +53,15 @@ export class Directory {
     call.step("finding the app");
     if (ADDRESS.test(name)) return this.locate(name, call);
     if (/^\d+$/.test(name)) return call.race(this.desktop.identify(Number(name), call));
-    // Listing devices runs their tools, so they are asked only when the desktop has no such app.
     const local = await call.race(this.desktop.apps(call)).catch((error: unknown) => {
       if (hasCode(error, "unavailable")) return [];
       throw error;
     });
     let matches = local.filter((app) => answersTo(app, name));
     if (matches.length === 0) {
-      const { apps, failures } = await this.all(call);
+      const installed = await call.race(this.desktop.locate(name, call)).catch(() => undefined);
+      const drivers = this.drivers.filter(({ devices }) => !(devices && installed));
+      const { apps, failures } = await this.all(call, drivers);
       matches = apps.filter((app) => answersTo(app, name));
       if (matches.length === 0 && local.length === 0 && failures.length > 0) throw failures.at(-1);
     }
