@@ -54,10 +54,14 @@ function tops(view: View, test: (node: UiNode) => boolean): UiNode[] {
   return [...passed].filter((node) => !passed.has(view.parent(node) as UiNode));
 }
 
-function reordered(before: UiNode, after: UiNode): boolean {
+/** The first two neighbours among the children that used to be the other way round. */
+function swapped(before: UiNode, after: UiNode): [UiNode, UiNode] | undefined {
+  if (after.children.length < 2) return undefined;
   const order = new Map(before.children.map(({ key }, index) => [key, index]));
-  const places = after.children.flatMap(({ key }) => order.get(key) ?? []);
-  return places.some((place, index) => index > 0 && place < (places[index - 1] as number));
+  const kept = after.children.filter(({ key }) => order.has(key));
+  const place = (index: number): number => order.get(kept[index]?.key ?? "") ?? -1;
+  const at = kept.findIndex((_, index) => place(index) < place(index - 1));
+  return at === -1 ? undefined : [kept[at - 1] as UiNode, kept[at] as UiNode];
 }
 
 function diffView(before: View, after: View): Change[] {
@@ -72,7 +76,7 @@ function diffView(before: View, after: View): Change[] {
     const old = before.get(node.key);
     if (!old || old.offscreen !== node.offscreen) continue;
     const fields = changedFields(old, node);
-    if (!fields.includes("rows") && reordered(old, node)) fields.push("rows");
+    if (!fields.includes("rows") && swapped(old, node)) fields.push("rows");
     if (fields.length > 0) changes.push({ kind: "changed", node, view: after, before: old, fields });
   }
   return changes;
@@ -132,6 +136,11 @@ export function diffScenes(before: Scene, after: Scene): Change[] {
   return withoutRebuilt(changes.filter(({ node, view }) => view.window.kind === "popup" || !inPopups.has(node.key)));
 }
 
+/** A row has no name of its own, so it is called by its text. */
+function itemName(node: UiNode, view: View): string {
+  return label(node.name ? node : { ...node, name: view.itemLabel(node) ?? "" });
+}
+
 function changedLine({ node, view, before, fields }: Change, refs: Refs): string {
   const was = fields.includes("name") && before?.name ? ` (was ${quote(before.name, 60)})` : "";
   const lost = fields.filter(
@@ -140,15 +149,15 @@ function changedLine({ node, view, before, fields }: Change, refs: Refs): string
   const line = nodeLine(node, view, refs);
   const closed = fields.includes("expanded") && !node.expanded && !line.endsWith("collapsed") ? " collapsed" : "";
   const emptied = fields.includes("value") && !node.value && !node.editable ? ' = ""' : "";
-  const moved = fields.includes("rows") && before?.rows?.total === node.rows?.total ? " (reordered)" : "";
+  const pair = fields.includes("rows") && before?.rows?.total === node.rows?.total && swapped(before as UiNode, node);
+  const moved = pair ? ` (reordered: ${pair.map((each) => itemName(each, view)).join(" now comes before ")})` : "";
   return `~ ${line}${closed}${emptied}${was}${lost.map((field) => ` no longer ${field}`).join("")}${moved}`;
 }
 
 function* linesOf(change: Change, refs: Refs): Generator<string> {
   const { kind, node, view } = change;
   if (kind === "changed") yield changedLine(change, refs);
-  else if (kind === "removed")
-    yield `- ${label(node.name || !view.itemLabel(node) ? node : { ...node, name: view.itemLabel(node) ?? "" })}`;
+  else if (kind === "removed") yield `- ${itemName(node, view)}`;
   else for (const line of treeLines([node], view, refs, (each) => !each.offscreen)) yield `+ ${line}`;
 }
 

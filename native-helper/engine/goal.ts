@@ -11,6 +11,8 @@ export interface Goal {
   hold?: number;
   /** The caller did not ask for this state in so many words, so a dialog that opens instead is an effect too. */
   implied?: boolean;
+  /** The app may take its time, as in quitting. Only a question of its own shows that it has not obeyed. */
+  slow?: boolean;
 }
 
 /** A toggle may flip back once the app has had its say. */

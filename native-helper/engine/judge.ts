@@ -74,7 +74,7 @@ export function judge({ sent, observation, facts, expectation }: Case): Verdict 
   const shown = effects.length > 0 || facts.some(({ kind }) => kind === "effect");
   if (goal && reached === false) {
     if (goal.implied && effects.some(isOpening)) return { status: "verified" };
-    if (running.length > 0)
+    if (running.length > 0 || (goal.slow && !observation.changes.some(isOpening)))
       return { status: "unverified", code: "still-running", why: `so far ${goal.instead(scene)}` };
     return {
       status: "failed",

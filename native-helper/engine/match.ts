@@ -26,6 +26,8 @@ const NAMED_BY_CONTENT = new Set([
   "tooltip",
 ]);
 const MENU_PARTS = new Set(["menu", "menuitem", "menuitemcheckbox", "menuitemradio"]);
+/** As in "Replace all (F10)", "Run (Shift+Enter)" and a page's menu item "Save Ctrl+S". */
+const SHORTCUT = / \(?(?:(?:(?:Ctrl|Cmd|Alt|Shift)\+|[⌘⌥⇧⌃] ?)+\S+|F\d\d?)\)?$/;
 
 /** Roles that an agent cannot be expected to tell apart. */
 const ROLE_KIN: Record<string, string[]> = {
@@ -86,6 +88,7 @@ function byName(nodes: UiNode[], { name = "", role }: TargetStep, prefer: Prefer
     holds((node) => node.name === name),
     (node) => loosely(node.name) || loosely(node.identifier) || loosely(node.value),
     described,
+    (node) => node.name.length < 200 && SHORTCUT.test(node.name) && loosely(node.name.replace(SHORTCUT, "")),
     holds((node) => loosely(node.name) || loosely(node.value)),
   ]);
 }

@@ -37,7 +37,10 @@ function reachable(matches: Located[]): Located[] {
   const inside = matches.filter(({ node, view }) => modal && view.line(node).includes(modal));
   const pool = inside.length > 0 ? inside : matches;
   const open = pool.filter(({ node }) => !(node.offscreen && /^(?:menuitem|option)/.test(node.role)));
-  return open.length > 0 ? open : pool;
+  const usable = open.length > 0 ? open : pool;
+  // A combobox's open list bears its name.
+  const dropped = usable.some(({ node }) => node.role === "combobox" && node.expanded);
+  return dropped ? usable.filter(({ node }) => node.role !== "listbox") : usable;
 }
 
 /** A nameless box under a point stands for its only text, or else for what it is in. */

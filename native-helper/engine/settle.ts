@@ -121,6 +121,7 @@ function finalFrom(sent: Sent, seen: Weighed, reached: boolean | undefined, list
   const due = sent.to + sent.delivery.latency;
   const patience = due + PATIENCE_MS;
   if (sent.proven || (sent.goal?.implied && effects.some(isOpening))) return 0;
+  if (reached === false && sent.goal?.slow) return seen.changes.some(isOpening) ? 0 : Number.POSITIVE_INFINITY;
   // Text may arrive in pieces, so a goal is waited for as long as the app keeps changing.
   if (reached === false)
     return Math.min(Math.max(patience, listener.stirred + FOLLOW_UP_MS), patience + 4 * PATIENCE_MS);
@@ -192,6 +193,7 @@ export async function settleWatched(sent: Sent, listener: Listener, scope: Scope
       const observation = { scene, ...seen, reached, reverted, running: [] };
       return listener.live ? observation : withoutTickers(sent, observation, readMs, listener, scope);
     }
-    await listener.next(scene.at, Math.min(wake, last), call);
+    // An app that exits may do so without a signal.
+    await listener.next(scene.at, Math.min(wake, last, goal?.slow ? now + PROMPT_MS : last), call);
   }
 }

@@ -45,7 +45,7 @@ export function requireUsable({ scene, view, node }: Found, input: Input, scope:
     });
   }
   if (node.readonly && ["type", "toggle", "number", "files"].includes(input.kind)) {
-    throw new Problem("readonly", `${label(node)} is read-only`, { next: "Use another field." });
+    throw new Problem("readonly", `${label(node)} is read-only`, { next: "If it has a picker, click it." });
   }
 }
 

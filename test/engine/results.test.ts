@@ -98,3 +98,15 @@ test("a helper that dies in mid-action gives unverified, and the input is not se
   expect((await hand.call("snapshot", { app })).status).toBe("ok");
   expect(presses("Archive")).toBe(before + 1);
 });
+
+test.each([
+  ["Slow", /^verified: closed/],
+  ["Asking", /^failed \(mismatch\): .*still open\n[\s\S]*Keep the draft/],
+  ["Deaf", /^unverified \(still-running\): .*so far it is still open/],
+])("closing fails only if the app asks something instead: %s", async (title, shows) => {
+  const { app, child } = await startMailer(desktop, title);
+  const timeout = title === "Deaf" ? 3_000 : 30_000;
+  await hand.call("snapshot", { app });
+  expect((await hand.call("window", { app, action: "close", timeout })).text).toMatch(shows);
+  child.kill();
+});

@@ -5,13 +5,16 @@ import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { actOnce } from "../action.ts";
+import type { Plan } from "../deliver.ts";
 import { type Goal, stateGoal } from "../goal.ts";
+import { outcomeOf, type Verdict } from "../judge.ts";
 import { label, valueText } from "../lines.ts";
 import type { Listener } from "../listener.ts";
 import { type Found, resolveControl } from "../resolve.ts";
-import { findByKey, readScene } from "../scene.ts";
+import { findByKey, readScene, type Scene } from "../scene.ts";
 import type { Scope } from "../scope.ts";
 import type { Site } from "../site.ts";
+import { isDone, planTyping } from "./keyboard.ts";
 import { plainClick } from "./pointer.ts";
 
 const OPTIONS = new Set(["option", "menuitem", "menuitemradio", "radio", "tab", "listitem", "cell", "treeitem"]);
@@ -107,6 +110,61 @@ export async function chooseByClicking(
         deed: `set ${label(node)} to ${quote(optionText(option))}`,
         goal: choiceGoal(node, option),
       };
+    },
+    listener,
+    scope,
+  );
+}
+
+/** In a page's combobox, typing only narrows the list. The value is not the page's until its option is clicked. */
+export async function chooseByTyping(
+  site: Site,
+  args: Args<"set">,
+  typing: Plan,
+  listener: Listener,
+  scope: Scope,
+): Promise<Outcome> {
+  const text = String(args.value);
+  const field = typing.found.node as UiNode;
+  const suggestion = async (): Promise<Found | undefined> => {
+    const scene = await readScene(site, { after: typing.found.scene, seek: { keys: [field.key] } }, scope);
+    const own = findByKey(scene, field.key);
+    const open = own?.view.line(own.node).some(({ role, expanded }) => role === "combobox" && expanded);
+    if (!own || !open) return undefined;
+    const hits = [...own.view.nodes()].filter(
+      (each) => each.role === "option" && !each.offscreen && fold(optionText(each)) === fold(text),
+    );
+    // A list that was there all along is another control's, unless this one was open already.
+    const fresh = hits.filter(({ key }) => !findByKey(typing.found.scene, key));
+    const among = fresh.length > 0 || !field.expanded ? fresh : hits;
+    return among.length > 0 ? { scene, view: own.view, node: pick(among, text) } : undefined;
+  };
+  const again = async (after: Scene): Promise<Plan> =>
+    planTyping(await resolveControl(site, args.target, { after }, scope), text, "replace", scope);
+  const typed = isDone(typing)
+    ? undefined
+    : await actOnce(
+        site,
+        { ...args, expect: undefined },
+        async (_, after) => (after ? again(after) : typing),
+        listener,
+        scope,
+      );
+  if (typed && typed.status !== "verified") return typed;
+  const option = await suggestion();
+  if (!option) {
+    const why = `no option ${quote(text)} was offered`;
+    if (!typed) throw new Problem("not-found", why, { next: "For text that needs no option, use type." });
+    const verdict: Verdict = { status: "unverified", code: "no-option", why: `${why}, so the page may not keep it` };
+    return outcomeOf(verdict, typed.summary, { changes: typed.changes });
+  }
+  return actOnce(
+    site,
+    args,
+    async (_, after) => {
+      const now = after ? await suggestion() : option;
+      if (!now) throw new Problem("stale", `the option ${quote(text)} has gone`, { next: "Take a snapshot." });
+      return { ...plainClick(now), deed: `set ${label(field)} to ${quote(optionText(now.node as UiNode))}` };
     },
     listener,
     scope,

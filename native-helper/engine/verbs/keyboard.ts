@@ -8,7 +8,7 @@ import { act, actOnce, alreadySo, holding } from "../action.ts";
 import { cellTook } from "../cells.ts";
 import type { Plan } from "../deliver.ts";
 import { type Goal, stateGoal } from "../goal.ts";
-import { label, valueText } from "../lines.ts";
+import { label, nodeLine, valueText } from "../lines.ts";
 import { isControl } from "../match.ts";
 import { natureOf } from "../nature.ts";
 import { type Found, resolve } from "../resolve.ts";
@@ -82,10 +82,18 @@ export function planTyping(found: Found, typed: string, asked: Mode | undefined,
   }
   const blind = !node || node.role === "terminal" || node.role === "canvas" || node.fromPixels;
   if (node && !isField && !blind && asked !== "keys") {
+    const all = [...found.view.nodes()];
+    const beside = node.role === "text" ? all[all.indexOf(node) + 1] : undefined;
     throw new Problem(
       node.readonly || node.role === "textbox" ? "readonly" : "unsupported",
       `${label(node)} takes no text`,
-      { next: "Use a field, or set for a choice." },
+      beside && takesText(beside)
+        ? { next: "The field after it is:", lines: [nodeLine(beside, found.view, scope.refs)] }
+        : {
+            next: /cell$/.test(node.role)
+              ? "Open its editor first, as by a double click."
+              : "Use a field, or set for a choice.",
+          },
     );
   }
   if (text.includes("\n") && !(isField && node.multiline)) {

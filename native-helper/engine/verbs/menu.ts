@@ -1,16 +1,17 @@
-import { Problem } from "../../../src/protocol/errors.ts";
+import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { quote } from "../../../src/protocol/text.ts";
-import { type ActionArgs, actOnce } from "../action.ts";
+import { type ActionArgs, actOnce, holding } from "../action.ts";
 import type { Plan } from "../deliver.ts";
+import { changeLines } from "../diff.ts";
 import { candidateLine } from "../lines.ts";
 import type { Listener } from "../listener.ts";
 import { matchMenu } from "../match.ts";
 import type { Found } from "../resolve.ts";
 import { findByKey, readScene, type Scene, searchOrder } from "../scene.ts";
-import type { Scope } from "../scope.ts";
-import type { Site } from "../site.ts";
+import type { Observed, Scope } from "../scope.ts";
+import { defaultPlace, type Site } from "../site.ts";
 
 /** The deepest item of the path that the app shows now, and how many of the path's names that uses up. */
 async function deepest(
@@ -45,7 +46,8 @@ async function deepest(
           item.role.startsWith("menu") &&
           item.name &&
           /^menu(?:bar)?$/.test(each.parent(item)?.role ?? "") &&
-          !item.offscreen,
+          !item.offscreen &&
+          inMenu(item),
       )
       .map((item) => candidateLine(item, each, scope.refs)),
   );
@@ -64,8 +66,19 @@ async function deepest(
       });
 }
 
+/** That the menus which the call itself opened have closed again is no news. */
+function withoutOwnMenus(outcome: Outcome, { trail: { observed = [] }, refs }: Scope): Outcome {
+  const [first, last] = [observed[0], observed.at(-1)] as [Observed, Observed];
+  const news = last.changes.filter(({ kind, node }) => {
+    const old = findByKey(first.before, node.key)?.node;
+    return kind !== "removed" || (old !== undefined && !old.offscreen);
+  });
+  const lines = changeLines(news, refs);
+  return lines.length > 0 ? { ...outcome, changes: lines } : outcome;
+}
+
 /** Presses the item at the end of a menu path, opening the menus on the way where the app builds them only then. */
-export async function walkMenu(
+async function walkMenu(
   site: Site,
   path: string[],
   args: ActionArgs,
@@ -87,9 +100,34 @@ export async function walkMenu(
       listener,
       scope,
     );
-    if (last) return outcome;
+    if (last) return scene ? withoutOwnMenus(outcome, scope) : outcome;
     if (outcome.status !== "verified") return { ...outcome, next: `The menu item was not reached. ${LOOK_FIRST}` };
     scene = found.scene;
     rest = rest.slice(depth);
+  }
+}
+
+/** A path is looked for in the app's own menus first, and then in those of the page that it shows. */
+export async function clickMenu(
+  path: string[],
+  args: ActionArgs,
+  press: (found: Found) => Plan,
+  scope: Scope,
+): Promise<Outcome> {
+  let page: string | undefined;
+  const walk = (given: ActionArgs): Promise<Outcome> =>
+    holding(given, "click in it", scope, (site, listener) => {
+      const usual = site.pinned ? undefined : defaultPlace(site.app, site.places, scope)?.window;
+      page = usual?.kind === "tab" && usual.id !== site.place.window.id ? usual.id : undefined;
+      return walkMenu(site, path, given, listener, press, scope);
+    });
+  const isMiss = (error: unknown): boolean => hasCode(error, "not-found") && !scope.call.sent;
+  try {
+    return await walk(args);
+  } catch (own) {
+    if (!page || !isMiss(own)) throw own;
+    return walk({ ...args, window: page }).catch((error: unknown) => {
+      throw isMiss(error) && !(error as Problem).lines?.length ? own : error;
+    });
   }
 }

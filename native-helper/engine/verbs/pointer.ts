@@ -3,7 +3,7 @@ import { parseModifiers } from "../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { parseTarget } from "../../../src/protocol/target.ts";
 import type { Input } from "../../drivers/driver.ts";
-import { act, alreadySo, holding } from "../action.ts";
+import { act, alreadySo } from "../action.ts";
 import type { Plan } from "../deliver.ts";
 import { type Goal, stateGoal, TOGGLE_HOLD_MS } from "../goal.ts";
 import { checkedText, label } from "../lines.ts";
@@ -13,7 +13,7 @@ import { ownView, readScene, readSceneOrSkip, type Scene } from "../scene.ts";
 import type { Handler, Scope } from "../scope.ts";
 import type { Site } from "../site.ts";
 import type { View } from "../view.ts";
-import { walkMenu } from "./menu.ts";
+import { clickMenu } from "./menu.ts";
 
 const DRAG_MS = 300;
 
@@ -69,9 +69,7 @@ export const click: Handler<"click"> = (args, scope) => {
   const modifiers = parseModifiers(args.modifiers ?? []);
   const target = parseTarget(args.target);
   if (target.kind === "menu") {
-    return holding(args, "click in it", scope, (site, listener) =>
-      walkMenu(site, target.path, args, listener, plainClick, scope),
-    );
+    return clickMenu(target.path, args, plainClick, scope);
   }
   return act(args, "click in it", scope, async (site, after) => {
     const found = await resolve(site, args.target, { after, prefer: isControl }, scope);

@@ -11,7 +11,7 @@ import { natureOf } from "../nature.ts";
 import { existingPath } from "../paths.ts";
 import { type Found, resolveControl } from "../resolve.ts";
 import type { Handler, Scope } from "../scope.ts";
-import { choiceGoal, chooseByClicking, optionsIn, optionText, pick } from "./choice.ts";
+import { choiceGoal, chooseByClicking, chooseByTyping, optionsIn, optionText, pick } from "./choice.ts";
 import { isDone, planTyping } from "./keyboard.ts";
 
 type Value = Args<"set">["value"];
@@ -109,9 +109,13 @@ export const set: Handler<"set"> = (args, scope) =>
       }
       const plan = planSet(found, args.value, scope);
       const goal = plan ? plan.goal : choiceGoal(found.node, String(args.value));
-      if (plan?.input.kind === "type" ? isDone(plan) : plan?.input.kind !== "files" && goal?.holds(found.scene)) {
+      const suggests =
+        found.node.expanded !== undefined && found.node.role === "combobox" && natureOf(found.view.window).custom;
+      const typedIn = (typing: Plan): boolean => isDone(typing) && !(suggests && found.node.expanded);
+      if (plan?.input.kind === "type" ? typedIn(plan) : plan?.input.kind !== "files" && goal?.holds(found.scene)) {
         return alreadySo(site, args, `${label(found.node)} already has that value`, scope);
       }
+      if (plan?.input.kind === "type" && suggests) return chooseByTyping(site, args, plan, listener, scope);
       return plan ?? chooseByClicking(site, args, found, listener, scope);
     };
     return actOnce(site, args, planner, listener, scope);

@@ -55,7 +55,8 @@ function goalOf(input: Input, { id }: Window): Goal {
     );
   return {
     holds: (scene) => (action === "quit" ? scene.places.length === 0 : !current(scene)),
-    instead: () => "it is still open, maybe asking something",
+    instead: () => "it is still open",
+    slow: true,
   };
 }
 
