@@ -13,6 +13,8 @@ import { natureOf } from "./nature.ts";
 import type { Found } from "./resolve.ts";
 import type { Scope } from "./scope.ts";
 
+/** How much of a dialog that is in the way a refusal shows. */
+const SHOWN_PARTS = 6;
 const PASSIVE = new Set<Input["kind"]>(["hover", "scroll", "reveal"]);
 const OF_THE_WINDOW = new Set<Input["kind"]>(["window", "place", "navigate"]);
 
@@ -21,8 +23,14 @@ export function requireUsable({ scene, view, node }: Found, input: Input, scope:
   if (OF_THE_WINDOW.has(input.kind)) return;
   const blocker = blockerOf(view.window, scene.places);
   if (blocker) {
-    const name = scope.gate.shows(scope.session, blocker.window) ? ` ${quote(blocker.window.title)}` : "";
-    throw new Problem("covered", `the window is blocked by the dialog${name}`, { next: "Answer that dialog first." });
+    const { id, title } = blocker.window;
+    const name = title && scope.gate.shows(scope.session, blocker.window) ? `the dialog ${quote(title)}` : "a dialog";
+    const dialog = scene.views.find(({ window }) => window.id === id);
+    const parts = [...(dialog?.nodes() ?? [])].filter(({ role }) => role === "text" || role === "button");
+    throw new Problem("covered", `the window is blocked by ${name}`, {
+      next: "Answer that dialog first.",
+      lines: parts.slice(0, SHOWN_PARTS).map((part) => nodeLine(part, dialog ?? view, scope.refs)),
+    });
   }
   if (!node) return;
   const line = view.line(node);
@@ -30,7 +38,7 @@ export function requireUsable({ scene, view, node }: Found, input: Input, scope:
   // A list or a menu that a dialog opens is often built outside it.
   const floats = line.some(({ role }) => role === "menu" || role === "listbox" || role === "dialog");
   if (modal && !line.includes(modal) && !view.line(modal).includes(node) && !(floats && natureOf(view.window).custom)) {
-    const buttons = [...walk(modal)].filter(({ role }) => role === "button").slice(0, 6);
+    const buttons = [...walk(modal)].filter(({ role }) => role === "button").slice(0, SHOWN_PARTS);
     throw new Problem("covered", `${label(node)} is behind ${label(modal)}`, {
       next: "Answer that first.",
       lines: buttons.map((button) => nodeLine(button, view, scope.refs)),

@@ -23,6 +23,8 @@ export function fold(text: string): string {
   const folded = text
     .normalize("NFKC")
     .toLowerCase()
+    .replace(/[‘’ʼ]/g, "'")
+    .replace(/[“”„]/g, '"')
     .replace(/[\s\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]+/g, "");
   const suffix = folded.endsWith("...") ? 3 : folded.endsWith(":") ? 1 : 0;
   return folded.length > suffix ? folded.slice(0, folded.length - suffix) : folded;

@@ -49,3 +49,8 @@ test("a new order says what has moved", async () => {
     /reordered: \w+ "Cy" now comes before \w+ "Ann"/,
   );
 });
+
+test("a name typed with plain quotes finds typographic ones, also out of view", async () => {
+  const page = await web.show(`<p style="height: 4000px">Top</p><button onclick="this.remove()">Don’t Save</button>`);
+  expect((await page.call("click", { target: "Don't Save" })).status).toBe("verified");
+});
