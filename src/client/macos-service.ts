@@ -2,10 +2,10 @@
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import writeFileAtomic from "write-file-atomic";
 import { messageOf, Problem } from "../protocol/errors.ts";
 import { MAC_HELPER, propertyList } from "../protocol/macos.ts";
 import { quote } from "../protocol/text.ts";
+import { writeAtomically } from "./atomic.ts";
 import { logPath } from "./home.ts";
 import { installMacHelper, type MacUser } from "./macos.ts";
 
@@ -51,7 +51,7 @@ export async function installService(bin: string, home: string, user: MacUser): 
     StandardErrorPath: log,
   });
   // launchd refuses a file that others can write.
-  await writeFileAtomic(file, agent, { mode: 0o644 });
+  writeAtomically(file, agent, 0o644);
   await user.run(LAUNCHCTL, ["bootstrap", DOMAIN, file]).catch(async (error: unknown) => {
     await rm(file);
     throw new Problem("unavailable", `launchd did not take the service: ${quote(messageOf(error), 400)}`, {

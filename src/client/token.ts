@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writeAtomically } from "./atomic.ts";
 
 export function tokenPath(home: string): string {
   return join(home, "token");
@@ -13,6 +13,6 @@ export function readToken(file: string): string | undefined {
 
 export function newToken(home: string): string {
   const token = randomBytes(32).toString("base64url");
-  writeFileAtomic.sync(tokenPath(home), `${token}\n`, { mode: 0o600 });
+  writeAtomically(tokenPath(home), `${token}\n`, 0o600);
   return token;
 }

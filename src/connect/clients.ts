@@ -11,6 +11,8 @@ export interface McpClient {
   section: string;
   /** What its entry needs besides `command` and `args`. */
   extra?: Record<string, unknown>;
+  /** Fields that a user may tune: a value of theirs stays, and a list of theirs is added to. */
+  defaults?: Record<string, unknown>;
 }
 
 /** Codex passes on only the variables that it is told to, and the helper needs these to reach a Linux desktop. */
@@ -50,9 +52,9 @@ export function mcpClients(): McpClient[] {
       file: join(env.CODEX_HOME || join(home, ".codex"), "config.toml"),
       format: "toml",
       section: "mcp_servers",
-      extra: { tool_timeout_sec: 660, ...(platform === "linux" && { env_vars: DESKTOP_VARIABLES }) },
+      defaults: { tool_timeout_sec: 660, ...(platform === "linux" && { env_vars: DESKTOP_VARIABLES }) },
     },
-    { id: "gemini", title: "Gemini CLI", file: join(home, ".gemini", "settings.json"), ...json },
+    { id: "gemini", title: "Gemini CLI", file: join(env.GEMINI_CLI_HOME || home, ".gemini", "settings.json"), ...json },
     { id: "cursor", title: "Cursor", file: join(home, ".cursor", "mcp.json"), ...json },
     {
       id: "vscode",

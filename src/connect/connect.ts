@@ -1,14 +1,15 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writeAtomically } from "../client/atomic.ts";
 import { messageOf, Problem } from "../protocol/errors.ts";
 import type { McpClient } from "./clients.ts";
+import type { Entry, Fields } from "./entry.ts";
 import { withJsonEntry } from "./json-entry.ts";
 import { type Installation, writeLauncher } from "./launcher.ts";
 import { withTomlEntry } from "./toml-entry.ts";
 
 /** Rewrites the client's file with Deskhand's entry set or removed. Returns whether anything had to change. */
-function edit({ file, format, section }: McpClient, fields: object | undefined): boolean {
+function edit({ file, format, section }: McpClient, fields: Fields | undefined): boolean {
   try {
     const exists = existsSync(file);
     const whole = exists ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file)) : "";
@@ -16,8 +17,8 @@ function edit({ file, format, section }: McpClient, fields: object | undefined):
     const edited = (format === "json" ? withJsonEntry : withTomlEntry)(text, section, "deskhand", fields);
     if (edited === text) return false;
     mkdirSync(dirname(file), { recursive: true });
-    if (exists) copyFileSync(file, `${file}.bak`);
-    writeFileAtomic.sync(file, whole.slice(0, whole.length - text.length) + edited, exists ? {} : { mode: 0o600 });
+    if (exists) writeAtomically(`${file}.bak`, whole, statSync(file).mode);
+    writeAtomically(file, whole.slice(0, whole.length - text.length) + edited);
     return true;
   } catch (error) {
     throw new Problem("bad-file", `${file} was left alone: ${messageOf(error)}`, {
@@ -26,9 +27,16 @@ function edit({ file, format, section }: McpClient, fields: object | undefined):
   }
 }
 
+function tuned(defaults: Entry, old: Entry): Entry {
+  const merge = (ours: unknown, theirs: unknown): unknown =>
+    Array.isArray(ours) && Array.isArray(theirs) ? [...new Set([...theirs, ...ours])] : (theirs ?? ours);
+  return Object.fromEntries(Object.entries(defaults).map(([key, ours]) => [key, merge(ours, old[key])]));
+}
+
 /** Adds Deskhand to a client's configuration, and says what it did. */
 export function connectClient(client: McpClient, installation: Installation): string {
-  const changed = edit(client, { command: writeLauncher(installation), args: ["mcp"], ...client.extra });
+  const own = { command: writeLauncher(installation), args: ["mcp"], ...client.extra };
+  const changed = edit(client, (old) => ({ ...own, ...tuned(client.defaults ?? {}, old) }));
   return changed
     ? `Added Deskhand to ${client.file}. Restart ${client.title} to use it.`
     : `${client.title} is already connected.`;

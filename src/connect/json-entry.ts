@@ -1,29 +1,19 @@
 /** Edits one entry of a JSON file by splicing, since a formatter would also touch the lines around it. */
 import { isDeepStrictEqual } from "node:util";
-import {
-  createScanner,
-  findNodeAtLocation,
-  getNodeValue,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from "jsonc-parser";
+import { createScanner, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Entry, type Fields, syntaxError } from "./entry.ts";
 
 function parse(text: string): Node | undefined {
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
-  if (error) throw new Error(`${printParseErrorCode(error.error)} on line ${lineAt(text, error.offset)}`);
-  return root;
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split("\n").length;
+  if (!error) return root;
+  const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
+  throw syntaxError(`it is not JSON (${words.toLowerCase()})`, text, error.offset);
 }
 
 function objectAt(text: string, node: Node, what: string): Node {
-  if (node.type !== "object") throw new Error(`${what} on line ${lineAt(text, node.offset)} is not an object`);
+  if (node.type !== "object") throw syntaxError(`${what} is not an object`, text, node.offset);
   return node;
 }
 
@@ -67,20 +57,35 @@ function remove(text: string, member: Node): string {
   return before === undefined ? rest : cut(rest, before, before + 1);
 }
 
+/** Of a key that is written twice, clients read the last. */
+function memberOf(object: Node, key: string): Node | undefined {
+  return object.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1];
+}
+
+function plain(node: Node): unknown {
+  return JSON.parse(JSON.stringify(getNodeValue(node)));
+}
+
+function replace(text: string, node: Node, depth: number, value: unknown): string {
+  return text.slice(0, node.offset) + written(text, value, depth).json + text.slice(node.offset + node.length);
+}
+
 /** The text with `section.name` given these fields, keeping any others that the user added, or without it. */
-export function withJsonEntry(text: string, section: string, name: string, fields: object | undefined): string {
+export function withJsonEntry(text: string, section: string, name: string, fields: Fields | undefined): string {
+  const again = (edited: string): string => withJsonEntry(edited, section, name, fields);
   const root = parse(text);
-  if (!root)
-    return fields
-      ? withJsonEntry(`${text}${text === "" || text.endsWith("\n") ? "" : "\n"}{}\n`, section, name, fields)
-      : text;
-  const servers = findNodeAtLocation(objectAt(text, root, "the file"), [section]);
-  if (!servers) return fields ? insert(text, root, 1, section, { [name]: fields }) : text;
-  const entry = findNodeAtLocation(objectAt(text, servers, section), [name]);
-  if (!entry) return fields ? insert(text, servers, 2, name, fields) : text;
-  if (!fields) return remove(text, entry.parent as Node);
-  const old = JSON.parse(JSON.stringify(getNodeValue(entry)));
-  const merged = { ...(entry.type === "object" && old), ...fields };
-  if (isDeepStrictEqual(old, merged)) return text;
-  return text.slice(0, entry.offset) + written(text, merged, 2).json + text.slice(entry.offset + entry.length);
+  if (!root) return fields ? again(`${text}${text === "" || text.endsWith("\n") ? "" : "\n"}{}\n`) : text;
+  const servers = memberOf(objectAt(text, root, "the file"), section);
+  if (!servers) return fields ? insert(text, root, 1, section, { [name]: fields({}) }) : text;
+  const entry = memberOf(objectAt(text, servers, section), name);
+  if (!entry) return fields ? insert(text, servers, 2, name, fields({})) : text;
+  if (!fields) return again(remove(text, entry.parent as Node));
+  if (entry.type !== "object") return replace(text, entry, 2, fields({}));
+  // One field at a time, which keeps the comments between them.
+  for (const [key, value] of Object.entries(fields(plain(entry) as Entry))) {
+    const old = memberOf(entry, key);
+    if (!old) return again(insert(text, entry, 3, key, value));
+    if (!isDeepStrictEqual(plain(old), value)) return again(replace(text, old, 3, value));
+  }
+  return text;
 }

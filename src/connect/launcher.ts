@@ -1,9 +1,13 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writeAtomically } from "../client/atomic.ts";
 import { prepareHome } from "../client/home.ts";
 import { Problem } from "../protocol/errors.ts";
+import { EXIT_CODES } from "../protocol/result.ts";
+
+const GONE =
+  "refused: Deskhand or its Node has been moved or removed. Open the editor that has the extension, or run deskhand connect again.";
 
 /** Where Deskhand keeps its state, and the folder of the running build. */
 export interface Installation {
@@ -25,11 +29,15 @@ export function writeLauncher({ home, dist }: Installation): string {
   const script = [
     "#!/bin/sh",
     `[ -n "$DESKHAND_HOME" ] || export DESKHAND_HOME=${shellWord(home)}`,
-    `ELECTRON_RUN_AS_NODE=1 exec ${shellWord(process.execPath)} ${shellWord(join(dist, "deskhand.js"))} "$@"\n`,
+    `node=${shellWord(process.execPath)} program=${shellWord(join(dist, "deskhand.js"))}`,
+    // A Node moves when it is upgraded, and that of an editor in an AppImage is there only while the editor runs.
+    '[ -x "$node" ] || node=$(command -v node)',
+    `[ -x "$node" ] && [ -f "$program" ] || { echo ${shellWord(GONE)} >&2; exit ${EXIT_CODES.refused}; }`,
+    'ELECTRON_RUN_AS_NODE=1 exec "$node" "$program" "$@"\n',
   ].join("\n");
   if (existsSync(path) && readFileSync(path, "utf8") === script) return path;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, script, { mode: 0o700 });
+  writeAtomically(path, script, 0o700);
   return path;
 }
 

@@ -1,47 +1,70 @@
 /** Edits one table of a TOML file by splicing, which keeps every comment outside it. */
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
+import { type Entry, type Fields, syntaxError } from "./entry.ts";
 
-type Table = Record<string, Record<string, object> | undefined>;
+type Table = Record<string, Record<string, Entry> | undefined>;
 
 function read(text: string): Table {
   try {
-    return structuredClone(parse(text)) as Table;
+    return structuredClone(parse(text, { integersAsBigInt: "asNeeded" })) as Table;
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    throw new Error(`${error.message.split("\n")[0]} on line ${error.line}`);
+    const what = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const lineStart = text.split(/(?<=\n)/, error.line - 1).join("").length;
+    throw syntaxError(`it is not TOML (${what})`, text, lineStart + error.column - 1);
   }
 }
 
-function withoutTable(text: string, section: string, name: string): string {
+/** Lines, each with the following ones that its value runs on into, so that none inside a value passes for a heading. */
+function statements(text: string): string[] {
+  const tokens = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*|[[\]{}\n]/gs;
+  const found: string[] = [];
+  let [start, depth] = [0, 0];
+  for (const { 0: token, index } of text.matchAll(tokens)) {
+    if (token === "[" || token === "{") depth++;
+    else if (token === "]" || token === "}") depth--;
+    else if (token === "\n" && depth === 0) {
+      found.push(text.slice(start, index + 1));
+      start = index + 1;
+    }
+  }
+  return [...found, text.slice(start)];
+}
+
+/** The text without the table and those under it, and the lines of comment that stood among their fields. */
+function withoutTable(text: string, section: string, name: string): { rest: string; comments: string } {
   const ours = new RegExp(`^\\s*\\[\\s*["']?${section}["']?\\s*\\.\\s*["']?${name}["']?\\s*[.\\]]`);
   const kept: string[] = [];
+  let comments = "";
   /** Comments and blank lines at the end of our table belong to whatever comes next. */
   let trailing: string[] | undefined;
-  for (const line of text.split(/(?<=\n)/)) {
-    if (ours.test(line)) {
-      if (!trailing && kept.at(-1)?.trim() === "") kept.pop();
-      trailing = [];
-    } else if (!trailing) kept.push(line);
-    else if (/^\s*\[/.test(line)) {
-      kept.push(...trailing, line);
+  for (const line of statements(text)) {
+    if (!trailing && !ours.test(line)) kept.push(line);
+    else if (/^\s*(?:#|$)/.test(line)) trailing?.push(line);
+    else if (/^\s*\[/.test(line) && !ours.test(line)) {
+      kept.push(...(trailing ?? []), line);
       trailing = undefined;
-    } else trailing = /^\s*(?:#|$)/.test(line) ? [...trailing, line] : [];
+    } else {
+      if (!trailing && kept.at(-1)?.trim() === "") kept.pop();
+      comments += trailing?.filter((each) => each.trim()).join("") ?? "";
+      trailing = [];
+    }
   }
-  return [...kept, ...(trailing ?? [])].join("");
+  return { rest: [...kept, ...(trailing ?? [])].join(""), comments };
 }
 
 /** The text with the table `section.name` given these fields, keeping any others that the user added, or without it. */
-export function withTomlEntry(text: string, section: string, name: string, fields: object | undefined): string {
+export function withTomlEntry(text: string, section: string, name: string, fields: Fields | undefined): string {
   const before = read(text);
   const { [name]: old, ...others } = before[section] ?? {};
-  const entry = fields && { ...old, ...fields };
+  const entry = fields && { ...old, ...fields(old ?? {}) };
   if (isDeepStrictEqual(old, entry)) return text;
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
-  const rest = withoutTable(text, section, name);
+  const { rest, comments } = withoutTable(text, section, name);
   const gap = rest === "" ? "" : rest.endsWith("\n") ? eol : eol + eol;
   const edited = entry
-    ? `${rest}${gap}${stringify({ [section]: { [name]: entry } })
+    ? `${rest}${gap}${comments}${stringify({ [section]: { [name]: entry } })
         .trim()
         .replaceAll("\n", eol)}${eol}`
     : rest;

@@ -9,7 +9,7 @@ import { parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { withJsonEntry } from "../../src/connect/json-entry.ts";
-import { refreshLauncher } from "../../src/connect/launcher.ts";
+import { refreshLauncher, writeLauncher } from "../../src/connect/launcher.ts";
 import { CLI } from "../support/agent.ts";
 
 let user: string;
@@ -50,6 +50,10 @@ test.each([
   ["gemini", ".gemini/settings.json", '{\n"mcpServers": []}', "line 2"],
   ["codex", ".codex/config.toml", 'a = 1\nb = "open\n', "line 2"],
   ["codex", ".codex/config.toml", 'mcp_servers = { other = { command = "x" } }\n', "inline"],
+  ["cursor", ".cursor/mcp.json", "```json\n{}\n```\n", 'not JSON (invalid symbol), at "`" on line 1, column 1'],
+  ["cursor", ".cursor/mcp.json", "{\r\n  \u201ca\u201d: 1\r\n}", "at U+201C on line 2, column 3"],
+  ["codex", ".codex/config.toml", 'a = 1\r\nb =\u00a0"x"\r\n', "at U+00A0 on line 2, column 4"],
+  ["codex", ".codex/config.toml", "a = 1\rb = 2\r", "at U+000D on line 1"],
 ])("%s: a file that cannot be edited is left alone (%#)", (client, file, broken, cause) => {
   write(file, broken);
   expect(run(CLI, "connect", client)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
@@ -71,6 +75,50 @@ test.each([
   await client.connect(new StdioClientTransport({ command, args, env: { HOME: user, PATH: "/nonexistent" } }));
   expect((await client.listTools()).tools.length).toBeGreaterThan(10);
   await client.close();
+});
+
+test.each([
+  ["mixed line ends", (text: string) => text.replace("\n", "\r\n")],
+  ["old Mac line ends", (text: string) => text.replaceAll("\n", "\r")],
+  ["no final newline", (text: string) => text.trimEnd()],
+  ["one line", (text: string) => JSON.stringify(JSON.parse(text))],
+  ["the section twice", (text: string) => text.replace("{", '{"mcpServers": {},')],
+  ["our entry twice", (text: string) => text.replace('"other"', '"deskhand": 1, "deskhand": {}, "other"')],
+])("a JSON file with %s reads right to a strict parser after each edit", (_name, vary) => {
+  const other = { command: "caf\u00e9" };
+  const text = vary(`${JSON.stringify({ mcpServers: { other } }, null, 2)}\n`);
+  const added = withJsonEntry(text, "mcpServers", "deskhand", () => ({ command: "x" }));
+  expect(JSON.parse(added)).toEqual({ mcpServers: { other, deskhand: { command: "x" } } });
+  expect(JSON.parse(withJsonEntry(added, "mcpServers", "deskhand", undefined))).toEqual({ mcpServers: { other } });
+});
+
+test("an entry that is brought up to date keeps the user's comments and tuning", () => {
+  write(".cursor/mcp.json", '{"mcpServers": {"deskhand": {\n// mine\n"command": "old", "env": {"A": "1"} /* too */}}}');
+  run(CLI, "connect", "cursor");
+  expect(read(".cursor/mcp.json")).toMatch(/\/\/ mine\n"command": "[^"]+bin\/deskhand", "env": {"A": "1"} \/\* too/);
+
+  const before = `seed = 9007199254740993\nnotes = """\n[mcp_servers.deskhand]\n"""\n`;
+  const ours =
+    '[mcp_servers."deskhand"]\n# mine\ntool_timeout_sec = 30\nenv_vars = [\n  "MINE", # ]\n]\nx = [\n  [1],\n]\n';
+  write(".codex/config.toml", before + ours);
+  expect(run(CLI, "connect", "codex").stderr).toBe("");
+  const text = read(".codex/config.toml");
+  expect(text).toContain(`${before}\n# mine\n`);
+  expect(parseToml(text, { integersAsBigInt: "asNeeded" }).mcp_servers).toMatchObject({
+    deskhand: { tool_timeout_sec: 30, env_vars: expect.arrayContaining(["MINE", "DISPLAY"]), x: [[1]], args: ["mcp"] },
+  });
+});
+
+test("the launcher uses the PATH's Node once its own has gone, and says so when Deskhand has", () => {
+  const { execPath } = process;
+  const [home, launcher] = [join(user, ".deskhand"), join(user, ".deskhand/bin/deskhand")];
+  const launch = () => spawnSync(launcher, ["--version"], { env: { PATH: dirname(execPath) }, encoding: "utf8" });
+  process.execPath = join(user, "upgraded/node");
+  writeLauncher({ home, dist: dirname(CLI) });
+  process.execPath = execPath;
+  expect(launch().stdout).toMatch(/^\d+\.\d+/);
+  writeLauncher({ home, dist: join(user, "uninstalled") });
+  expect(launch()).toMatchObject({ status: 2, stderr: expect.stringContaining("moved or removed") });
 });
 
 test("path links the command, and leaves another program of that name alone", () => {
@@ -95,7 +143,7 @@ test("wherever our entry stands among comments and commas, taking it out keeps t
       const { deskhand: _, ...others } = parse(text).servers;
       expect([parse(removed, errors, { allowTrailingComma: true }).servers, errors]).toEqual([others, []]);
       expect(removed.split("note").length).toBe(text.split("note").length);
-      expect(parse(withJsonEntry(removed, "servers", "deskhand", { a: 1 })).servers).toEqual({
+      expect(parse(withJsonEntry(removed, "servers", "deskhand", () => ({ a: 1 }))).servers).toEqual({
         ...others,
         deskhand: { a: 1 },
       });
