@@ -1,6 +1,7 @@
 /** The helper's entry point, and the one place that names a concrete driver. */
 import { parseArgs } from "node:util";
 import { defaultHome, prepareHome } from "../src/client/home.ts";
+import { HELPER_ENV } from "../src/client/tuning.ts";
 import { type Assembly, assemble } from "./assemble.ts";
 import { createAndroidDriver } from "./drivers/android/index.ts";
 import { createIosDriver } from "./drivers/ios/index.ts";
@@ -19,6 +20,8 @@ function build(home: string): Assembly {
 
 // The editor's Node needs this variable, but an Electron app that inherited it would start as bare Node.
 delete process.env.ELECTRON_RUN_AS_NODE;
+// Nor are these meant for the apps that the helper starts.
+for (const name of Object.keys(HELPER_ENV)) delete process.env[name];
 // A write that fails, as on a full disk or past a quota, must not end the helper.
 process.on("SIGXFSZ", () => undefined);
 process.stderr.on("error", () => undefined);

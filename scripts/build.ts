@@ -6,6 +6,7 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 import { inlinePlugin } from "./inline.ts";
 import { writeNotices } from "./packaging/notices.ts";
+import { asAscii, trimPlugin } from "./trim.ts";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
@@ -54,7 +55,8 @@ function forNode(id: string, entry: string, file: string, extra: BuildOptions = 
 
 /** The build's id is a hash of the helper, which is written with it. */
 async function buildHelper(): Promise<string> {
-  const code = (await bundle({ ...forNode(UNKNOWN_ID, "native-helper/main.ts", "helper.cjs"), write: false })) ?? "";
+  const options = { plugins: [inlinePlugin, trimPlugin], write: false };
+  const code = asAscii((await bundle(forNode(UNKNOWN_ID, "native-helper/main.ts", "helper.cjs", options))) ?? "");
   const id = createHash("sha256").update(code).digest("hex").slice(0, UNKNOWN_ID.length);
   writeFileSync(join(dist, "helper.cjs"), code.replaceAll(UNKNOWN_ID, id));
   return id;

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { HELPER_FLAGS } from "../../src/client/tuning.ts";
 import { PLATFORMS, type Platform } from "./platforms.ts";
 import { copyModules } from "./runtime.ts";
 
@@ -17,7 +18,7 @@ const SEA_CONFIG = {
   disableExperimentalSEAWarning: true,
   // The helper holds the OS grants, so nothing may put other code in it: NODE_OPTIONS, a signal, NODE_PATH, OPENSSL_CONF.
   execArgvExtension: "none",
-  execArgv: ["--disable-sigusr1", "--no-global-search-paths", "--openssl-config=/dev/null"],
+  execArgv: ["--disable-sigusr1", "--no-global-search-paths", "--openssl-config=/dev/null", ...HELPER_FLAGS],
 };
 
 /** Fills `bin` with the helper as a single executable, and beside it the modules that it loads on demand. */

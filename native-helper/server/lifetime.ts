@@ -1,7 +1,7 @@
 import { BUILD } from "../../src/client/build.ts";
-import { MAC_HELPER } from "../../src/protocol/macos.ts";
+import { HANDOVER_MS } from "../../src/client/succession.ts";
+import { isNewer } from "../../src/client/version.ts";
 import type { Build } from "../../src/protocol/messages.ts";
-
 import { giveBackMemory } from "./memory.ts";
 
 /** Longer than a model takes for a turn, since giving memory back costs the next calls a little. */
@@ -13,13 +13,16 @@ export class Lifetime {
   readonly #clients = new Set<{ build: Build }>();
   readonly #idleMs: () => number;
   readonly #holding: () => boolean;
-  readonly #exit: () => void;
+  readonly #exit: (successor?: Build) => void;
   readonly #rest = setTimeout(() => this.#calls === 0 && giveBackMemory(), REST_MS).unref();
+  /** The client that started this helper may connect a moment after another build's. Until then it counts as in use. */
+  #expectedUntil = performance.now() + HANDOVER_MS;
+  #successor: Build | undefined;
   #calls = 0;
   #timer: NodeJS.Timeout | undefined;
 
   /** `holding` says that something would be lost by leaving, although no client is connected. */
-  constructor(idleMs: () => number, holding: () => boolean, exit: () => void) {
+  constructor(idleMs: () => number, holding: () => boolean, exit: (successor?: Build) => void) {
     this.#idleMs = idleMs;
     this.#holding = holding;
     this.#exit = exit;
@@ -32,11 +35,13 @@ export class Lifetime {
    * client connects whenever there is a helper, not because it needs one, so it takes over only from an older build.
    */
   join(build: Build, passive: boolean): () => void {
-    const order = build.version.localeCompare(BUILD.version, "en", { numeric: true });
-    // An older client leaves the Mac's installed helper in place, so it would only start this one again.
-    const kept = order < 0 && process.execPath.includes(MAC_HELPER.bundle);
-    const inUse = [...this.#clients].some((client) => client.build.id === BUILD.id);
-    if (build.id !== BUILD.id && (order > 0 || (!inUse && !passive && !kept))) this.leave();
+    const inUse =
+      performance.now() < this.#expectedUntil || [...this.#clients].some((client) => client.build.id === BUILD.id);
+    if (build.id === BUILD.id) this.#expectedUntil = 0;
+    else if (isNewer(build.version, BUILD.version) || (!inUse && !passive)) {
+      if (!this.#successor || isNewer(build.version, this.#successor.version)) this.#successor = build;
+      this.leave();
+    }
     const client = { build };
     this.#clients.add(client);
     this.#review();
@@ -68,7 +73,7 @@ export class Lifetime {
     clearTimeout(this.#timer);
     if (this.#calls > 0) return;
     // The timer lets the last reply be written first.
-    if (this.leaving) this.#timer = setTimeout(this.#exit);
+    if (this.leaving) this.#timer = setTimeout(() => this.#exit(this.#successor));
     else if (this.#clients.size === 0) {
       this.#timer = setTimeout(
         () => (this.#holding() || this.#calls > 0 ? this.#review() : this.leave()),

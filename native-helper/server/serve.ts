@@ -1,4 +1,6 @@
+import { setSuccessor } from "../../src/client/succession.ts";
 import { Problem } from "../../src/protocol/errors.ts";
+import type { Build } from "../../src/protocol/messages.ts";
 import { restAddress } from "../../src/protocol/rest.ts";
 import type { Assembly } from "../assemble.ts";
 import { withCall } from "../call.ts";
@@ -16,18 +18,20 @@ export async function serve(home: string, build: () => Assembly, stay: boolean):
   // Nothing is built before the socket is ours, so a helper that loses the race has touched no file.
   const server = await claimSocket(home, (socket) => host && serveConnection(socket, host));
   if (!server) process.exit(0);
+  setSuccessor(home, undefined);
   const assembly = build();
   const { gate, directory, ids } = assembly.engine.services;
   const idleMs = (): number => (gate.state().fault ? DEFAULTS : gate.config.read()).idleExitSec * 1000;
   const holding = (): boolean =>
     stay || rest.listening || gate.prompts.all().length > 0 || directory.drivers.some((driver) => driver.holding?.());
   let exiting = false;
-  const exit = async (): Promise<void> => {
+  const exit = async (successor?: Build): Promise<void> => {
     if (exiting) return;
     exiting = true;
     gate.prompts.withdraw(() => true);
     await Promise.allSettled(directory.drivers.map((driver) => withCall(DISPOSE_MS, () => driver.dispose())));
     ids.close();
+    setSuccessor(home, successor?.id);
     server.close();
     process.exit(0);
   };

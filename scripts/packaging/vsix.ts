@@ -9,6 +9,7 @@ import { buildHelper } from "../../native-helper/bundle/executable.ts";
 import { finishMacHelper } from "../../native-helper/bundle/macos.ts";
 import { type Platform, platformNamed } from "../../native-helper/bundle/platforms.ts";
 import { installRuntime } from "../../native-helper/bundle/runtime.ts";
+import { PLATFORM_FILE } from "../../src/client/platform.ts";
 import { NOTICES, noticesFor } from "./notices.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -31,6 +32,7 @@ export async function buildVsix(platform: Platform, folder: string): Promise<str
     await buildHelper(script, platform, modules, join(stage, "bin"));
     if (platform === "darwin-arm64") await finishMacHelper(join(stage, "bin"), String(version));
     await rm(script);
+    await writeFile(join(stage, "bin", PLATFORM_FILE), platform);
 
     await rename(join(stage, "dist", NOTICES), join(stage, NOTICES));
     await appendFile(join(stage, NOTICES), await noticesFor(await filesIn(modules, ["**/package.json"])));

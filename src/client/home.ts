@@ -2,6 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, Problem } from "../protocol/errors.ts";
+import { requireSystem } from "./platform.ts";
 
 /** What `sun_path` holds on macOS, which is the tighter limit. */
 const SOCKET_PATH_BYTES = 103;
@@ -31,6 +32,7 @@ function privateFolder(folder: string, canonical: (path: string) => string): str
 
 /** Creates the home, closed to other users, and returns its real path. */
 export function prepareHome(home: string): string {
+  requireSystem();
   return privateFolder(home, realpathSync);
 }
 

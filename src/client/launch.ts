@@ -2,14 +2,20 @@ import { spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Problem } from "../protocol/errors.ts";
+import { BUILD } from "./build.ts";
 import { logPath } from "./home.ts";
 import { hasMacHelper, startMacHelper } from "./macos.ts";
+import { requirePlatform } from "./platform.ts";
+import { isAnothersTurn } from "./succession.ts";
+import { HELPER_ENV, HELPER_FLAGS } from "./tuning.ts";
 
 /** A log larger than this is started afresh. */
 const LOG_BYTES = 5 * 1024 * 1024;
 
 /** Starts a helper for this home. Rejects if it fails, and never resolves: the caller watches for the socket. */
-export function launchHelper(home: string, dist: string): Promise<never> {
+export async function launchHelper(home: string, dist: string): Promise<never> {
+  requirePlatform(dist);
+  if (isAnothersTurn(home, BUILD.id)) return new Promise(() => {});
   const bin = join(dist, "..", "bin");
   const log = logPath(home, "helper.log");
   const output = openSync(log, existsSync(log) && statSync(log).size > LOG_BYTES ? "w" : "a", 0o600);
@@ -18,13 +24,15 @@ export function launchHelper(home: string, dist: string): Promise<never> {
     return startMacHelper(bin, home).then(() => new Promise<never>(() => {}));
   }
   const packaged = join(bin, "deskhand-helper");
-  const [command, args] = existsSync(packaged) ? [packaged, []] : [process.execPath, [join(dist, "helper.cjs")]];
+  const [command, args] = existsSync(packaged)
+    ? [packaged, []]
+    : [process.execPath, [...HELPER_FLAGS, join(dist, "helper.cjs")]];
   const { NODE_OPTIONS: _, ...env } = process.env;
   const child = spawn(command, [...args, "--home", home], {
     cwd: "/",
     detached: true,
     stdio: ["ignore", output, output],
-    env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
+    env: { ...env, ...HELPER_ENV, ELECTRON_RUN_AS_NODE: "1" },
   });
   closeSync(output);
   child.unref();

@@ -18,6 +18,8 @@ export interface MacUser {
 }
 
 export const CODESIGN = "/usr/bin/codesign";
+/** Beside the installed bundle, the digest of the manifest that it was copied by. */
+const STAMP = "manifest.sha256";
 const REINSTALL = "Install the Deskhand extension again.";
 
 export function macUser(): MacUser {
@@ -37,11 +39,15 @@ export function hasMacHelper(bin: string): boolean {
   return existsSync(join(bin, MAC_HELPER.manifest));
 }
 
+function digestOf(data: string | Buffer): string {
+  return createHash("sha256").update(data).digest("hex");
+}
+
 /** Only the bytes are copied, which leaves the download's quarantine mark behind. */
 async function copyChecked(bin: string, { files }: MacHelperManifest, app: string): Promise<void> {
   for (const [file, digest] of Object.entries(files)) {
     const bytes = await readFile(join(bin, MAC_HELPER.bundle, file)).catch(() => undefined);
-    if (!bytes || createHash("sha256").update(bytes).digest("hex") !== digest) {
+    if (!bytes || digestOf(bytes) !== digest) {
       throw new Problem("bad-file", `the helper's file ${quote(file)} is missing or has been changed`, {
         next: REINSTALL,
       });
@@ -55,12 +61,9 @@ function verify(app: string, user: MacUser): Promise<unknown> {
   return user.run(CODESIGN, ["--verify", "--strict", `-R=identifier "${MAC_HELPER.bundleId}"`, app]);
 }
 
-/** A newer helper is kept: it serves older clients, and each swap of an ad hoc build costs the user its permissions. */
 async function isUsable(app: string, wanted: string, user: MacUser): Promise<boolean> {
   try {
-    const present = await readFile(join(dirname(app), MAC_HELPER.manifest), "utf8");
-    const newer = JSON.parse(present).version.localeCompare(JSON.parse(wanted).version, "en", { numeric: true }) > 0;
-    if (present !== wanted && !newer) return false;
+    if ((await readFile(join(dirname(app), STAMP), "utf8")) !== digestOf(wanted)) return false;
     await verify(app, user);
     return true;
   } catch {
@@ -68,7 +71,10 @@ async function isUsable(app: string, wanted: string, user: MacUser): Promise<boo
   }
 }
 
-/** Resolves to the checked bundle at its stable path, copying it there from `bin` if need be. */
+/**
+ * Resolves to the checked bundle at its stable path, copying it there from `bin` if need be. It replaces a newer one
+ * too: which build runs is for the running helper to decide, and nothing is started while there is one.
+ */
 export async function installMacHelper(bin: string, user: MacUser): Promise<string> {
   const app = installedHelper(user);
   const folder = dirname(app);
@@ -84,7 +90,7 @@ export async function installMacHelper(bin: string, user: MacUser): Promise<stri
     if (!manifest.sealed)
       await user.run(CODESIGN, ["--force", "--sign", "-", "--preserve-metadata=entitlements", fresh]);
     await verify(fresh, user);
-    await writeFile(join(dirname(fresh), MAC_HELPER.manifest), wanted);
+    await writeFile(join(dirname(fresh), STAMP), digestOf(wanted));
     // Another client may have got there first.
     if (await isUsable(app, wanted, user)) return app;
     // The old files are moved and never written over, as that would end a helper that is running from them.

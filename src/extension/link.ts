@@ -6,6 +6,7 @@ import { HelperClient } from "../client/client.ts";
 import { dial } from "../client/connect.ts";
 import { prepareHome, socketPath } from "../client/home.ts";
 import type { Peer } from "../client/peer.ts";
+import { requirePlatform } from "../client/platform.ts";
 import type { Installation } from "../connect/launcher.ts";
 import { explain } from "../protocol/inspector.ts";
 import { type Identity, stateChanged, subscribe } from "../protocol/messages.ts";
@@ -41,6 +42,7 @@ export class Link implements vscode.Disposable {
     this.#watcher?.close();
     if (this.#disposed) return;
     try {
+      requirePlatform(this.installation.dist);
       const path = socketPath(prepareHome(this.installation.home));
       const join = async (): Promise<void> => {
         const socket = await dial(path);

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { HelperClient } from "../client/client.ts";
 import { defaultHome } from "../client/home.ts";
+import { requirePlatform } from "../client/platform.ts";
 import { registerTasks } from "./chat.ts";
 import { APP_COMMANDS } from "./commands/apps.ts";
 import type { Tools } from "./commands/command.ts";
@@ -30,6 +31,7 @@ function registerCommands(tools: Tools): vscode.Disposable[] {
 /** Whatever touches the disk, kept out of activation. */
 async function settleIn(link: Link): Promise<void> {
   link.standBy();
+  requirePlatform(link.installation.dist);
   const { refreshLauncher } = await import("../connect/launcher.ts");
   refreshLauncher(link.installation);
 }

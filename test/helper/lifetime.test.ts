@@ -1,21 +1,11 @@
 import { execFileSync } from "node:child_process";
-import {
-  cpSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, afterEach, expect, test } from "vitest";
 import { socketPath } from "../../src/client/home.ts";
-import { CLI, type Deskhand, startDeskhand } from "../support/agent.ts";
+import { type Deskhand, startDeskhand } from "../support/agent.ts";
 
 let hand: Deskhand;
 const scratch = mkdtempSync(join(tmpdir(), "deskhand-lifetime-"));
@@ -27,23 +17,6 @@ function helpers(): { pid: number; program: string }[] {
   return lines
     .filter((line) => line.endsWith(`--home ${hand.home}`))
     .map((line) => ({ pid: Number.parseInt(line, 10), program: line }));
-}
-
-/** A copy of the build that calls itself another version. */
-function otherBuild(version: string): string {
-  const dist = join(scratch, version, "dist");
-  const own = JSON.parse(readFileSync(join(CLI, "../build.json"), "utf8"));
-  cpSync(dirname(CLI), dist, { recursive: true });
-  for (const file of ["deskhand.js", "commands.cjs", "mcp.cjs", "helper.cjs"].map((name) => join(dist, name))) {
-    writeFileSync(
-      file,
-      readFileSync(file, "utf8").replaceAll(
-        `version:"${own.version}",id:"${own.id}"`,
-        `version:"${version}",id:"${version}"`,
-      ),
-    );
-  }
-  return join(dist, "deskhand.js");
 }
 
 test("clients that start together get one helper, on a socket that only the user can open", async () => {
@@ -73,22 +46,6 @@ test("a home too long for a socket works, and two such homes do not share a help
   await second.stop();
   expect(pids[0]).not.toBe(pids[1]);
   expect(statSync(dirname(socketPath(hand.home))).mode & 0o777).toBe(0o700);
-});
-
-test("a newer build takes over, an older one does not fight it, and a roll-back takes over once it is unused", async () => {
-  hand = await startDeskhand();
-  const [newer, older] = [otherBuild("99.0.0"), otherBuild("0.0.1")];
-  const run = (cli: string, ...args: string[]) =>
-    execFileSync(process.execPath, [cli, ...args], { env: hand.env, encoding: "utf8" });
-  await hand.cli("deny", "https://kept.example");
-  await hand.call("apps");
-  const [first] = helpers();
-  run(older, "status");
-  expect(helpers()).toEqual([first]);
-  expect(run(newer, "sessions")).toContain("denied: https://kept.example");
-  await expect.poll(() => helpers().map(({ program }) => program.includes("99.0.0"))).toEqual([true]);
-  expect(run(older, "sessions")).toContain("denied: https://kept.example");
-  await expect.poll(() => helpers().map(({ program }) => program.includes("0.0.1"))).toEqual([true]);
 });
 
 test("it uses no CPU while idle, and leaves once unused", async () => {

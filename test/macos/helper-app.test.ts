@@ -18,7 +18,6 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { finishMacHelper } from "../../native-helper/bundle/macos.ts";
 import { assertSigned } from "../../native-helper/bundle/macos-signature.ts";
 import { appleSigner, macHelperObstacle } from "../../native-helper/bundle/macos-signing.ts";
-import { Lifetime } from "../../native-helper/server/lifetime.ts";
 import { installedHelper, installMacHelper, type MacUser, macUser, startMacHelper } from "../../src/client/macos.ts";
 import { installService, uninstallService } from "../../src/client/macos-service.ts";
 import { MAC_HELPER } from "../../src/protocol/macos.ts";
@@ -150,25 +149,11 @@ describe("the client", () => {
     expect(readdirSync(join(user.library, "Application Support/Deskhand"))).toEqual([]);
   });
 
-  test("updates the helper, never goes back to an older one, and leaves a sealed one's signature alone", async () => {
-    for (const version of ["1.9.0", "1.10.0", "1.9.0"]) await installMacHelper(await packaged(version, true), user);
-    expect([readFileSync(executable(), "utf8"), signings()]).toEqual(["helper 1.10.0", []]);
-  });
-
-  test("is served by a newer helper, which it would only start again if that made way", () => {
-    const { execPath } = process;
-    const leaves = (path: string) => {
-      process.execPath = path;
-      const lifetime = new Lifetime(
-        () => 0,
-        Boolean,
-        () => {},
-      );
-      lifetime.join({ version: "0", id: "older" }, false);
-      process.execPath = execPath;
-      return lifetime.leaving;
-    };
-    expect([leaves(executable()), leaves(execPath)]).toEqual([false, true]);
+  test("installs the helper of an update and of a roll-back, and leaves a sealed one's signature alone", async () => {
+    for (const version of ["1.9.0", "1.10.0", "1.9.0"]) {
+      await installMacHelper(await packaged(version, true), user);
+      expect([readFileSync(executable(), "utf8"), signings()]).toEqual([`helper ${version}`, []]);
+    }
   });
 
   test("replaces an installed copy whose seal is broken, also from several processes at once", async () => {

@@ -1,5 +1,6 @@
-import { connectIfRunning } from "../../client/connect.ts";
-import { defaultHome } from "../../client/home.ts";
+import { connectIfRunning, dial } from "../../client/connect.ts";
+import { defaultHome, prepareHome, socketPath } from "../../client/home.ts";
+import { setSuccessor } from "../../client/succession.ts";
 import { readState, remember, setPaused, setStopped, shutDown } from "../../protocol/messages.ts";
 import { plural, quote } from "../../protocol/text.ts";
 import { print, SHELL } from "../shell.ts";
@@ -77,10 +78,15 @@ export const stop: Command = {
   usage: "",
   summary: "End the helper; the next call starts it again",
   async run() {
-    const peer = await connectIfRunning(defaultHome(), SHELL);
+    const home = prepareHome(defaultHome());
+    const running = await dial(socketPath(home));
+    running?.destroy();
+    // Another build's helper leaves at the greeting, to make way for one that is not coming.
+    const peer = await connectIfRunning(home, SHELL);
     await peer?.request(shutDown, null);
     await peer?.closed;
-    print(peer ? "The helper has stopped." : "The helper is not running.");
+    setSuccessor(home, undefined);
+    print(running ? "The helper has stopped." : "The helper is not running.");
     return 0;
   },
 };
