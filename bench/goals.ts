@@ -14,11 +14,14 @@ function best(others: Score[], kind: Score["kind"], figure: "ms" | "bytes", name
   return figures.length > 0 ? Math.min(...figures.map((score) => score[figure])) : Number.NaN;
 }
 
-const times = (ratio: number): string => `${ratio.toFixed(ratio < 10 ? 2 : 0)}x`;
+export const times = (ratio: number): string => `${ratio.toFixed(ratio < 10 ? 2 : 0)}x`;
+
+const UNMEASURED = { text: "nothing to compare with", met: false };
 
 export function faster(factor: number, than = "the best peer", names?: RegExp): Goal {
   return (ours, others) => {
     const ratio = best(others, "peer", "ms", names) / ours.ms;
+    if (Number.isNaN(ratio)) return UNMEASURED;
     return { text: `${times(ratio)} as fast as ${than} (target ${factor}x)`, met: ratio >= factor };
   };
 }
@@ -33,6 +36,7 @@ export function smaller(factor: number): Goal {
 export function within(factor: number, of = "the floor"): Goal {
   return (ours, others) => {
     const ratio = ours.ms / best(others, "reference", "ms");
+    if (Number.isNaN(ratio)) return UNMEASURED;
     return { text: `${times(ratio)} ${of} (limit ${factor}x)`, met: ratio <= factor };
   };
 }
@@ -51,5 +55,6 @@ export function bytesUnder(limit: number): Goal {
 /** The target of every row that has none of its own. */
 export const leads: Goal = (ours, others) => {
   const verdicts = [faster(2), within(1.25)].map((goal) => goal(ours, others));
-  return { text: verdicts.map(({ text }) => text).join(", or "), met: verdicts.some(({ met }) => met) };
+  const text = verdicts.flatMap((verdict) => (verdict === UNMEASURED ? [] : [verdict.text])).join(", or ");
+  return { text: text || UNMEASURED.text, met: verdicts.some(({ met }) => met) };
 };

@@ -1,38 +1,45 @@
-// npm run bench [-- FILTER]   Prints a Markdown table of the rows whose names match FILTER, a regular expression.
+// npm run bench [-- FILTER]   Prints Markdown tables of the rows whose names match FILTER, a regular expression.
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { cpus } from "node:os";
-import { native } from "./native/rows.ts";
-import { processes } from "./processes.ts";
-import type { Outcome, Suite } from "./suite.ts";
-import { HEADER, tableRow } from "./table.ts";
-import { web } from "./web/rows.ts";
+import { join } from "node:path";
+import { brokenRow, type Outcome } from "./suite.ts";
+import { SUITES } from "./suites.ts";
+import { progress, report, TITLES } from "./table.ts";
+
+const ROW_LIMIT_MS = 240_000;
 
 const filter = new RegExp(process.argv[2] ?? "", "i");
-const suites: Suite<any>[] = [native, web, processes]
-  .map((suite) => ({ ...suite, rows: suite.rows.filter(({ name }) => filter.test(name)) }))
-  .filter(({ rows }) => rows.length > 0);
-if (suites.length === 0) {
-  console.error(`No row's name matches ${filter}. The names start with native, web or process.`);
+const wanted = SUITES.map(({ rows }) => rows.map(({ name }) => name).filter((name) => filter.test(name)));
+if (wanted.flat().length === 0) {
+  console.error(`No row's name matches ${filter}. The names start with ${Object.keys(TITLES).join(", ")}.`);
   process.exit(2);
 }
 
-const brokenRow = ({ message }: Error): Outcome => ({
-  scores: [{ name: "Deskhand", kind: "deskhand", ms: Number.NaN, bytes: Number.NaN, failure: message }],
-  verdicts: [],
-});
-
-console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}. Medians.\n\n${HEADER}`);
-const failures: string[] = [];
-for (const suite of suites) {
-  await using shared = new AsyncDisposableStack();
-  const setting = await suite.start(shared);
-  for (const row of suite.rows) {
-    await using stack = new AsyncDisposableStack();
-    const outcome = await row.measure(setting, stack).catch(brokenRow);
-    console.log(tableRow(row.name, outcome));
-    for (const { name, kind, failure } of outcome.scores.filter((score) => score.failure)) {
-      failures.push(`- ${name} failed "${row.name}": ${JSON.stringify(failure?.slice(0, 400))}`);
-      if (kind !== "peer") process.exitCode = 1;
-    }
-  }
+const outcomes = new Map<string, Outcome>();
+function record(name: string, outcome: Outcome): void {
+  outcomes.set(name, outcome);
+  console.error(progress(name, outcome));
+  if (outcome.scores.some(({ kind, failure }) => failure && kind !== "peer")) process.exitCode = 1;
 }
-if (failures.length > 0) console.log(`\n${failures.join("\n")}`);
+
+/** A crash or a hang, also of a peer that runs in the worker's own process, costs only the row that it happens in. */
+async function measure(left: string[]): Promise<void> {
+  const worker = fork(join(import.meta.dirname, "worker.ts"), left, {
+    serialization: "advanced",
+    stdio: ["ignore", 2, 2, "ipc"],
+  });
+  const limit = setTimeout(() => worker.kill("SIGKILL"), ROW_LIMIT_MS);
+  worker.on("message", (outcome: Outcome) => {
+    limit.refresh();
+    record(left.shift() as string, outcome);
+  });
+  const [code, signal] = await once(worker, "close");
+  clearTimeout(limit);
+  if (left.length > 0)
+    record(left.shift() as string, brokenRow(new Error(`The row's process ended with ${signal ?? code}`)));
+}
+
+for (const left of wanted) while (left.length > 0) await measure(left);
+console.log(`Medians, on ${cpus().length} cores of ${cpus()[0]?.model} with Node ${process.versions.node}.`);
+console.log(report(outcomes));

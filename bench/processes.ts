@@ -1,18 +1,26 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { bytesUnder, faster, within } from "./goals.ts";
-import { type App, counter } from "./native/apps.ts";
-import { enterDesktop } from "./native/rows.ts";
+import { type App, counter, enterDesktop } from "./native/apps.ts";
 import { type Entrant, mustHold, type Reply } from "./race.ts";
-import { CLI, connect, deskhandHome, type Env, peerFile, runCommand, startDeskhand } from "./servers.ts";
+import {
+  CLI,
+  connect,
+  deskhandHome,
+  type Env,
+  type Home,
+  helperProcess,
+  megabytes,
+  peerFile,
+  runCommand,
+  startDeskhand,
+} from "./servers.ts";
 import { type Row, raceRow, type Suite } from "./suite.ts";
 
 interface Setting {
   app: App;
-  home: { DESKHAND_HOME: string };
+  home: Home;
 }
 
 const node = (args: string[], env?: Env): Promise<Reply> => runCommand([process.execPath, ...args], env);
@@ -28,39 +36,6 @@ const cli = raceRow<Setting>("process: a warm CLI call", 21, [within(1.5, "an em
   },
   { name: "node -e 0", kind: "reference", prepare: async () => ({ run: () => node(["-e", "0"]), check() {} }) },
 ]);
-
-async function freePort(): Promise<number> {
-  await using server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return (server.address() as AddressInfo).port;
-}
-
-const rest = raceRow<Setting>(
-  "process: a snapshot over REST",
-  21,
-  [within(1.25, "the time over MCP")],
-  async ({ app }, stack) => {
-    const listen = `127.0.0.1:${await freePort()}`;
-    const home = deskhandHome(stack, { listen });
-    const call = await startDeskhand(stack, home);
-    const args = { app: String(app.pid) };
-    await call("snapshot", args);
-    const headers = { authorization: `Bearer ${(await node([CLI, "token"], home)).text.trim()}` };
-    async function post(): Promise<Reply> {
-      const response = await fetch(`http://${listen}/v1/snapshot`, {
-        method: "POST",
-        headers,
-        body: JSON.stringify(args),
-      });
-      return { text: await response.text() };
-    }
-    const check = (reply: Reply): void => mustHold(reply, "Add one");
-    return [
-      { name: "Deskhand", kind: "deskhand", prepare: async () => ({ run: post, check }) },
-      { name: "MCP", kind: "reference", prepare: async () => ({ run: () => call("snapshot", args), check }) },
-    ];
-  },
-);
 
 const toolList = raceRow<Setting>(
   "process: from start to tools/list",
@@ -103,7 +78,7 @@ const idle: Row<Setting> = {
     await call("snapshot", { app: String(app.pid) });
     await call("click", { app: String(app.pid), target: "Add one" });
     await call("screenshot", { app: String(app.pid) });
-    const helper = `/proc/${(await runCommand(["pgrep", "-f", `home ${home.DESKHAND_HOME}`])).text.trim()}`;
+    const helper = await helperProcess(home);
     // User and system time, in hundredths of a second.
     const ticks = (): number => {
       const fields = readFileSync(`${helper}/stat`, "utf8").split(") ")[1].split(" ");
@@ -113,9 +88,9 @@ const idle: Row<Setting> = {
     const before = ticks();
     await delay(IDLE_SECONDS * 1000);
     const percent = (ticks() - before) / IDLE_SECONDS;
-    const megabytes = (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`${helper}/status`, "utf8"))?.[1]) * 1024) / 1e6;
+    const resident = megabytes(helper, "VmRSS");
     const verdicts = [
-      { text: `${megabytes.toFixed(0)} MB resident (limit 100)`, met: megabytes < 100 },
+      { text: `${resident.toFixed(0)} MB resident (limit 100)`, met: resident < 100 },
       { text: `${percent.toFixed(2)}% CPU (limit 0.1)`, met: percent < 0.1 },
     ];
     return { scores: [], verdicts };
@@ -127,5 +102,5 @@ export const processes: Suite<Setting> = {
     const { open } = await enterDesktop(stack);
     return { app: await open(stack, counter("gtk3")), home: deskhandHome(stack) };
   },
-  rows: [cli, rest, toolList, idle],
+  rows: [cli, toolList, idle],
 };

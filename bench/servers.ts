@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -91,4 +93,21 @@ export async function sayYes(stack: AsyncDisposableStack, { DESKHAND_HOME: home 
   const user = await startTestClient({ home, config, env: process.env });
   stack.defer(() => user.client.close());
   stack.defer((await user.approver(({ answers }) => (answers.includes("session") ? "session" : "once"))).close);
+}
+
+/** A loopback address for `listen`. */
+export async function freeAddress(): Promise<string> {
+  await using server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+/** The folder in /proc of a home's running helper. */
+export async function helperProcess({ DESKHAND_HOME }: Home): Promise<string> {
+  return `/proc/${(await runCommand(["pgrep", "-f", `home ${DESKHAND_HOME}`])).text.trim()}`;
+}
+
+/** A process's resident memory now, or at its peak. */
+export function megabytes(folder: string, field: "VmRSS" | "VmHWM"): number {
+  return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`${folder}/status`, "utf8"))?.[1]) * 1024) / 1e6;
 }

@@ -1,15 +1,15 @@
 import type { Goal, Verdict } from "./goals.ts";
 import { type Entrant, race, type Score } from "./race.ts";
 
-/** For trying a row out. */
-const MOST_ROUNDS = Number(process.env.ROUNDS ?? Number.POSITIVE_INFINITY);
-
 export interface Outcome {
   scores: Score[];
   verdicts: Verdict[];
+  /** For a table that several rows fill together: the line, and this row's cells by their columns' titles. */
+  grid?: { line: string; cells: Record<string, string> };
 }
 
 export interface Row<Setting> {
+  /** It starts with its table's prefix, as in `web: click`. */
   name: string;
   /** What it puts on `stack` is ended after the row. */
   measure(setting: Setting, stack: AsyncDisposableStack): Promise<Outcome>;
@@ -31,9 +31,14 @@ export function raceRow<Setting>(
   return {
     name,
     async measure(setting, stack) {
-      const scores = await race(await enter(setting, stack), Math.min(rounds, MOST_ROUNDS));
+      const scores = await race(await enter(setting, stack), rounds);
       const ours = scores.find(({ kind }) => kind === "deskhand") as Score;
       return { scores, verdicts: ours.failure ? [] : goals.map((goal) => goal(ours, scores)) };
     },
   };
 }
+
+export const brokenRow = ({ message }: Error): Outcome => ({
+  scores: [{ name: "Deskhand", kind: "deskhand", ms: Number.NaN, bytes: Number.NaN, failure: message }],
+  verdicts: [],
+});

@@ -1,32 +1,28 @@
 // The floors: AT-SPI and X11 used directly, with nothing resolved, checked or rendered.
-import { promisify } from "node:util";
 import dbus from "dbus-native";
-import sharp from "sharp";
-import x11 from "x11";
 import { until } from "../race.ts";
+import { startX } from "./raw-x11.ts";
 
 /** A bus name and an object path. */
-type Address = [string, string];
+export type Address = [string, string];
 
-export interface RawNode {
+interface RawNode {
   address: Address;
   name: string;
   role: number;
-  checked: boolean;
-}
-
-export interface RawWindow {
-  id: number;
-  x: number;
-  y: number;
-  width: number;
-  height: number;
 }
 
 export type Raw = Awaited<ReturnType<typeof startRaw>>;
 
-const STATE = { checked: 1 << 4, visible: 1 << 30, showing: 1 << 25 };
-const Z_PIXMAP = 2;
+export const STATE = { visible: 1 << 30, showing: 1 << 25, managesDescendants: 1 << 31 };
+
+type Fits = (node: RawNode) => boolean;
+export const named =
+  (wanted: string): Fits =>
+  ({ name }) =>
+    name === wanted;
+/** AT-SPI's roles "text" and "entry". */
+export const isField: Fits = ({ role }) => role === 61 || role === 79;
 
 export async function startRaw(stack: AsyncDisposableStack) {
   const ask = (bus: any, [destination, path]: Address, member: string, signature?: string, ...body: unknown[]) => {
@@ -65,20 +61,14 @@ export async function startRaw(stack: AsyncDisposableStack) {
   const atspi = (node: Address, member: string, signature?: string, ...body: unknown[]): Promise<any> =>
     ask(route(node), node, `org.a11y.atspi.${member}`, signature, ...body);
 
-  const display = await promisify(x11.createClient)();
-  const X = display.client;
-  const { root, pixel_width: width, pixel_height: height } = display.screen[0];
-  stack.defer(() => X.terminate());
-  const request = (name: string, ...args: unknown[]): Promise<any> => promisify(X[name].bind(X))(...args);
-  async function numbers(window: number, property: string): Promise<number[]> {
-    const { data } = await request("GetProperty", 0, window, await request("InternAtom", false, property), 0, 0, 1000);
-    return Array.from({ length: data.length / 4 }, (_, index) => data.readUInt32LE(index * 4));
-  }
+  const property = async (node: Address, owner: string, name: string): Promise<any> =>
+    (await ask(route(node), node, "org.freedesktop.DBus.Properties.Get", "ss", `org.a11y.atspi.${owner}`, name))[1][0];
 
-  /** Reads the name, role, states and children of what is showing, without waiting between calls. */
-  async function walk(address: Address, depth = 0, shown = STATE.showing): Promise<RawNode[]> {
+  /** Reads the name, role, states and children of what is showing, without waiting between calls. `skip` is a path. */
+  async function walk(address: Address, skip = "", depth = 0, shown = STATE.showing): Promise<RawNode[]> {
+    if (address[1] === skip) return [];
     const [name, role, [states], children] = await Promise.all([
-      ask(route(address), address, "org.freedesktop.DBus.Properties.Get", "ss", "org.a11y.atspi.Accessible", "Name"),
+      property(address, "Accessible", "Name"),
       atspi(address, "Accessible.GetRole"),
       atspi(address, "Accessible.GetState"),
       atspi(address, "Accessible.GetChildren"),
@@ -86,48 +76,46 @@ export async function startRaw(stack: AsyncDisposableStack) {
     if (depth > 0 && !(states & shown)) return [];
     // GTK 4 marks only its windows as showing.
     const mark = address[1].startsWith("/org/a11y/") ? shown : STATE.visible;
-    const below = await Promise.all(children.map((child: Address) => walk(child, depth + 1, mark)));
-    return [{ address, name: name[1][0], role, checked: Boolean(states & STATE.checked) }, ...below.flat()];
+    const below = await Promise.all(children.map((child: Address) => walk(child, skip, depth + 1, mark)));
+    return [{ address, name, role }, ...below.flat()];
   }
 
+  /** Each app on the accessibility bus. */
+  async function apps(): Promise<{ address: Address; pid: number }[]> {
+    const daemon: Address = ["org.freedesktop.DBus", "/org/freedesktop/DBus"];
+    const all = await atspi(["org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"], "Accessible.GetChildren");
+    const pidOf = ([owner]: Address): Promise<number> =>
+      ask(bus, daemon, "org.freedesktop.DBus.GetConnectionUnixProcessID", "s", owner).catch(() => 0);
+    return Promise.all(all.map(async (address: Address) => ({ address, pid: await pidOf(address) })));
+  }
+
+  const app = (pid: number, pauseMs?: number): Promise<Address> =>
+    until(
+      "the app to join the accessibility bus",
+      async () => (await apps()).find((it) => it.pid === pid)?.address,
+      pauseMs,
+    );
+  const root = (pid: number): Promise<Address> => app(pid, 2).then(connectDirectly);
+
   return {
+    ...(await startX(stack)),
     atspi,
+    property,
+    setValue: (node: Address, value: number): Promise<void> =>
+      ask(route(node), node, "org.freedesktop.DBus.Properties.Set", "ssv", "org.a11y.atspi.Value", "CurrentValue", [
+        "d",
+        value,
+      ]),
     walk,
-    connectDirectly,
-    screen: { id: root, x: 0, y: 0, width, height } as RawWindow,
-    app: (pid: number): Promise<Address> =>
-      until("the app to join the accessibility bus", async () => {
-        const apps = await atspi(
-          ["org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"],
-          "Accessible.GetChildren",
-        );
-        for (const app of apps) {
-          const daemon: Address = ["org.freedesktop.DBus", "/org/freedesktop/DBus"];
-          const owner = ask(bus, daemon, "org.freedesktop.DBus.GetConnectionUnixProcessID", "s", app[0]);
-          if ((await owner.catch(() => 0)) === pid) return app;
-        }
-      }),
-    window: (pid: number): Promise<RawWindow> =>
-      until("the app's window", async () => {
-        for (const id of await numbers(root, "_NET_CLIENT_LIST")) {
-          if ((await numbers(id, "_NET_WM_PID").catch(() => []))[0] !== pid) continue;
-          const { width, height } = await request("GetGeometry", id);
-          const { destX, destY } = await request("TranslateCoordinates", id, root, 0, 0);
-          return { id, x: destX, y: destY, width, height };
-        }
-      }),
-    /** Captures and encodes to Deskhand's default size and quality. */
-    async picture({ id, width, height }: RawWindow): Promise<Buffer> {
-      const { data } = await request("GetImage", Z_PIXMAP, id, 0, 0, width, height, 0xffffffff);
-      // Red and blue stay swapped, and the unused fourth byte is dropped before it can count as transparency.
-      const rgb = await sharp(data, { raw: { width, height, channels: 4 } })
-        .removeAlpha()
-        .raw()
-        .toBuffer();
-      return sharp(rgb, { raw: { width, height, channels: 3 } })
-        .resize({ width: 1280, withoutEnlargement: true })
-        .jpeg({ quality: 70 })
-        .toBuffer();
+    apps,
+    app,
+    root,
+    find: (pid: number, fits: Fits): Promise<Address> =>
+      until("the element", async () => (await walk(await root(pid))).find(fits)?.address),
+    /** The middle of an element, on the screen. */
+    async middle(node: Address): Promise<{ x: number; y: number }> {
+      const [x, y, width, height] = await atspi(node, "Component.GetExtents", "u", 0);
+      return { x: x + (width >> 1), y: y + (height >> 1) };
     },
   };
 }

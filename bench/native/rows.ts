@@ -1,20 +1,17 @@
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
-import { startDesktop } from "../../test/support/desktop.ts";
 import { faster, type Goal, leads, smaller, within, withinMs } from "../goals.ts";
 import { mustPicture } from "../pictures.ts";
 import { type Attempt, type Entrant, mustHold, until } from "../race.ts";
-import { startDeskhand } from "../servers.ts";
 import { type Row, raceRow, type Suite } from "../suite.ts";
-import { type App, counter, launch } from "./apps.ts";
-import { type Raw, startRaw } from "./raw.ts";
-import { cua, deskhand, floor, type NativeTool, xa11y } from "./tools.ts";
+import { type App, counter } from "./apps.ts";
+import { type Arena, startArena } from "./contest.ts";
+import { floor, type NativeTool, xa11y } from "./tools.ts";
+import { verbRows } from "./verbs.ts";
 
-interface Setting {
-  raw: Raw;
+interface Setting extends Arena {
   /** Deskhand first. */
   tools: NativeTool[];
-  open(stack: AsyncDisposableStack, command: string[]): Promise<App>;
 }
 
 const TOOLKITS = { gtk3: "GTK 3", gtk4: "GTK 4", qt: "Qt" };
@@ -22,15 +19,6 @@ type Toolkit = keyof typeof TOOLKITS;
 
 /** Real apps, each with the name of a control that a full reading of its window holds. */
 const REAL_APPS = { "gtk3-widget-factory": "togglebutton", "gnome-calculator": "mod" };
-
-/** Puts this process, and so every tool that it starts, on a private desktop. */
-export async function enterDesktop(stack: AsyncDisposableStack, screen?: string): Promise<Omit<Setting, "tools">> {
-  const desktop = await startDesktop({ screen });
-  stack.defer(() => desktop.stop());
-  Object.assign(process.env, desktop.env);
-  const raw = await startRaw(stack);
-  return { raw, open: async (owner, command) => owner.adopt(await launch(desktop, raw, command), (app) => app.stop()) };
-}
 
 const enter = (tools: NativeTool[], prepare: (tool: NativeTool, round: number) => Promise<Attempt>): Entrant[] =>
   tools.map((tool) => ({ name: tool.name, kind: tool.kind, prepare: (round) => prepare(tool, round) }));
@@ -115,9 +103,8 @@ function screenshot(of: "window" | "4K display"): Row<Setting> {
 
 export const native: Suite<Setting> = {
   async start(stack) {
-    const desktop = await enterDesktop(stack, "3840x2160x24");
-    const tools = [deskhand(await startDeskhand(stack)), await cua(stack), await xa11y(stack), floor(desktop.raw)];
-    return { ...desktop, tools };
+    const arena = await startArena(stack, "3840x2160x24");
+    return { ...arena, tools: [arena.ours, arena.cua, await xa11y(stack), floor(arena.raw)] };
   },
   rows: [
     ...Object.entries(REAL_APPS).map(snapshot),
@@ -132,5 +119,6 @@ export const native: Suite<Setting> = {
     table("qt"),
     screenshot("window"),
     screenshot("4K display"),
+    ...verbRows,
   ],
 };

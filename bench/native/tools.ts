@@ -1,10 +1,8 @@
 import { CuaDriver } from "@trycua/cua-driver";
-import { actAndLook, type Entrant, type Reply } from "../race.ts";
+import { actAndLook, type Entrant, type Step } from "../race.ts";
 import { type CallTool, peerFile, QUIET, startServer } from "../servers.ts";
 import type { App } from "./apps.ts";
-import type { Raw, RawNode } from "./raw.ts";
-
-type Step = () => Promise<Reply>;
+import { isField, named, type Raw } from "./raw.ts";
 
 /** Each method does its look-ups off the clock, and returns the step to time. */
 export interface NativeTool extends Pick<Entrant, "name" | "kind"> {
@@ -17,12 +15,18 @@ export interface NativeTool extends Pick<Entrant, "name" | "kind"> {
   screenshot(app?: App): Promise<Step>;
 }
 
-export function deskhand(call: CallTool): NativeTool {
+/** A tool that also takes any request in its own words. */
+export interface OpenTool extends NativeTool {
+  call: CallTool;
+}
+
+export function deskhand(call: CallTool): OpenTool {
   const on =
     (app: App | undefined, verb: string, args = {}): Step =>
     () =>
       call(verb, { app: app?.pid.toString(), ...args });
   return {
+    call,
     name: "Deskhand",
     kind: "deskhand",
     snapshot: async (app) => on(app, "snapshot"),
@@ -32,7 +36,7 @@ export function deskhand(call: CallTool): NativeTool {
   };
 }
 
-export async function xa11y(stack: AsyncDisposableStack): Promise<NativeTool> {
+export async function xa11y(stack: AsyncDisposableStack): Promise<OpenTool> {
   const call = await startServer(stack, [process.execPath, peerFile(".bin/xa11y"), "mcp"]);
   // Its default depth of 12 stops above a GTK 4 app's buttons.
   const tree =
@@ -44,6 +48,7 @@ export async function xa11y(stack: AsyncDisposableStack): Promise<NativeTool> {
     () =>
       call("action", { pid, ...args });
   return {
+    call,
     name: "xa11y",
     kind: "peer",
     snapshot: async (app) => tree(app),
@@ -51,34 +56,44 @@ export async function xa11y(stack: AsyncDisposableStack): Promise<NativeTool> {
       actAndLook(action(app, { action: "press", selector: `button[name="${button}"]` }), tree(app), effect),
     type: async (app, value) => action(app, { action: "set-value", selector: "text_field", value }),
     async screenshot(app) {
-      const { id: _, ...region } = app?.window ?? {};
+      const { id: _id, pid: _pid, ...region } = app?.window ?? {};
       return () => call("screenshot", region);
     },
   };
 }
 
-export async function cua(stack: AsyncDisposableStack): Promise<NativeTool> {
+/** How cua-driver names a window. */
+export const windowOf = ({ pid, window }: App): object => ({ pid, window_id: window.id });
+
+export interface Cua extends OpenTool {
+  /** The arguments that name the element whose row in the tree starts with this regular expression. */
+  tokenOf(app: App, row: string): Promise<object>;
+}
+
+export async function startCua(stack: AsyncDisposableStack): Promise<Cua> {
   // Without this it watches for new windows for 800 ms after each action.
   Object.assign(process.env, QUIET, { CUA_DRIVER_WINDOW_CHANGE_TIMEOUT_MS: "0" });
   const driver = CuaDriver.create(undefined);
   stack.defer(() => driver.shutdown());
   const call: CallTool = async (tool, args) => {
-    const { text, images, isError } = await driver.callTool(tool, JSON.stringify(args));
+    const { text, images, isError, structuredJson: data } = await driver.callTool(tool, JSON.stringify(args));
     if (isError) throw new Error(text);
-    return { text, image: images[0] && Buffer.from(images[0].dataBase64, "base64") };
+    return { text, data, image: images[0] && Buffer.from(images[0].dataBase64, "base64") };
   };
   await call("set_agent_cursor_enabled", { enabled: false });
 
   const state =
-    ({ pid, window }: App, args = {}): Step =>
+    (app: App, args = {}): Step =>
     () =>
-      call("get_window_state", { pid, window_id: window.id, include_screenshot: false, ...args });
+      call("get_window_state", { ...windowOf(app), include_screenshot: false, ...args });
   async function tokenOf(app: App, row: string): Promise<object> {
     const { text } = await state(app)();
     const [snapshot, index] = [/snapshot_id=(\w+)/, new RegExp(`\\[(\\d+)\\] ${row}`)].map((p) => p.exec(text)?.[1]);
     return { pid: app.pid, element_token: `${snapshot}:${index}` };
   }
   return {
+    call,
+    tokenOf,
     name: "cua-driver",
     kind: "peer",
     snapshot: async (app) => state(app),
@@ -97,29 +112,23 @@ export async function cua(stack: AsyncDisposableStack): Promise<NativeTool> {
   };
 }
 
-/** AT-SPI's roles for a text field: "text", and "entry". */
-const FIELD_ROLES = [61, 79];
-
 export function floor(raw: Raw): NativeTool {
-  const rootOf = (app: App): Promise<RawNode["address"]> => raw.app(app.pid).then(raw.connectDirectly);
-  const find = async (app: App, fits: (node: RawNode) => boolean): Promise<RawNode["address"]> =>
-    ((await raw.walk(await rootOf(app))).find(fits) as RawNode).address;
   return {
     name: "raw",
     kind: "reference",
     async snapshot(app) {
-      const root = await rootOf(app);
+      const root = await raw.root(app.pid);
       return async () => ({ text: (await raw.walk(root)).map(({ name }) => name).join("\n") });
     },
     async click(app, button) {
-      const address = await find(app, ({ name }) => name === button);
+      const address = await raw.find(app.pid, named(button));
       return async () => {
         await Promise.all([app.nextLine(), raw.atspi(address, "Action.DoAction", "i", 0)]);
         return { text: app.lines.at(-1) ?? "" };
       };
     },
     async type(app, text) {
-      const address = await find(app, ({ role }) => FIELD_ROLES.includes(role));
+      const address = await raw.find(app.pid, isField);
       return async () => {
         await raw.atspi(address, "EditableText.SetTextContents", "s", text);
         return { text: await raw.atspi(address, "Text.GetText", "ii", 0, text.length) };
