@@ -2,7 +2,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { cpus } from "node:os";
-import { join } from "node:path";
 import { brokenRow, type Outcome } from "./suite.ts";
 import { SUITES } from "./suites.ts";
 import { progress, report, TITLES } from "./table.ts";
@@ -25,7 +24,7 @@ function record(name: string, outcome: Outcome): void {
 
 /** A crash or a hang, also of a peer that runs in the worker's own process, costs only the row that it happens in. */
 async function measure(left: string[]): Promise<void> {
-  const worker = fork(join(import.meta.dirname, "worker.ts"), left, {
+  const worker = fork(new URL("./worker.ts", import.meta.url), left, {
     serialization: "advanced",
     stdio: ["ignore", 2, 2, "ipc"],
   });

@@ -11,6 +11,7 @@ import { windowOf } from "./tools.ts";
 
 type PanelTurn = Turn<PanelState, unknown>;
 
+const MOUSEPAD = "/usr/bin/mousepad";
 const F2 = 0xffbf;
 const SCROLL_BAR = 48;
 
@@ -205,13 +206,13 @@ const launching = raceRow<Arena>("native: open Mousepad and see its window", 3, 
   return [
     entrant("Deskhand", "deskhand", () => ours.call("open", { app: "Mousepad" })),
     entrant("cua-driver", "peer", async () => {
-      await cua.call("launch_app", { launch_path: "mousepad" });
+      await cua.call("launch_app", { launch_path: MOUSEPAD });
       const window = await until("the window", async () => (await raw.windows())[0], 2);
       const look = await cua.snapshot({ pid: window.pid, window } as App);
       return actAndLook(async () => NOTHING, look, "Document");
     }),
     entrant("raw", "reference", async () => {
-      const { pid } = spawn("mousepad", { stdio: "ignore" });
+      const { pid } = spawn(MOUSEPAD, { stdio: "ignore" });
       await until("the window", () => shown(pid as number), 2);
       const root = await raw.root(pid as number);
       const look: Step = async () => ({ text: (await raw.walk(root)).map(({ name }) => name).join("\n") });
