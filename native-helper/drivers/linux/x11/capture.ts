@@ -1,3 +1,4 @@
+import x11 from "x11";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Rect } from "../../../../src/protocol/node.ts";
 import { area, overlap } from "../../../../src/protocol/rect.ts";
@@ -64,7 +65,9 @@ export async function watchDamage(x: Server, id: number, listener: () => void): 
   });
   return () => {
     stop();
-    if (x.open) damages.send("Destroy", damage);
+    if (!x.open) return;
+    damages.send("Destroy", damage);
+    x.display.client.ReleaseID(damage);
   };
 }
 
@@ -90,6 +93,7 @@ export class Camera {
 
   constructor(x: Server) {
     this.#x = x;
+    x.listen(({ name, wid = 0 }) => name === "DestroyNotify" && this.#buffered.delete(wid));
   }
 
   async capture(id: number, call: Call): Promise<Capture> {
@@ -118,20 +122,22 @@ export class Camera {
     else if (!this.#buffered.has(id)) {
       // The new buffer starts as a copy of the old.
       composite.send("RedirectWindow", id, AUTOMATIC);
-      this.#buffered.add(id);
+      this.#keep(id);
     }
     const pixmap = x.display.client.AllocID();
     composite.send("NameWindowPixmap", id, pixmap);
     try {
       return { pixels: await pixelsOf(x, pixmap, whole), area: whole };
-    } catch (error) {
-      // Its id may have gone to another window.
-      this.#buffered.delete(id);
-      throw error;
     } finally {
       x.core.send("FreePixmap", pixmap);
       x.display.client.ReleaseID(pixmap);
     }
+  }
+
+  /** The next app that starts gets the ids of one that has quit, so the window's end must be heard of. */
+  #keep(id: number): void {
+    this.#buffered.add(id);
+    this.#x.core.send("ChangeWindowAttributes", id, { eventMask: x11.eventMask.StructureNotify });
   }
 
   /** A new buffer starts as a copy of the screen, other apps' pixels included, so it is no use before a repaint. */
@@ -155,7 +161,7 @@ export class Camera {
       while (awake && !finished() && performance.now() - start < REPAINT_MS) await call.sleep(15);
       if (!awake || !painted)
         throw new Problem("unavailable", "the window is covered and did not repaint", { next: "Raise it first." });
-      this.#buffered.add(id);
+      this.#keep(id);
     } finally {
       stop();
       if (!this.#buffered.has(id)) composite.send("UnredirectWindow", id);
