@@ -174,7 +174,7 @@ test("a browser's window has the address of its front tab, and one identity befo
   const page = join(desktop.env.DESKTOP_DIR as string, "page.html");
   writeFileSync(
     page,
-    "<label>Key <input type=password value=hunter2></label><button onclick=\"textContent='Done'\">Go</button>",
+    "<label>Key <input type=password value=hunter2></label><button onclick=\"textContent='Done'\">Go</button><textarea></textarea>",
   );
   const url = pathToFileURL(page).href;
   const quiet = [
@@ -205,6 +205,10 @@ test("a browser's window has the address of its front tab, and one identity befo
     ).send(call),
   );
   await expect.poll(async () => (await nodes(window)).map(({ name }) => name)).toContain("Done");
+  // Tab would leave the field, and the space would press whatever comes next.
+  const area = (await nodes(window)).find(({ multiline }) => multiline);
+  const typing = { kind: "type" as const, node: area, text: "a\t ", mode: "keys" as const };
+  await expect(ask((call) => driver.prepare(window, typing, true, call))).rejects.toThrow("would submit or leave");
   await run("xdotool", "key", "ctrl+2");
   await expect.poll(address).toBe(`${url}?second`);
   child.kill();

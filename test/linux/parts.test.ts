@@ -1,4 +1,5 @@
 /** The parts of the driver that need no desktop. */
+import { unmarshall } from "dbus-native/lib/message.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { App } from "../../native-helper/drivers/driver.ts";
@@ -6,6 +7,10 @@ import { type Entry, parseEntry, splitCommand } from "../../native-helper/driver
 import { commandFor } from "../../native-helper/drivers/linux/apps/launch.ts";
 import { programOf } from "../../native-helper/drivers/linux/apps/program.ts";
 import { flatpakRunBy, snapOf } from "../../native-helper/drivers/linux/apps/sandbox.ts";
+import type { Bus } from "../../native-helper/drivers/linux/atspi/bus.ts";
+import type { Element } from "../../native-helper/drivers/linux/atspi/element.ts";
+import { Link } from "../../native-helper/drivers/linux/atspi/link.ts";
+import { encode, methodCall } from "../../native-helper/drivers/linux/atspi/wire.ts";
 import { isBoundTo } from "../../native-helper/drivers/linux/input/shortcuts.ts";
 import { readingOrder } from "../../native-helper/drivers/linux/reading-order.ts";
 import { chordOf } from "../../native-helper/drivers/linux/x11/record.ts";
@@ -128,4 +133,29 @@ test("a grid is read line by line, in whatever order it is listed", () => {
     }),
     SEEDED,
   );
+});
+
+test("a call is decoded as what was encoded, after any other", () => {
+  const path = fc.stringMatching(/^(\/\w{1,9}){1,4}$/);
+  const text = fc.string({ unit: "grapheme" }).filter((each) => !each.includes("\0"));
+  fc.assert(
+    fc.property(path, path, fc.option(fc.tuple(fc.nat(), text), { nil: undefined }), (first, second, body) => {
+      const calls = [first, second].map((at) => methodCall({ name: ":1.2", path: at }, "a.B", "C", body && "is", body));
+      const message = unmarshall(encode(calls, 7).subarray(encode(calls.slice(0, 1), 7).length));
+      expect(message).toMatchObject({ serial: 8, destination: ":1.2", path: second, interface: "a.B", member: "C" });
+      expect(message.body).toEqual(body);
+    }),
+    SEEDED,
+  );
+});
+
+test("of an app's elements, those that reads keep meeting are remembered and the rest are let go", () => {
+  const link = new Link({} as Bus, ":1.2", 1);
+  const meet = (id: string | number) => link.element([link.name, `/${id}`]) as Element;
+  const [button, cell] = [meet("button"), meet("cell")];
+  for (let id = 0; id < 200_000; id++) {
+    meet(id);
+    if (id % 20_000 === 0) link.remember(button);
+  }
+  expect([link.known(button.key) === button, link.known(cell.key)]).toEqual([true, undefined]);
 });

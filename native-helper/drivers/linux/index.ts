@@ -148,7 +148,7 @@ class LinuxDriver implements DesktopDriver {
         return manage(await this.#desktop.x.get(), xid, window, input);
       }
       const again = (): ReturnType<Windows["locate"]> => this.#windows.locate(window, true);
-      const scene = { ...(await this.#windows.locate(window)), window, again };
+      const scene = { ...(await this.#windows.asRead(window)), window, again };
       const tools = scene.xid ? await this.#toolsOfX() : undefined;
       const delivery = await chooseRoute(scene, input, tools?.foreground, foreground, call);
       const audience = this.#audiences.get(window.app.pid);

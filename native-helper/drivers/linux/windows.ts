@@ -9,6 +9,9 @@ import { distance, type Frame, framesOf, pageUrl, scaleOf } from "./frames.ts";
 import type { Server } from "./x11/server.ts";
 import { activeWindow, boundsOf, detailsOf, listWindows, type Owned, shownWindows } from "./x11/windows.ts";
 
+/** How long X may go on listing a window that its app has closed. */
+const CLOSING_MS = 1000;
+
 /** A window as it is at this moment. Under Wayland there is no `xid`, and without accessibility no `frame`. */
 export interface Located {
   xid: number | undefined;
@@ -29,6 +32,9 @@ export function xidOf({ id }: Window): number | undefined {
 export class Windows {
   readonly #desktop: Desktop;
   readonly #frames = new Map<string, Element>();
+  /** The windows whose frames have just gone. */
+  readonly #closing = new Set<string>();
+  readonly #located = new WeakMap<Window, Located>();
   readonly #ids = new WeakMap<Element, string>();
   #count = 0;
 
@@ -66,6 +72,17 @@ export class Windows {
 
   /** Only with `popovers` does what lies in a GTK 4 popover get a place. */
   async locate(window: Window, popovers = false): Promise<Located> {
+    const located = await this.#locate(window, popovers);
+    this.#located.set(window, located);
+    return located;
+  }
+
+  /** As the read found it that an input was planned from. */
+  async asRead(window: Window): Promise<Located> {
+    return this.#located.get(window) ?? this.locate(window);
+  }
+
+  async #locate(window: Window, popovers: boolean): Promise<Located> {
     const xid = xidOf(window);
     if (xid === undefined) {
       const frame = await this.#frameOf(window);
@@ -78,10 +95,10 @@ export class Windows {
       this.#frameOf(window),
       likely?.box(),
       boundsOf(x, xid),
-      x.numbers(xid, "_GTK_FRAME_EXTENTS"),
+      likely && likely.link.toolkit !== "gtk4" ? [] : x.numbers(xid, "_GTK_FRAME_EXTENTS"),
     ]);
     const box = frame === likely ? likelyBox : await frame?.box();
-    if (!bounds) throw new Problem("no-window", "the window has closed");
+    if (!bounds || (!frame && this.#isClosing(window))) throw new Problem("no-window", "the window has closed");
     let scale = scaleOf(box, bounds);
     let origin = { x: -bounds.x, y: -bounds.y };
     if (box && frame?.link.toolkit === "gtk4") {
@@ -123,7 +140,10 @@ export class Windows {
     // A menu that hangs from its window's tree has no frame, and is read there. A tooltip may be in no tree at all.
     const tooltips = owned.flatMap(({ id }, at) => (details[at]?.tooltip ? windowId(id) : []));
     const listed = await Promise.all(
-      windows.map(async (window) => window.kind !== "popup" || tooltips.includes(window.id) || this.#frameOf(window)),
+      windows.map(
+        async (window) =>
+          (window.kind === "popup" ? tooltips.includes(window.id) : !this.#isClosing(window)) || this.#frameOf(window),
+      ),
     );
     return windows.filter((_, at) => listed[at]);
   }
@@ -144,13 +164,20 @@ export class Windows {
     return (await Promise.all((await this.#desktop.linksOf(app.pid)).map((link) => framesOf(link, popups)))).flat();
   }
 
+  #isClosing({ app, id }: Window): boolean {
+    return this.#closing.has(`${app.pid} ${id}`);
+  }
+
   async #frameOf(window: Window): Promise<Element | undefined> {
     const { app, id, title, bounds, active = false, kind } = window;
     const key = `${app.pid} ${id}`;
     const known = this.lastFrame(window);
     const alive = await known?.states();
     if (alive && (has(alive, "visible") || has(alive, "iconified"))) return known;
-    this.#frames.delete(key);
+    if (this.#frames.delete(key) && kind !== "popup") {
+      this.#closing.add(key);
+      setTimeout(() => this.#closing.delete(key), CLOSING_MS).unref();
+    }
     if (!bounds || xidOf(window) === undefined) return undefined;
     const frames = await this.#allFrames(app, kind === "popup");
     const x = await this.#desktop.x.get();

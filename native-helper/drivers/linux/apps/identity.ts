@@ -92,11 +92,36 @@ function statusOf(pid: number): string[] {
   return stat?.slice(stat.lastIndexOf(")") + 2).split(" ") ?? [];
 }
 
+/** The words that begin the name of each entry of a suite, as "LibreOffice" does. Empty for any other program. */
+function suiteName({ signer, bare }: Program): string {
+  const names = installed().flatMap(({ program, entry }) =>
+    program.signer === signer && !bare && !entry.unlisted ? [entry.name.split(" ")] : [],
+  );
+  const [first = []] = names;
+  return first
+    .slice(
+      0,
+      Math.max(
+        0,
+        first.findIndex((word, at) => names.some((name) => name[at] !== word)),
+      ),
+    )
+    .join(" ");
+}
+
+/** An entry's name, and within a suite also its own part, as "Calc". */
+function namesOfEntry({ entry, program }: Installed): string[] {
+  const suite = suiteName(program);
+  return suite && entry.name.startsWith(`${suite} `) ? [entry.name, entry.name.slice(suite.length + 1)] : [entry.name];
+}
+
 function describeProcess(pid: number, executable: string, args: string[]): App {
   const directory = ifThere(() => readlinkSync(`/proc/${pid}/cwd`)) ?? "/";
   const program = flatpakOf(pid) ?? snapOf(executable) ?? programOf(executable, args, directory);
   const known = installedAs(program);
   const app = { ...appOf(program, known?.entry), pid, running: true };
+  const suite = known && suiteName(known.program);
+  if (suite) Object.assign(app, { name: suite, aliases: [...app.aliases, app.name] });
   // One approval covers the app before and after it starts. A namesake outside the system's folders inherits none.
   if (known && SYSTEM_FOLDER.test(program.signer)) app.signer = known.program.signer;
   if (/^electron\d*$/.test(basename(executable)) && !app.traits.includes("electron")) app.traits.push("electron");
@@ -130,6 +155,7 @@ export function findInstalled(name: string): { app: App; entry: Entry } | undefi
     ({ entry }) => [entry.id],
     ({ entry }) => [entry.name],
     ({ entry, program }) => [program.name, basename(entry.command[0] ?? ""), ...entry.aliases],
+    namesOfEntry,
   ];
   for (const namesOf of tests) {
     const found = installed().find((app) => namesOf(app).some((known) => fold(known) === sought));
@@ -147,7 +173,7 @@ export function namesByClass(app: App, classes: string[]): string[] {
   const own = installed().filter(
     ({ program, entry }) => program.signer === app.signer && classes.includes(entry.windowClass ?? ""),
   );
-  return own.flatMap(({ entry }) => [entry.id, entry.name]);
+  return own.flatMap((each) => [each.entry.id, ...namesOfEntry(each)]);
 }
 
 /** Whether a process was started, however indirectly, by the one that leads this session. */

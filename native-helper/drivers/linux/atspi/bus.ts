@@ -1,18 +1,10 @@
 import { createConnection, type DBusConnection, type Message } from "dbus-native";
-import { marshall } from "dbus-native/lib/message.js";
 import { Problem } from "../../../../src/protocol/errors.ts";
+import { type Address, encode, type MethodCall, methodCall } from "./wire.ts";
 
-const METHOD_CALL = 1;
 const METHOD_RETURN = 2;
 const ERROR = 3;
 const SIGNAL = 4;
-const SERIAL_OFFSET = 8;
-
-/** An object on a bus. */
-export interface Address {
-  name: string;
-  path: string;
-}
 
 const DAEMON: Address = { name: "org.freedesktop.DBus", path: "/org/freedesktop/DBus" };
 
@@ -25,17 +17,6 @@ export function optional<T>(reply: Promise<T>): Promise<T | undefined> {
     if (error instanceof Refusal) return undefined;
     throw error;
   });
-}
-
-/** Encoding is most of what a call costs us, so a call that each read repeats is encoded once. */
-export function encode(
-  { name, path }: Address,
-  iface: string,
-  member: string,
-  signature?: string,
-  body?: unknown[],
-): Buffer {
-  return marshall({ type: METHOD_CALL, serial: 1, destination: name, path, interface: iface, member, signature, body });
 }
 
 function gone(): Problem {
@@ -55,7 +36,7 @@ export class Bus {
   readonly connected: Promise<boolean>;
   readonly #connection: DBusConnection;
   readonly #pending = new Map<number, Pending>();
-  readonly #outbox: Buffer[] = [];
+  readonly #outbox: MethodCall[] = [];
   readonly #peer: boolean;
   #serial = 0;
   #lost: Problem | undefined;
@@ -77,17 +58,13 @@ export class Bus {
     return !this.#lost;
   }
 
-  /** Resolves to the reply's one value, or to all of them if there are several. */
+  /** Resolves to the reply's one value, or to all of them if there are several. The calls of one tick leave in one write. */
   call<T>(to: Address, iface: string, member: string, signature?: string, body?: unknown[]): Promise<T> {
-    return this.send(encode(to, iface, member, signature, body));
-  }
-
-  /** As `call`, for an encoded call. All calls of one tick leave in one write. */
-  send<T>(encoded: Buffer): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       if (this.#lost) return reject(this.#lost);
+      const waiting = this.#outbox.push(methodCall(to, iface, member, signature, body));
       this.#pending.set(++this.#serial, { resolve, reject });
-      if (this.#outbox.push(encoded) === 1) void this.connected.then(() => process.nextTick(() => this.#flush()));
+      if (waiting === 1) void this.connected.then(() => process.nextTick(() => this.#flush()));
     });
   }
 
@@ -110,13 +87,7 @@ export class Bus {
 
   #flush(): void {
     const calls = this.#outbox.splice(0);
-    const bytes = Buffer.concat(calls);
-    let [at, serial] = [0, this.#serial - calls.length];
-    for (const { length } of calls) {
-      bytes.writeUInt32LE(++serial, at + SERIAL_OFFSET);
-      at += length;
-    }
-    if (!this.#lost) this.#connection.stream.write(bytes);
+    if (!this.#lost) this.#connection.stream.write(encode(calls, this.#serial - calls.length + 1));
   }
 
   #receive(message: Message): void {

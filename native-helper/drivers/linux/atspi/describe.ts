@@ -93,7 +93,8 @@ async function addText(node: UiNode, { element, look: { states } }: Item): Promi
 }
 
 async function addContent(node: UiNode, { element, look }: Item): Promise<void> {
-  node.value = (await readText(element))?.text;
+  node.sheetCell = true;
+  node.value = look.text ?? (await readText(element))?.text;
   if (has(look.states, "editable")) node.editable = true;
 }
 
@@ -149,9 +150,15 @@ export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   const node: UiNode = { key: element.key, role, name: plainText(ownName(item, role)), children: [] };
   if (look.description.trim() && !UNDESCRIBED.has(role)) node.description = plainText(look.description);
   setFlags(node, item);
+  // The fields of LibreOffice's status bar have a text and no name.
+  if (role === "text" && !node.name && item.parent?.element.role === ROLE.statusBar)
+    node.name = plainText((await readText(element))?.text ?? "");
   if (role === "generic" || role === "text") return node;
   const work: Promise<void>[] = [];
-  if (role === "textbox" || role === "terminal") work.push(addText(node, item));
+  // A word processor's document has no text of its own: each of its paragraphs is a field.
+  const block = (role === "paragraph" || role === "heading") && element.offers("EditableText");
+  if (role === "textbox" || role === "terminal" || (block && element.link.toolkit !== "web"))
+    work.push(addText(node, item));
   if (isSheetCell(element)) work.push(addContent(node, item));
   if (RANGES.has(role)) work.push(addNumber(node, item));
   if (role === "combobox") work.push(addChoice(node, item, survey));

@@ -1,7 +1,8 @@
 import type { Rect } from "../../../../src/protocol/node.ts";
-import { type Address, encode, optional } from "./bus.ts";
+import { optional } from "./bus.ts";
 import type { Link } from "./link.ts";
 import { ariaRole, type States, UNDESCRIBED } from "./roles.ts";
+import type { Address } from "./wire.ts";
 
 export const PREFIX = "org.a11y.atspi.";
 export const PROPERTIES = "org.freedesktop.DBus.Properties";
@@ -16,10 +17,15 @@ export interface Look {
   states: States;
   /** Absent where it would cost a call of its own. */
   childCount?: number;
+  /** What a cell of a spreadsheet holds. */
+  text?: string;
+}
+
+export interface Kin {
+  actions?: Promise<string[]>;
 }
 
 const RELATION = { controls: 3, labelledBy: 2 } as const;
-const ENCODED_CALLS = 256;
 const NOWHERE = -(2 ** 30);
 
 /** One accessible object. It remembers what does not change in an element's life, and asks for the rest. */
@@ -37,8 +43,12 @@ export class Element implements Address {
   ordered: { shown: string; children: Element[] } | undefined;
   /** What the app's own cache said of `children` when they were read. */
   places: string | undefined;
+  /** Whether the app's own cache is small enough, beside what a read from here visits, to be worth fetching whole. */
+  bulk = true;
   /** The table row that a cell was last found in. */
   row: number | undefined;
+  /** What it shares with the other cells of its column. */
+  column: Kin | undefined;
   /** A GTK 4 popover, which is a window of its own although it lies in its button's tree. */
   popover = false;
   /** Once seen to hide its text, it is never read again. */
@@ -48,8 +58,9 @@ export class Element implements Address {
   /** The view that it was last found to be outside of, and its name at the last read. They spare a search some work. */
   outside: string | undefined;
   lastName: string | undefined;
-  readonly #encoded = new Map<string, Buffer>();
-  #actions: Promise<string[]> | undefined;
+  /** What the last read that reached it found. */
+  presence: "shown" | "away" | "hidden" | undefined;
+  readonly #own: Kin = {};
   #relations: Promise<[number, Reference[]][] | undefined> | undefined;
   #attributes: Promise<Record<string, string> | undefined> | undefined;
 
@@ -63,12 +74,12 @@ export class Element implements Address {
   /** Calls a method such as `Text.GetText`. Undefined if the element has gone or does not have it. */
   ask<T>(method: string, signature?: string, ...body: unknown[]): Promise<T | undefined> {
     const [iface, member = ""] = method.split(".");
-    return this.#call(`${method} ${body}`, () => encode(this, PREFIX + iface, member, signature, body));
+    return optional(this.link.busFor(this).call<T>(this, PREFIX + iface, member, signature, body));
   }
 
   /** Reads one property. They are never read all at once, since `GetAll` crashes Qt 5. */
   get<T>(iface: string, property: string): Promise<T | undefined> {
-    return this.#call(property, () => encode(this, PROPERTIES, "Get", "ss", [PREFIX + iface, property]));
+    return optional(this.link.busFor(this).call<T>(this, PROPERTIES, "Get", "ss", [PREFIX + iface, property]));
   }
 
   async find(method: string, signature?: string, ...body: unknown[]): Promise<Element | undefined> {
@@ -115,12 +126,14 @@ export class Element implements Address {
     return x > NOWHERE ? { x, y, width, height } : undefined;
   }
 
-  /** In lower case and by index. `GetActions` would take one call, but its names are translated or blank. */
+  /** As they were first found, for showing. Input goes by `readActions`. */
   actions(): Promise<string[]> {
-    this.#actions ??= this.readActions();
-    return this.#actions;
+    const kin = this.column ?? this.#own;
+    kin.actions ??= this.readActions();
+    return kin.actions;
   }
 
+  /** In lower case and by index. `GetActions` would take one call, but its names are translated or blank. */
   async readActions(): Promise<string[]> {
     const count = this.offers("Action") ? ((await this.get<number>("Action", "NActions")) ?? 0) : 0;
     const names = Array.from({ length: Math.min(count, 16) }, (_, at) => this.ask<string>("Action.GetName", "i", at));
@@ -138,18 +151,19 @@ export class Element implements Address {
     return (await this.#attributes) ?? {};
   }
 
+  /** This element and all that the last read found in view under it. */
+  inView(): Element[] {
+    const found = new Set<Element>([this]);
+    for (const { children = [] } of found)
+      for (const child of children) if (child.presence === "shown") found.add(child);
+    return [...found];
+  }
+
   /** This element and its ancestors, nearest first. */
   lineage(): Element[] {
     const line = new Set<Element>();
     for (let at: Element | undefined = this; at && !line.has(at); at = at.parent) line.add(at);
     return [...line];
-  }
-
-  #call<T>(name: string, encoding: () => Buffer): Promise<T | undefined> {
-    const encoded = this.#encoded.get(name) ?? encoding();
-    if (this.#encoded.size >= ENCODED_CALLS) this.#encoded.clear();
-    this.#encoded.set(name, encoded);
-    return optional(this.link.busFor(this).send<T>(encoded));
   }
 
   async #introduce(): Promise<void> {

@@ -1,12 +1,13 @@
 import { Problem } from "../../../../src/protocol/errors.ts";
-import { type Address, Bus } from "./bus.ts";
+import { Bus } from "./bus.ts";
 import { Element, PREFIX, type Reference } from "./element.ts";
 import { Memory } from "./memory.ts";
+import type { Address } from "./wire.ts";
 
 export const ROOT_PATH = "/org/a11y/atspi/accessible/root";
 const NULL_PATH = "/org/a11y/atspi/null";
-/** Elements remembered per app before the oldest half is forgotten. Their keys stay the same if they are met again. */
-const REMEMBERED = 100_000;
+/** An element is forgotten once between one and two times this many others have been met since it was. */
+const GENERATION = 25_000;
 const ANNOUNCED = 4;
 
 /** `atk` is GTK 2 and 3, and whatever else reaches the bus through ATK. */
@@ -25,14 +26,13 @@ export class Link {
   readonly root: Element;
   readonly memory = new Memory();
   toolkit: Toolkit = "atk";
-  /** Whether the app's own cache is small enough, beside what a read visits, to be worth fetching whole. */
-  bulk = true;
   /** The last few elements that were new, or said they were shown or focused. */
   announced: Element[] = [];
   /** The last few menus that were found through them. A menu that is shown again may say nothing. */
   strays: Element[] = [];
   readonly #shared: Bus;
-  readonly #elements = new Map<string, Element>();
+  #recent = new Map<string, Element>();
+  #older = new Map<string, Element>();
   #peerAddress: string | undefined;
   #peer: Bus | undefined;
   /** The private connections for input, and whether each is free. */
@@ -62,15 +62,21 @@ export class Link {
   }
 
   element(reference: Reference | undefined): Element | undefined {
+    const element = this.passing(reference);
+    if (element) this.remember(element);
+    return element;
+  }
+
+  /** As `element`, for one of the many that are only looked at on the way, such as the cells of a table that is searched. */
+  passing(reference: Reference | undefined): Element | undefined {
     if (!reference || reference[1] === NULL_PATH) return undefined;
     const key = this.keyOf(...reference);
-    let element = this.#elements.get(key);
-    if (!element) {
-      if (this.#elements.size >= REMEMBERED) this.#forget();
-      element = new Element(this, reference, key);
-      this.#elements.set(key, element);
-    }
-    return element;
+    return this.known(key) ?? new Element(this, reference, key);
+  }
+
+  remember(element: Element): void {
+    if (this.#recent.size >= GENERATION) [this.#older, this.#recent] = [this.#recent, new Map()];
+    this.#recent.set(element.key, element);
   }
 
   announce(path: string): void {
@@ -78,13 +84,8 @@ export class Link {
     if (element) this.announced = [element, ...this.announced.filter((other) => other !== element)].slice(0, ANNOUNCED);
   }
 
-  rename(element: Element, key: string): void {
-    element.key = key;
-    this.#elements.set(key, element);
-  }
-
   known(key: string): Element | undefined {
-    return this.#elements.get(key);
+    return this.#recent.get(key) ?? this.#older.get(key);
   }
 
   require(key: string): Element {
@@ -142,9 +143,5 @@ export class Link {
     if (await bus.connected) return bus;
     this.#peerAddress = undefined;
     return undefined;
-  }
-
-  #forget(): void {
-    for (const key of [...this.#elements.keys()].slice(0, REMEMBERED / 2)) this.#elements.delete(key);
   }
 }

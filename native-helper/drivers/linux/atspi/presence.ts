@@ -28,6 +28,13 @@ async function byGeometry(item: Item, parent: Item, container: boolean, clips: b
 
 const atk: Rule = async (item, parent) => {
   const { states } = item.look;
+  // LibreOffice keeps a second menu bar of no height beside the one that GTK draws.
+  if (
+    item.element.role === ROLE.menuBar &&
+    parent.element.role === ROLE.rootPane &&
+    area(await item.element.box()) === 0
+  )
+    return "hidden";
   // A viewport that has been scrolled takes itself for out of view.
   if (has(states, item.element.role === ROLE.viewport ? "visible" : "showing")) return "shown";
   if (item.element.role === ROLE.menu && parent.element.role === ROLE.combo) return "options";

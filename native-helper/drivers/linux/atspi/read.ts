@@ -85,9 +85,9 @@ export async function readFrame(
     keep(known.root, known.sought);
     return assemble(known.root, await place);
   }
-  const survey = await Survey.of(link);
+  const survey = await Survey.of(frame);
   const item = await new Reader(frame, survey, request, call).read(frame);
-  if (survey.wasteful) link.bulk = false;
+  if (survey.wasteful) frame.bulk = false;
   if (plain && link.toolkit !== "web") keep(item, termsOf(texts, roles));
   const root = assemble(item, await place);
   if (request.seek?.point) markHit(root, request.seek.point, link.toolkit === "gtk4");

@@ -8,7 +8,7 @@ import type { ReadRequest } from "../../driver.ts";
 import { readingOrder } from "../reading-order.ts";
 
 import { describe } from "./describe.ts";
-import type { Element } from "./element.ts";
+import type { Element, Look } from "./element.ts";
 import { type Away, type Item, lineOf, within } from "./item.ts";
 import { PRESENCE } from "./presence.ts";
 import { ariaRole, has, NAMED_BY_CONTENT, RANGES, ROLE } from "./roles.ts";
@@ -35,6 +35,7 @@ export class Reader {
   /** The sought elements and their ancestors. */
   readonly #wanted: Set<Element>;
   readonly #seen = new Set<Element>();
+  readonly #offPath = new Set<Element>();
   readonly #postponed: Item[] = [];
   readonly #grids: Rows[] = [];
   #room: number;
@@ -54,6 +55,7 @@ export class Reader {
     if (!look || has(look.states, "defunct")) throw new Problem("no-window", "the window has closed");
     const root: Item = { element: frame, look, depth: 0, children: [] };
     this.#seen.add(frame);
+    frame.link.remember(frame);
     await this.#fill(root);
     await this.#readBeyond();
     return root;
@@ -76,20 +78,23 @@ export class Reader {
     return (await Promise.all([...items.map(again), ...[...lines].map(same)])).every(Boolean);
   }
 
-  async #visit(element: Element, parent: Item, away?: Away | "shown"): Promise<Item | undefined> {
+  async #visit(element: Element, parent: Item, away?: Away | "shown", known?: Look): Promise<Item | undefined> {
     if (this.#seen.has(element)) return undefined;
     this.#seen.add(element);
+    element.link.remember(element);
     element.parent = parent.element;
     if (element.outside && element.outside === parent.view && this.#canSkip(element)) {
       return { element, look: parent.look, parent, depth: parent.depth + 1, away: "scrolled", children: [] };
     }
     if (element.role === ROLE.scrollBar && !this.#measuring) return undefined;
-    const look = await this.#survey.look(element);
+    if (element.presence === "hidden" && (await this.#survey.isInvisible(element))) return undefined;
+    const look = known ?? (await this.#survey.look(element));
     if (!look || has(look.states, "defunct") || (element.role === ROLE.scrollBar && !this.#measuring)) return undefined;
     element.lastName = look.name;
     const item: Item = { element, look, parent, depth: parent.depth + 1, children: [] };
     const presence = away ?? (await PRESENCE[element.link.toolkit](item, parent, this.#survey));
     element.outside = presence === "scrolled" ? parent.view : undefined;
+    element.presence = presence === "shown" || presence === "hidden" ? presence : "away";
     if (presence === "hidden") return undefined;
     item.away = presence === "shown" ? parent.away : presence;
     if (item.away && item.away !== parent.away && !away) this.#postponed.push(item);
@@ -141,15 +146,37 @@ export class Reader {
       (toolkit === "qt" && QT_LEAVES.has(element.role));
     if (plain || role === "scrollbar" || RANGES.has(role) || (role === "textbox" && toolkit !== "atk"))
       return undefined;
+    if (this.#staysShut(item)) return undefined;
     if (item.depth >= LIMITS.depth) return { more: true };
     if (element.offers("Table") && toolkit !== "web") return this.#readGrid(item);
     const all = await this.#inOrder(element, await this.#survey.children(element, look));
     const children = all.slice(0, this.#request.limit);
+    if (element.role === ROLE.menuBar) await this.#passOverMenus(children);
     item.view = item.box && item.clip && JSON.stringify([item.box, item.clip, all.length]);
     item.children = (await Promise.all(children.map((child) => this.#visit(child, item)))).flatMap(
       (child) => child ?? [],
     );
     return children.length < all.length ? { more: true } : undefined;
+  }
+
+  /** A path that starts with the name of a menu in the bar leads into none of the others. */
+  async #passOverMenus(menus: Element[]): Promise<void> {
+    const [start] = this.#texts;
+    if (!this.#request.seek?.menus || !start) return;
+    const looks = await Promise.all(menus.map((menu) => this.#survey.look(menu)));
+    const others = menus.filter((_, at) => fold(looks[at]?.name ?? "") !== start);
+    if (others.length < menus.length) for (const menu of others) this.#offPath.add(menu);
+  }
+
+  #seeksMenu(owner: Element): boolean {
+    return Boolean(this.#request.seek?.menus) && !this.#offPath.has(owner);
+  }
+
+  /** A GTK 3 menu is selected for as long as it is open. Most of a large app's elements are in the closed ones. */
+  #staysShut({ element, look, away }: Item): boolean {
+    if (element.link.toolkit !== "atk" || element.role !== ROLE.menu || !element.offers("Action") || away) return false;
+    if (has(look.states, "selected") || this.#wanted.has(element) || this.#seeksMenu(element)) return false;
+    return !this.#request.seek?.roles?.includes("menuitem") && !this.#texts.includes(fold(look.name));
   }
 
   /** Qt, and GTK in a grid, list children in the order in which they were added, or in the reverse. */
@@ -158,7 +185,7 @@ export class Reader {
     const unordered =
       toolkit === "qt"
         ? ariaRole(element.role) === "generic" && children.length <= QT_SORTED
-        : toolkit !== "web" && element.role === ROLE.panel;
+        : toolkit !== "web" && (element.role === ROLE.panel || element.role === ROLE.rootPane);
     if (!unordered || children.length < 2 || children.length > CHEAP_SEEK) return children;
     const looks = await Promise.all(children.map((child) => this.#survey.look(child)));
     const shown = looks
@@ -199,7 +226,7 @@ export class Reader {
   #isWanted(item: Item): boolean {
     const { seek } = this.#request;
     if (this.#wanted.has(item.element)) return true;
-    if (item.away === "menu" && seek?.menus) return true;
+    if (item.away === "menu" && item.parent && this.#seeksMenu(item.parent.element)) return true;
     if (item.away !== "menu" && (seek?.thorough || this.#inScope(item))) return true;
     return item.away !== "scrolled" && item.parent !== undefined && this.#isSought(item.parent);
   }

@@ -1,6 +1,6 @@
 /** The part of a read that builds a table's rows, which have no elements of their own. */
 import type { UiNode } from "../../../../src/protocol/node.ts";
-import type { Element } from "./element.ts";
+import type { Element, Kin, Look } from "./element.ts";
 import type { Away, Item } from "./item.ts";
 import { ROLE } from "./roles.ts";
 import { isSheet, sheetCells } from "./sheet.ts";
@@ -10,7 +10,8 @@ const ROW_SUFFIX = "/row";
 /** How many options of a closed list are read without being asked for. */
 const CLOSED_ROWS = 300;
 
-export type Visit = (element: Element, parent: Item, away?: Away | "shown") => Promise<Item | undefined>;
+/** `look` is given where it is known already. */
+export type Visit = (element: Element, parent: Item, away?: Away | "shown", look?: Look) => Promise<Item | undefined>;
 
 /** A row goes by its first cell. */
 export function elementKey(key: string): string {
@@ -21,6 +22,7 @@ export class Rows {
   readonly item: Item;
   readonly grid: Grid;
   readonly #visit: Visit;
+  readonly #columns: Kin[];
   /** By number, with the headers as -1. */
   readonly #rows = new Map<number, Item>();
 
@@ -28,6 +30,7 @@ export class Rows {
     this.item = item;
     this.grid = grid;
     this.#visit = visit;
+    this.#columns = grid.columns.map(() => ({}));
   }
 
   /** Resolves to the first and last row in view. `sought` are folded texts. */
@@ -36,7 +39,9 @@ export class Rows {
     if (isSheet(grid)) {
       const { cells, view } = await sheetCells(grid, sought);
       // With the empty cells left out, rows would not line up, so each cell stands alone under its address.
-      const visits = cells.map(({ cell, shown }) => this.#visit(cell, item, shown ? "shown" : "scrolled"));
+      const visits = cells.map(({ element, address, text, states, shown }) =>
+        this.#visit(element, item, shown ? "shown" : "scrolled", { name: address, description: "", states, text }),
+      );
       item.children = (await Promise.all(visits)).flatMap((cell) => cell ?? []);
       return view;
     }
@@ -55,7 +60,9 @@ export class Rows {
       .filter((row) => !this.#rows.has(row))
       .map(async (row) => {
         const cells = await Promise.all(grid.columns.map((column) => cellAt(grid.table, row, column)));
-        for (const cell of cells) if (cell) cell.row = row;
+        for (const [at, cell] of cells.entries()) {
+          if (cell) Object.assign(cell, { row, column: cell.column ?? this.#columns[at] });
+        }
         const [first] = cells;
         if (!first || item.element.role !== ROLE.list) return this.#build(row, cells, first?.key + ROW_SUFFIX, away);
         const entry = await this.#visit(first, item, away);

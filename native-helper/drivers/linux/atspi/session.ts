@@ -1,9 +1,10 @@
 import type { Message } from "dbus-native";
 import { messageOf, Problem } from "../../../../src/protocol/errors.ts";
 import type { Signal } from "../../driver.ts";
-import { type Address, Bus, optional } from "./bus.ts";
+import { Bus, optional } from "./bus.ts";
 import { PREFIX, PROPERTIES, type Reference } from "./element.ts";
 import { Link, ROOT_PATH } from "./link.ts";
+import type { Address } from "./wire.ts";
 
 const LAUNCHER: Address = { name: "org.a11y.Bus", path: "/org/a11y/bus" };
 const REGISTRY = "org.a11y.atspi.Registry";
@@ -11,7 +12,8 @@ const REGISTRY = "org.a11y.atspi.Registry";
 /** Toolkits send only what somebody has registered for. Bounds and caret events are left out: they are a flood. */
 // biome-ignore format: a table
 const EVENTS = [
-  "object:property-change", "object:state-changed", "object:children-changed", "object:text-changed",
+  ...["name", "description", "role", "value"].map((property) => `object:property-change:accessible-${property}`),
+  "object:state-changed", "object:children-changed", "object:text-changed",
   "object:selection-changed", "object:visible-data-changed", "object:model-changed", "object:row-inserted",
   "object:row-deleted", "object:row-reordered", "window:", "document:load-complete",
 ];
@@ -82,8 +84,12 @@ export class Session {
       (await onSessionBus((bus) => bus.call<string>(LAUNCHER, LAUNCHER.name, "GetAddress")));
     const bus = await join(address);
     const registry = { name: REGISTRY, path: "/org/a11y/atspi/registry" };
-    await Promise.all(
-      EVENTS.map((event) => bus.call(registry, REGISTRY, "RegisterEvent", "sass", [event, [], ""]).catch(() => {})),
+    // An older registry knows no longer form of this call. Without events, silence would be taken for stillness.
+    await Promise.all(EVENTS.map((event) => bus.call(registry, REGISTRY, "RegisterEvent", "sas", [event, []]))).catch(
+      () => {
+        bus.close();
+        throw unavailable("its registry does not answer");
+      },
     );
     return new Session(bus);
   }

@@ -1,7 +1,6 @@
 import { optional } from "./bus.ts";
 import { type Element, type Look, PREFIX, type Reference } from "./element.ts";
-import type { Link } from "./link.ts";
-import { has, type States } from "./roles.ts";
+import { has, ROLE, type States } from "./roles.ts";
 
 type Entry = [
   self: Reference,
@@ -24,9 +23,9 @@ export class Survey {
   readonly #entries = new Map<string, Entry>();
   readonly #looks = new Map<Element, Promise<Look | undefined>>();
 
-  static async of(link: Link): Promise<Survey> {
+  static async of({ link, bulk }: Element): Promise<Survey> {
     const survey = new Survey();
-    if (!link.bulk || link.toolkit === "qt" || link.toolkit === "web") return survey;
+    if (!bulk || link.toolkit === "qt" || link.toolkit === "web") return survey;
     const cache = { name: link.name, path: "/org/a11y/atspi/cache" };
     const entries = await optional(link.busFor(cache).call<Entry[]>(cache, `${PREFIX}Cache`, "GetItems"));
     for (const entry of entries ?? []) if (entry.length === 10) survey.#entries.set(entry[0][1], entry);
@@ -35,7 +34,7 @@ export class Survey {
 
   /** Whether asking element by element would have been cheaper. */
   get wasteful(): boolean {
-    return this.#entries.size > 8 * this.#looks.size + 500;
+    return this.#entries.size > 3 * this.#looks.size + 200;
   }
 
   look(element: Element): Promise<Look | undefined> {
@@ -45,6 +44,13 @@ export class Survey {
       this.#looks.set(element, look);
     }
     return look;
+  }
+
+  /** One call instead of three, for an element that is likely to be hidden. Qt and browsers set this state in other ways. */
+  async isInvisible(element: Element): Promise<boolean> {
+    if (element.link.toolkit !== "atk" || this.#looks.has(element) || this.#entry(element)) return false;
+    const states = await element.states();
+    return !has(states, "visible") && !has(states, "showing") && element.role !== ROLE.menu;
   }
 
   async children(element: Element, look: Look): Promise<Element[]> {

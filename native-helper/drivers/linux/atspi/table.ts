@@ -1,7 +1,7 @@
 /** Tables, trees and lists that make their cells on demand. They are read by rows, never through their children. */
 import { fold } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
-import type { Element } from "./element.ts";
+import type { Element, Reference } from "./element.ts";
 import { has, ROLE } from "./roles.ts";
 
 const MAX_COLUMNS = 64;
@@ -74,7 +74,8 @@ async function cellText(cell: Element | undefined): Promise<string> {
   const name = await cell?.get<string>("Accessible", "Name");
   if (name || !cell || cell.link.toolkit !== "atk") return name ?? "";
   // A GTK 3 cell with an icon beside its text keeps the text in a child.
-  const names = await Promise.all((await cell.readChildren()).map((part) => part.get<string>("Accessible", "Name")));
+  const parts = (await cell.ask<Reference[]>("Accessible.GetChildren")) ?? [];
+  const names = await Promise.all(parts.map((part) => cell.link.passing(part)?.get<string>("Accessible", "Name")));
   return names.join("");
 }
 
@@ -87,7 +88,8 @@ export async function searchRows(grid: Grid, texts: string[], most: number, call
     for (let start = 0; start < grid.rows; start += SEARCH_BATCH) {
       call.signal.throwIfAborted();
       const batch = range(start, Math.min(grid.rows, start + SEARCH_BATCH) - 1).map(async (row) => {
-        const text = fold(await cellText(await cellAt(grid.table, row, column)));
+        const cell = await grid.table.ask<Reference>("Table.GetAccessibleAt", "ii", row, column);
+        const text = fold(await cellText(grid.table.link.passing(cell)));
         if (texts.includes(text)) exact.add(row);
         else if (texts.some((sought) => text.includes(sought))) partial.add(row);
       });

@@ -15,19 +15,27 @@ export async function characterCount(element: Element): Promise<number | undefin
 }
 
 /**
- * Whether a one-line field hides its text. A field can start to at any time, so this is asked on every read. GTK 4
- * gives such an entry the plain role and hands out its text, but what it draws gives it away.
+ * GTK 4 gives a hidden entry the plain role and hands out its text, but what it draws gives it away. Undefined where
+ * this read cannot tell.
  */
+async function isMasked(element: Element): Promise<boolean | undefined> {
+  const draw = async (): Promise<string | undefined> =>
+    (await element.ask<[string]>("Text.GetStringAtOffset", "iu", 0, BY_LINE))?.[0];
+  const drawn = await draw();
+  if (drawn === undefined || !MASK.test(drawn) || drawn === (await readText(element))?.text) return false;
+  // The two differ also in a plain field that is being typed in.
+  return (/^[^\p{L}\p{N}]/u.test(drawn) && drawn === (await draw())) || undefined;
+}
+
+/** Whether a one-line field hides its text, or may. A field can start to at any time, so this is asked on every read. */
 export async function isSecret(element: Element): Promise<boolean> {
   if (element.secret) return true;
-  const [role, [drawn] = []] = await Promise.all([
+  const [role, masked] = await Promise.all([
     element.readRole(),
-    element.link.toolkit === "gtk4" ? element.ask<[string]>("Text.GetStringAtOffset", "iu", 0, BY_LINE) : undefined,
+    element.link.toolkit === "gtk4" && element.role !== ROLE.password && isMasked(element),
   ]);
-  const masked =
-    role !== ROLE.password && drawn !== undefined && MASK.test(drawn) && drawn !== (await readText(element))?.text;
-  element.secret = role === ROLE.password || masked;
-  return element.secret;
+  element.secret = role === ROLE.password || masked === true;
+  return element.secret || masked === undefined;
 }
 
 /** All of an element's text, up to the limit. Undefined if it could not be read. */

@@ -3,6 +3,7 @@ import type { UiNode } from "../../../../src/protocol/node.ts";
 import type { Delivery } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import { ariaRole, has, ROLE } from "../atspi/roles.ts";
+import { isSheetCell } from "../atspi/sheet.ts";
 import { action, byBus, type Message, message } from "./message.ts";
 
 const PRESS = ["click", "press", "toggle", "jump", "showmenu", "open", "check", "uncheck", "select", "switch"];
@@ -53,6 +54,11 @@ async function selectChild(container: Element | undefined, child: Element): Prom
     : byBus("accessibility selection", message(container, "Selection.SelectChild", "i", index));
 }
 
+/** Makes a cell of a spreadsheet the current one, with no range selected that keys would act on instead. */
+export function goingTo(cell: Element): Message[] {
+  return [message(cell.parent as Element, "Selection.ClearSelection"), message(cell, "Component.GrabFocus")];
+}
+
 export function comboOf(element: Element): Element | undefined {
   return element.lineage().find((at) => at.role === ROLE.combo);
 }
@@ -63,6 +69,7 @@ export async function select(element: Element): Promise<Delivery | undefined> {
   if (toolkit === "web") return byAction(await action(element, "select", ...PRESS));
   // In Qt and GTK 4 the list of a combobox can be selected in, but that chooses nothing.
   if (combo) return toolkit === "atk" ? selectChild(combo, element) : undefined;
+  if (isSheetCell(element)) return byBus("accessibility selection", ...goingTo(element));
   const cell = cellOf(element);
   if (cell) return selectRow(cell);
   if (element.role === ROLE.tab && toolkit === "qt") return byAction(await action(element, "press"));
@@ -85,6 +92,7 @@ async function pressInQtMenu(item: Element, press: Message | undefined): Promise
 
 export async function click(element: Element, node: UiNode): Promise<Delivery | undefined> {
   const { toolkit } = element.link;
+  if (isSheetCell(element)) return select(element);
   // Clicking a field means putting the caret there, which no action does.
   if (node.editable || node.role === "slider" || node.role === "terminal") return undefined;
   if (toolkit === "web") return byAction(await action(element, ...PRESS, "dodefault", "clickancestor"));

@@ -7,7 +7,7 @@ import type { Input } from "../../driver.ts";
 import { has } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { keysymOf } from "../x11/keyboard.ts";
-import { comboOf } from "./controls.ts";
+import { comboOf, goingTo } from "./controls.ts";
 import type { Hands } from "./hands.ts";
 import { action, message, post } from "./message.ts";
 import { clicking, dragging, type Gesture, plainClick, pointing, wheeling, wheelingTo, wheelTo } from "./pointing.ts";
@@ -33,9 +33,12 @@ function keying(scene: Scene, node: UiNode | undefined, chords: Chord[]): Gestur
     chords,
     async aim(hands: Hands, call: Call): ReturnType<Gesture["aim"]> {
       const type = (sending: Call): Promise<void> => hands.type(chords, sending);
-      if (!node || (element && (element === scene.frame || has(await element.states(), "focused")))) return type;
+      const cell = element && isSheetCell(element);
+      if (!node || (element && !cell && (element === scene.frame || has(await element.states(), "focused"))))
+        return type;
       if (element && element.link.toolkit !== "gtk4") {
-        await post([message(element, "Component.GrabFocus")], call, () => call.signal.throwIfAborted());
+        const moves = cell ? goingTo(element) : [message(element, "Component.GrabFocus")];
+        await post(moves, call, () => call.signal.throwIfAborted());
         await focused(call);
         return type;
       }
@@ -72,10 +75,11 @@ function typing(scene: Scene, { node, text, mode }: Extract<Input, { kind: "type
   }[mode];
   const element = accessible(scene, node);
   // Typing into a cell of a spreadsheet replaces it, and counts once Enter has ended the edit.
+  // An emptied cell gives its last text for as long as it is the current one.
   if (element && isSheetCell(element))
     return keying(scene, node, [
       ...(mode === "append" ? [key("f2")] : []),
-      ...(text ? [...keys, key("enter")] : [key("delete")]),
+      ...(text ? [...keys, key("enter")] : [key("delete"), key("down")]),
     ]);
   // Without a field that is known, Ctrl+A could mean anything.
   return keying(scene, node, [...(node?.editable ? first : []), ...keys]);

@@ -66,6 +66,11 @@ export class Hands {
     await drained(this.#foreground.x, this.#window, 300, call);
   }
 
+  /** Waits until the app has come round to the input so far, where it can be asked. */
+  async awaitApp(patience: number, call: Call): Promise<void> {
+    await drained(this.#foreground.x, this.#window, patience, call, 0);
+  }
+
   /** A click meant for a list would go to the window behind it if it came before the list had opened. */
   async awaitMenu(call: Call): Promise<void> {
     call.step("waiting for the list to open");

@@ -11,6 +11,7 @@ import { isSheetCell } from "../atspi/sheet.ts";
 import { cellOf } from "./controls.ts";
 import type { Hands } from "./hands.ts";
 import { accessible, type Scene } from "./scene.ts";
+import { isScroller } from "./scrolling.ts";
 
 const BUTTONS = { left: 1, middle: 2, right: 3 } as const;
 const WHEEL = { up: 4, down: 5, left: 6, right: 7 } as const;
@@ -48,7 +49,7 @@ async function middleOf(scene: Scene, node: UiNode): Promise<Point> {
   const popup = line.findIndex((at) => at.popover || at.role === ROLE.menu || at.role === ROLE.popupMenu);
   const inList = node.role === "option";
   const above = line.slice(1, popup >= 0 ? popup : inList ? 2 : undefined);
-  const clipping = above.filter((at) => at.role === ROLE.scrollPane || at.link.toolkit === "qt");
+  const clipping = above.filter((at) => isScroller(at) || at.link.toolkit === "qt");
   const [popover, box, ...clips] = await Promise.all(
     [line.find((at) => at.popover), element, ...clipping].map((at) => at?.box()),
   );
@@ -145,7 +146,7 @@ export function wheeling(scene: Scene, { at, direction, pages }: Extract<Input, 
     const { height } =
       (await element
         ?.lineage()
-        .find((above) => above.offers("Table") || above.role === ROLE.scrollPane)
+        .find((above) => above.offers("Table") || isScroller(above))
         ?.box()) ?? whole;
     const notches = Math.max(1, Math.round((pages * height) / NOTCH_PIXELS));
     await hands.wheel(WHEEL[direction], notches, call, () => call.markSent());

@@ -3,6 +3,7 @@ import { centre } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
 import type { Element } from "../atspi/element.ts";
 import { has } from "../atspi/roles.ts";
+import { isSheetCell } from "../atspi/sheet.ts";
 import { cellOf } from "./controls.ts";
 import { type Message, message, post } from "./message.ts";
 import { type Bar, LAYOUT_MS, moveTo, nearestBar } from "./scrolling.ts";
@@ -57,6 +58,8 @@ function paging(element: Element, bar: Bar, vertical: boolean): Reveal {
 export async function revealing(element: Element): Promise<Reveal | undefined> {
   const { toolkit } = element.link;
   if (toolkit === "web") return sending([message(element, "Component.ScrollTo", "u", ANYWHERE)]);
+  // The bars of a spreadsheet take no value, and its cells take input wherever they are.
+  if (isSheetCell(element)) return undefined;
   const cell = cellOf(element);
   if (cell?.parent) {
     if (toolkit === "qt") return undefined;

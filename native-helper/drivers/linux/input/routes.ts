@@ -1,14 +1,12 @@
 /** Chooses the one route for an input: accessibility where the toolkit has a way, else the real pointer and keys. */
 import { Problem } from "../../../../src/protocol/errors.ts";
-import { LIMITS } from "../../../../src/protocol/limits.ts";
-import { contains, type UiNode, walk } from "../../../../src/protocol/node.ts";
+import { contains, type UiNode } from "../../../../src/protocol/node.ts";
 import { area } from "../../../../src/protocol/rect.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
 import type { Delivery, Input } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import type { Memory } from "../atspi/memory.ts";
-import { readFrame } from "../atspi/read.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { waylandRefusal } from "../desktop.ts";
 import { act, activate, cellOf, click, select } from "./controls.ts";
@@ -20,7 +18,7 @@ import { byBus, message } from "./message.ts";
 import { type Gesture, wheelTo } from "./pointing.ts";
 import { revealing } from "./reveal.ts";
 import { accessible, bringIntoView, type Scene } from "./scene.ts";
-import { scroll } from "./scrolling.ts";
+import { isScroller, scroll } from "./scrolling.ts";
 import { pressShortcut } from "./shortcuts.ts";
 
 const CATCH_UP_MS = 3000;
@@ -36,13 +34,15 @@ function subjectOf(input: Input): UiNode | undefined {
 }
 
 /** What might scroll in a window, the largest first. */
-async function scrollersIn(scene: Scene, top: Element, call: Call): Promise<Element[]> {
-  const root = await readFrame(top, scene.place, { scope: "view", limit: LIMITS.nodes, bounds: true }, call);
-  const nodes = [...walk(root)].sort((a, b) => area(b.bounds) - area(a.bounds));
-  const elements = nodes.flatMap(({ key }) => top.link.known(key) ?? []);
-  if (top.link.toolkit === "qt")
-    return elements.filter(({ role }) => role === ROLE.filler || role === ROLE.text || role === ROLE.panel);
-  return elements.filter(({ role }) => role === ROLE.scrollPane || role === ROLE.webDocument);
+async function scrollersIn(top: Element): Promise<Element[]> {
+  const inQt: number[] = [ROLE.filler, ROLE.text, ROLE.panel];
+  const elements = top
+    .inView()
+    .filter((at) =>
+      top.link.toolkit === "qt" ? inQt.includes(at.role) : isScroller(at) || at.role === ROLE.webDocument,
+    );
+  const sized = await Promise.all(elements.map(async (element) => ({ element, size: area(await element.box()) })));
+  return sized.sort((a, b) => b.size - a.size).map(({ element }) => element);
 }
 
 /** Only an element of the active window has the focus. GTK 4 lets nobody move it. */
@@ -114,7 +114,7 @@ async function byAccessibility(
     const around =
       element && element !== frame ? await scroll(element.lineage(), input.direction, input.pages) : undefined;
     if (around || (element && element !== frame && cellOf(element)) || element?.offers("Table")) return around;
-    return scroll(await scrollersIn(scene, element ?? frame, call), input.direction, input.pages);
+    return scroll(await scrollersIn(element ?? frame), input.direction, input.pages);
   }
   const delivery = element && node && (await onElement(scene, element, node, input, foreground));
   if (delivery && input.kind !== "reveal") {
@@ -131,9 +131,14 @@ async function byAccessibility(
 }
 
 /** Real input waits in a busy app's queue. The time for its effect starts once the app has come round to it. */
-async function caughtUp(frame: Element | undefined, call: Call): Promise<void> {
-  const twice = async (): Promise<unknown> => (await frame?.states()) && frame?.states();
-  await call.within(Math.min(CATCH_UP_MS, call.remaining() / 2), twice).catch(() => {});
+async function caughtUp(frame: Element | undefined, hands: Hands, call: Call): Promise<void> {
+  const answers = async (waiting: Call): Promise<void> => {
+    // X tells that the app has taken the input off its queue, and the bus that the handler has returned.
+    await hands.awaitApp(CATCH_UP_MS, waiting);
+    await frame?.states();
+    await frame?.states();
+  };
+  await call.within(Math.min(CATCH_UP_MS, call.remaining() / 2), answers).catch(() => {});
 }
 
 function byHand(scene: Scene, input: Input, gesture: Gesture, hands: Hands): Delivery {
@@ -166,7 +171,7 @@ function byHand(scene: Scene, input: Input, gesture: Gesture, hands: Hands): Del
       } finally {
         await hands.noteInput();
       }
-      await caughtUp(scene.frame, call);
+      await caughtUp(scene.frame, hands, call);
     },
     release: (call) => hands.giveBack(call),
   };

@@ -32,14 +32,17 @@ async function introduced(parent: Element): Promise<Element[]> {
   return children;
 }
 
+/** An app may give its scrolled window another role, as Thunar does. */
+export function isScroller({ role, children = [], link }: Element): boolean {
+  return (
+    role === ROLE.scrollPane || (link.toolkit === "atk" && children.some((child) => child.role === ROLE.scrollBar))
+  );
+}
+
 /** Qt keeps each bar in a box of its own after the content, and GTK 4 keeps the value in a child of the bar. */
 async function barsOf(scroller: Element): Promise<Element[]> {
   const { toolkit } = scroller.link;
-  if (
-    toolkit === "qt"
-      ? scroller.offers("Table") || (scroller.children?.length ?? 0) > 4
-      : scroller.role !== ROLE.scrollPane
-  )
+  if (toolkit === "qt" ? scroller.offers("Table") || (scroller.children?.length ?? 0) > 4 : !isScroller(scroller))
     return [];
   const children = await introduced(scroller);
   const boxes = children.slice(1).filter((child) => child.role === ROLE.filler);
@@ -77,6 +80,15 @@ export function moveTo({ element, min, max }: Bar, value: number): Message {
   return setNumber(element, Math.round(Math.min(max, Math.max(min, value))));
 }
 
+/** LibreOffice's bars ignore a new value. They have actions that move them by a page or by a line. */
+async function stepping({ element, view }: Bar, sign: number, pages: number): Promise<Message[] | undefined> {
+  const way = sign > 0 ? "increment" : "decrement";
+  const [block, line] = await Promise.all(["block", "line"].map((size) => action(element, way + size)));
+  if (!block || !line) return undefined;
+  const lines = Math.ceil(((pages % 1) * view.height) / LINE_PIXELS);
+  return [...Array.from({ length: Math.floor(pages) }, () => block), ...Array.from({ length: lines }, () => line)];
+}
+
 /** `candidates` are what might scroll, the likeliest first. */
 export async function scroll(
   candidates: Element[],
@@ -95,7 +107,8 @@ export async function scroll(
   if (!bar) return undefined;
   const sign = direction === "down" || direction === "right" ? 1 : -1;
   const page = ((vertical ? bar.view.height : bar.view.width) * PAGE) / bar.unit;
-  const delivery = byBus("scroll bar", moveTo(bar, bar.value + sign * Math.max(1, page * pages)));
+  const steps = await stepping(bar, sign, pages);
+  const delivery = byBus("scroll bar", ...(steps ?? [moveTo(bar, bar.value + sign * Math.max(1, page * pages))]));
   return {
     ...delivery,
     async send(call: Call): Promise<void> {

@@ -82,7 +82,7 @@ export class Server {
   static connect(): Promise<Server> {
     return new Promise<Server>((resolve, reject) => {
       if (!process.env.DISPLAY) throw new Error("DISPLAY is not set");
-      const client = x11.createClient({ shm: false, bufferRequests: true }, (error, display) =>
+      const client = x11.createClient({ shm: false, bufferRequests: { flushOnReply: false } }, (error, display) =>
         error ? reject(error) : resolve(new Server(display)),
       );
       // Once connected, these are errors of requests without a reply, on windows that have gone.

@@ -1,0 +1,114 @@
+/** LibreOffice. The file that it saves is the truth. */
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { PATIENTLY, type Stage, startStage } from "./support.ts";
+
+const NO_TIPS = `<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+</oor:items>`;
+const cell = (text: string) =>
+  `<table:table-cell office:value-type="string"><text:p>${text}</text:p></table:table-cell>`;
+const rows = Array.from(
+  { length: 200 },
+  (_, at) =>
+    `<table:table-row ${at === 4 ? 'table:visibility="filter"' : ""}>${cell(`Item ${at + 1}`)}${cell(`Note ${at + 1}`)}</table:table-row>`,
+);
+const spaces = ["office", "table", "text"].map(
+  (name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`,
+);
+const SHEET = `<?xml version="1.0" encoding="UTF-8"?>
+<office:document ${spaces.join(" ")} office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.spreadsheet">
+<office:body><office:spreadsheet><table:table table:name="Stock">${rows.join("")}</table:table></office:spreadsheet></office:body>
+</office:document>`;
+
+const foreground = true;
+let stage: Stage;
+let path: string;
+
+const call = (verb: string, args: object = {}) => stage.deskhand.call(verb, { app: "Calc", timeout: 60_000, ...args });
+
+async function verified(verb: string, args: object) {
+  const reply = await call(verb, args);
+  expect(reply.status, reply.text).toBe("verified");
+  return reply.text;
+}
+
+const table = async () => (await call("snapshot", { target: "table" })).text;
+
+async function saved(text: string) {
+  await call("press", { keys: "cmd+s", foreground });
+  await expect.poll(() => readFileSync(path, "utf8")).toContain(text);
+  await expect.poll(() => readFileSync(path, "utf8")).toContain("</office:document>");
+  return readFileSync(path, "utf8");
+}
+
+beforeAll(async () => {
+  stage = await startStage();
+  const profile = join(stage.folder, "profile");
+  mkdirSync(join(profile, "user"), { recursive: true });
+  writeFileSync(join(profile, "user/registrymodifications.xcu"), NO_TIPS);
+  path = join(stage.folder, "stock.fods");
+  writeFileSync(path, SHEET);
+  stage.desktop.launch("soffice", [`-env:UserInstallation=file://${profile}`, "--norestore", "--nologo", path], {
+    HOME: stage.folder,
+    SAL_USE_VCLPLUGIN: "gtk3",
+  });
+  await vi.waitUntil(async () => (await call("snapshot")).text.includes('"Item 1"'), {
+    ...PATIENTLY,
+    timeout: 150_000,
+  });
+  await call("window", { action: "resize", width: 700, height: 500 });
+});
+afterAll(() => stage.stop());
+
+test("a snapshot has one menu bar, the status bar and no row that a filter hides", async () => {
+  const { text } = await call("snapshot");
+  expect(text).toMatch(/^ok: .* in LibreOffice\n/);
+  expect(text.match(/menubar/g)).toHaveLength(1);
+  expect(text).toContain("Sheet 1 of 1");
+  expect(text.match(/Item [456]\b/g)).toEqual(["Item 4", "Item 6"]);
+});
+
+test("numbers, formulas and text arrive once, and an error is not taken for an empty cell", async () => {
+  await verified("type", { target: "C1", text: "350.50" });
+  await verified("type", { target: "C2", text: "=3+4", foreground });
+  await verified("type", { target: "C2", text: "7" });
+  expect(await verified("type", { target: "C3", text: "Grüße", submit: true, foreground })).toContain('= "C4"');
+  await verified("type", { target: "D1", text: "=1/0", foreground });
+  expect(await table()).toContain('"=1/0"');
+  expect((await call("snapshot", { target: "table", format: "table" })).text).toMatch(/Item 1.*Note 1.*350\.5/);
+  expect(await verified("type", { target: "D1", text: "", foreground })).toContain("real keys");
+  const file = await saved("Grüße");
+  expect(file).toContain('office:value="350.5"');
+  expect(file).toContain('office:value="7"');
+  expect(file).not.toContain("table:formula");
+});
+
+test("emptying a cell while everything is selected empties that cell alone", async () => {
+  await verified("click", { target: "menu:Edit > Select All" });
+  await verified("type", { target: "B2", text: "", foreground });
+  expect((await table()).match(/Note [123]\b/g)).toEqual(["Note 1", "Note 3"]);
+  await verified("type", { target: "D2", text: "8642" });
+  expect((await saved("8642")).match(/Note [123]</g)).toEqual(["Note 1<", "Note 3<"]);
+});
+
+test("a cell is clicked, a shortcut is pressed and the sheet is scrolled in the background", async () => {
+  const mine = await stage.userWindow();
+  const before = await stage.userState();
+  expect(await verified("click", { target: "A3" })).toContain('= "A3"');
+  await verified("press", { keys: "cmd+b", expect: { target: 'button "Bold"', value: true } });
+  expect(await verified("scroll", { direction: "down" })).toContain("the scroll bar moved");
+  expect(await table()).not.toContain('"Item 1"');
+  expect(await stage.userState()).toEqual(before);
+  mine.child.kill();
+});
+
+test("a paragraph in Writer is read and written", async () => {
+  await verified("click", {
+    target: "menu:File > New > Text Document",
+    expect: { target: "paragraph", timeout: 50_000 },
+  });
+  await verified("type", { app: "Writer", target: "paragraph", text: "Dear Ann," });
+  expect((await call("snapshot", { app: "Writer" })).text).toMatch(/paragraph e\d+ = "Dear Ann,"/);
+});
