@@ -56,13 +56,17 @@ async function cellsInView(raw: Raw, table: Address): Promise<Address[]> {
   return Promise.all(range(top, bottom).flatMap(cellsOf));
 }
 
-/** Walks the window round the table, and reads each cell in view that holds text with one call. */
+/** Walks the window round the table, and reads each cell in view with one call. Only that tells which are empty. */
 export async function tableSnapshot(raw: Raw, pid: number): Promise<Step> {
   const [root, table] = [await raw.root(pid), await longTable(raw, pid)];
   const textOf = (node: Address): Promise<string> => raw.atspi(node, "Text.GetText", "ii", 0, -1);
   async function withText(cell: Address): Promise<Address[]> {
-    if (await textOf(cell).catch(() => "")) return [cell];
-    return (await Promise.all((await raw.atspi(cell, "Accessible.GetChildren")).map(withText))).flat();
+    const children = await raw.atspi(cell, "Accessible.GetChildren");
+    if (children.length > 0) return (await Promise.all(children.map(withText))).flat();
+    return textOf(cell).then(
+      () => [cell],
+      () => [],
+    );
   }
   const cells = (await Promise.all((await cellsInView(raw, table)).map(withText))).flat();
   return async () => {

@@ -45,7 +45,7 @@ export async function startRaw(stack: AsyncDisposableStack) {
   const busAddress = await ask(session, ["org.a11y.Bus", "/org/a11y/bus"], "org.a11y.Bus.GetAddress");
   session.connection.end();
   const bus = dbus.createClient({ busAddress });
-  stack.defer(() => bus.connection.end());
+  stack.defer(() => void bus.connection.end());
   /** GTK 3 offers a socket straight into the app, which saves the hop through the bus. */
   const direct = new Map<string, unknown>();
   const route = ([owner]: Address): unknown => direct.get(owner) ?? bus;
