@@ -45,7 +45,7 @@ export function serveConnection(socket: Socket, host: Host): void {
   peer.serve(ping, () => null);
   peer.serve(hello, (params) => {
     const { build, ...identity } = greeting.parse(params);
-    const part = lifetime.join(build, identity.role === "user");
+    const part = lifetime.join(build, identity.role === "user", () => peer.dismiss());
     void peer.closed.then(() => {
       part();
       if (identity.role === "agent") endSession(identity.session, host);

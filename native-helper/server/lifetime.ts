@@ -10,7 +10,7 @@ const REST_MS = 25_000;
 /** Decides when the helper leaves: when it is unused, when it is told to, or to make way for another build. */
 export class Lifetime {
   leaving = false;
-  readonly #clients = new Set<{ build: Build }>();
+  readonly #clients = new Set<{ build: Build; dismiss: () => void }>();
   readonly #idleMs: () => number;
   readonly #holding: () => boolean;
   readonly #exit: (successor?: Build) => void;
@@ -34,7 +34,7 @@ export class Lifetime {
    * once no client of this build is left, as after a roll-back, so that two editors do not take turns. A `passive`
    * client connects whenever there is a helper, not because it needs one, so it takes over only from an older build.
    */
-  join(build: Build, passive: boolean): () => void {
+  join(build: Build, passive: boolean, dismiss: () => void): () => void {
     const inUse =
       performance.now() < this.#expectedUntil || [...this.#clients].some((client) => client.build.id === BUILD.id);
     if (build.id === BUILD.id) this.#expectedUntil = 0;
@@ -42,7 +42,7 @@ export class Lifetime {
       if (!this.#successor || isNewer(build.version, this.#successor.version)) this.#successor = build;
       this.leave();
     }
-    const client = { build };
+    const client = { build, dismiss };
     this.#clients.add(client);
     this.#review();
     return () => {
@@ -69,11 +69,16 @@ export class Lifetime {
     this.#review();
   }
 
+  #depart(): void {
+    for (const { dismiss } of this.#clients) dismiss();
+    this.#exit(this.#successor);
+  }
+
   #review(): void {
     clearTimeout(this.#timer);
     if (this.#calls > 0) return;
     // The timer lets the last reply be written first.
-    if (this.leaving) this.#timer = setTimeout(() => this.#exit(this.#successor));
+    if (this.leaving) this.#timer = setTimeout(() => this.#depart());
     else if (this.#clients.size === 0) {
       this.#timer = setTimeout(
         () => (this.#holding() || this.#calls > 0 ? this.#review() : this.leave()),

@@ -3,7 +3,7 @@ import { Problem } from "../protocol/errors.ts";
 import { callVerb, type Identity, type Method } from "../protocol/messages.ts";
 import { outcomeOfError, type Result, toResult } from "../protocol/result.ts";
 import { connect } from "./connect.ts";
-import { ConnectionLost, type Exchange, type Peer } from "./peer.ts";
+import { ConnectionLost, type Exchange, NeverTaken, type Peer } from "./peer.ts";
 import { unlessFrozen } from "./watchdog.ts";
 
 /** Runs verbs, over the socket or over HTTP. It never throws: whatever happens has a status. */
@@ -67,12 +67,17 @@ export class HelperClient implements Caller {
   async call(verb: string, args: Record<string, unknown>, exchange?: Exchange): Promise<Result> {
     const started = Date.now();
     for (let mayRepeat = onlyReads(verb); ; ) {
+      let peer: Peer | undefined;
       try {
-        const peer = await this.peer();
+        peer = await this.peer();
         const result = peer.open ? await this.request(callVerb, { verb, args }, exchange) : null;
         if (result) return result;
         await peer.closed;
       } catch (error) {
+        if (error instanceof NeverTaken) {
+          await peer?.closed;
+          continue;
+        }
         const ms = Date.now() - started;
         if (!(error instanceof ConnectionLost)) return toResult(verb, outcomeOfError(error, false), ms);
         if (!mayRepeat) return lostResult(verb, "the helper went away during the call", ms);

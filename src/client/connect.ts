@@ -50,8 +50,11 @@ export async function connect(home: string, dist: string, identity: Identity): P
       });
     }
     await new Promise((resolve) => setTimeout(resolve, 10));
-    const peer = await connectIfRunning(home, identity);
+    const socket = await dial(socketPath(prepareHome(home)));
+    const peer = socket && (await greet(socket, home, identity));
     if (peer) return peer;
+    // That helper has left. Waiting would let a busy client of its build start it again every time.
+    if (socket) launched = 0;
   }
   // A helper that macOS started is no child of ours, so only its log tells of a crash.
   const next = `Try again, or see ${logPath(home, "helper.log")}.`;

@@ -16,6 +16,7 @@ interface Frame {
   error?: { code: ErrorCode; message: string; next?: string };
   progress?: string;
   cancel?: true;
+  dismissed?: true;
 }
 
 interface Waiting extends Exchange {
@@ -28,6 +29,9 @@ type Handler = (params: unknown, exchange: Required<Exchange>) => unknown;
 /** The other end went away with a request unanswered. It may or may not have acted on it. */
 export class ConnectionLost extends Error {}
 
+/** The other end is known not to have acted on the request, so even an action may be sent again. */
+export class NeverTaken extends ConnectionLost {}
+
 /** One end of the helper's socket: a line of JSON a message, with progress and cancellation. */
 export class Peer {
   readonly closed: Promise<void>;
@@ -36,6 +40,7 @@ export class Peer {
   readonly #waiting = new Map<number, Waiting>();
   readonly #serving = new Map<number, AbortController>();
   #lastId = 0;
+  #dismissed = false;
 
   /** A message longer than `maxLength` ends the connection. */
   constructor(socket: Socket, maxLength: number = Number.POSITIVE_INFINITY) {
@@ -52,7 +57,8 @@ export class Peer {
     socket.on("error", () => socket.destroy());
     this.closed = new Promise((resolve) => {
       socket.once("close", () => {
-        for (const { reject } of this.#waiting.values()) reject(new ConnectionLost("the helper's connection closed"));
+        const Lost = this.#dismissed ? NeverTaken : ConnectionLost;
+        for (const { reject } of this.#waiting.values()) reject(new Lost("the helper's connection closed"));
         for (const controller of this.#serving.values()) controller.abort();
         this.#waiting.clear();
         resolve();
@@ -83,7 +89,12 @@ export class Peer {
       if (!this.open) throw new ConnectionLost("the helper's connection closed");
       this.#waiting.set(id, { ...exchange, resolve, reject });
       exchange.signal?.addEventListener("abort", cancel);
-      this.#socket.write(`${line}\n`);
+      // Writes that queue are sent as one and fail as one, although the first of them may have arrived.
+      const alone = this.#socket.writableLength === 0;
+      this.#socket.write(`${line}\n`, (error) => {
+        if (alone && (error as NodeJS.ErrnoException | null)?.code === "EPIPE")
+          reject(new NeverTaken("the helper's connection closed"));
+      });
     }).finally(() => exchange.signal?.removeEventListener("abort", cancel)) as Promise<Reply>;
   }
 
@@ -100,6 +111,11 @@ export class Peer {
 
   on<Params>(notice: Notice<Params>, listener: (params: Params) => void): void {
     this.#handlers.set(notice.name, listener as Handler);
+  }
+
+  /** Says that every call which was taken has been answered, and that no other will be taken. */
+  dismiss(): void {
+    this.#send({ dismissed: true });
   }
 
   close(): void {
@@ -125,6 +141,7 @@ export class Peer {
     const { id = 0, error } = frame;
     const waiting = this.#waiting.get(id);
     if (frame.method !== undefined) void this.#handle(id, frame.method, frame.params);
+    else if (frame.dismissed) this.#dismissed = true;
     else if (frame.cancel) this.#serving.get(id)?.abort();
     else if (frame.progress !== undefined) waiting?.onProgress?.(frame.progress);
     else {

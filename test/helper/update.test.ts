@@ -66,7 +66,7 @@ async function greet(cli: string) {
 async function agentOf(cli: string) {
   const client = new Client({ name: "Editor", version: "1" });
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [cli, "mcp"], env: hand.env }));
-  const list = async () => (await client.callTool({ name: "apps", arguments: {} })).content[0].text;
+  const list = async () => (await client.callTool({ name: "recipe", arguments: { action: "list" } })).content[0].text;
   return { list, close: () => client.close() };
 }
 
