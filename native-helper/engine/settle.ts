@@ -156,8 +156,8 @@ async function withoutTickers(
   return goesOn ? { ...seen, scene: later, effects: [] } : seen;
 }
 
-/** A password cannot be read back, so the driver is asked whether it holds what was typed. */
-async function secretMatches({ delivery }: Sent, { call }: Scope): Promise<true | undefined> {
+/** What the tree cannot show is asked of the driver: that a password is what was typed, or that a text has scrolled. */
+async function driverSawEffect({ delivery }: Sent, { call }: Scope): Promise<true | undefined> {
   const facts = (await call.race(Promise.resolve(delivery.facts?.(call)))) ?? [];
   return facts.some(({ kind }) => kind === "effect") || undefined;
 }
@@ -179,10 +179,12 @@ export async function settleWatched(sent: Sent, listener: Listener, scope: Scope
     const readMs = performance.now() - scene.at;
     listener.see(scene);
     const seen = weigh(sent, scene, listener);
-    const reached = goal && sent.target?.password ? await secretMatches(sent, scope) : goal?.holds(scene);
+    const reached = goal && sent.target?.password ? await driverSawEffect(sent, scope) : goal?.holds(scene);
     reverted ||= reached === false && heldSince !== undefined;
     heldSince = reached ? (heldSince ?? Math.max(sent.to, Math.min(scene.at, listener.stirred))) : undefined;
-    const wake = heldSince !== undefined ? heldSince + hold : reverted ? 0 : finalFrom(sent, seen, reached, listener);
+    const scrolled = sent.input.kind === "scroll" && seen.effects.length === 0 && (await driverSawEffect(sent, scope));
+    const wake =
+      heldSince !== undefined ? heldSince + hold : reverted || scrolled ? 0 : finalFrom(sent, seen, reached, listener);
     // The read has used up most of the quiet that must follow the last signal.
     call.step("waiting for the effect");
     await listener.quiet(QUIET_MS, BURST_LIMIT_MS, call);
