@@ -8,11 +8,11 @@ import { PLATFORMS, type Platform } from "./platforms.ts";
 /** What the helper never loads. Licence files are collected into the notices before these are dropped. */
 const UNUSED = [
   /(^|\/)\./,
-  /\.(md|map|[cm]?ts|mjs|cc|hh?|inc|S|asm|gyp)$/,
+  /\.(md|map|[cm]?ts|mjs|cc|hh?|inc|S|asm|gyp|iml|ejs|bnf)$/,
   /^(node-|opencollective-postinstall|idb-keyval|zlibjs|tr46|whatwg-url|webidl-conversions)/,
   /^koffi\/(doc|lib|vendor|cnoke)/,
   /^@koromix\/[^/]+\/musl/,
-  /^tesseract\.js\/(dist|docs|examples|scripts)/,
+  /^tesseract\.js\/(dist|docs|examples|scripts|karma)/,
   /^bmp-js\/test/,
   // Of six builds, tesseract.js picks this one on the Node that the helper is made of.
   /^tesseract\.js-core\/tesseract-core(?!-relaxedsimd\.(js|wasm)$)/,

@@ -15,7 +15,13 @@ import { NOTICES, noticesFor } from "./notices.ts";
 const ROOT = join(import.meta.dirname, "../..");
 
 /** What goes into the extension's folder: from where in the project, and to where. */
-const CONTENT = { dist: "dist", media: "media", LICENSE: "LICENSE", "src/extension/README.md": "README.md" };
+const CONTENT = {
+  dist: "dist",
+  media: "media",
+  LICENSE: "LICENSE",
+  "CHANGELOG.md": "CHANGELOG.md",
+  "src/extension/README.md": "README.md",
+};
 const MANIFEST = "src/extension/manifest.json";
 
 /** Writes the platform's .vsix into `folder` from what `npm run build` left in dist/, and returns its path. */
