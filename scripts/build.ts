@@ -1,6 +1,6 @@
 /** Bundles every program into dist/. */
 import { createHash } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
@@ -25,6 +25,20 @@ const splitCommands: Plugin = {
   setup(bundler): void {
     bundler.onResolve({ filter: /\/commands\/index\.ts$/ }, () => ({ path: "./commands.cjs", external: true }));
     bundler.onResolve({ filter: /\/mcp\/main\.ts$/ }, () => ({ path: "./mcp.cjs", external: true }));
+  },
+};
+
+/** For each file that imports it, esbuild would copy the editor's whole API, which is most of the time that loading takes. */
+const requireEditor: Plugin = {
+  name: "require-editor",
+  setup(bundler): void {
+    bundler.onLoad({ filter: /src\/extension\/.*\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(
+        'import * as vscode from "vscode"',
+        'const vscode = require("vscode")',
+      ),
+      loader: "ts",
+    }));
   },
 };
 
@@ -73,7 +87,7 @@ const programs: BuildOptions[] = [
   }),
   forNode(id, "src/cli/commands/index.ts", "commands.cjs"),
   forNode(id, "src/mcp/main.ts", "mcp.cjs"),
-  forNode(id, "src/extension/main.ts", "extension.cjs"),
+  forNode(id, "src/extension/main.ts", "extension.cjs", { plugins: [inlinePlugin, requireEditor] }),
   {
     absWorkingDir: root,
     entryPoints: ["webview-ui/main.tsx"],
@@ -87,9 +101,7 @@ const programs: BuildOptions[] = [
     plugins: [inlinePlugin],
   },
 ];
-await Promise.all(
-  programs.filter((each) => existsSync(join(root, (each.entryPoints as string[])[0] ?? ""))).map(bundle),
-);
+await Promise.all(programs.map(bundle));
 writeFileSync(join(dist, "build.json"), JSON.stringify({ version: manifest.version, id }));
 await writeNotices([...inputs]);
 chmodSync(join(dist, "deskhand.js"), 0o755);

@@ -1,5 +1,5 @@
 /** Cursor and older editors cannot run here, so the built extension is given a stand-in for their API. */
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,7 +13,7 @@ const home = mkdtempSync(join(tmpdir(), "deskhand-test-"));
 vi.stubEnv("DESKHAND_HOME", home);
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 
-async function activate(extra: object, answer?: string) {
+async function activate(extra: object, answer?: string, folder = ROOT) {
   const thing = () => ({ dispose() {}, show() {} });
   const vscode = {
     env: { appName: "Stand-in" },
@@ -22,6 +22,7 @@ async function activate(extra: object, answer?: string) {
     Disposable: { from: thing },
     EventEmitter: class {
       event = thing;
+      fire() {}
       dispose() {}
     },
     commands: { registerCommand: vi.fn(thing), executeCommand: vi.fn() },
@@ -31,6 +32,7 @@ async function activate(extra: object, answer?: string) {
       createStatusBarItem: thing,
       registerWebviewViewProvider: thing,
       registerWebviewPanelSerializer: thing,
+      showErrorMessage: vi.fn(),
       showInformationMessage: vi.fn(async () => answer),
     },
     ...extra,
@@ -43,7 +45,7 @@ async function activate(extra: object, answer?: string) {
   );
   const context = {
     subscriptions: [] as any[],
-    asAbsolutePath: (path) => join(ROOT, path),
+    asAbsolutePath: (path) => join(folder, path),
     globalState: { get() {}, update() {} },
   };
   module.exports.activate(context);
@@ -70,6 +72,15 @@ test("with neither API it still activates, with every command, and offers to wri
   expect(commands.registerCommand.mock.calls.map(([name]: any) => name)).toEqual(
     expect.arrayContaining(manifest.contributes.commands.map(({ command }) => command)),
   );
+});
+
+test("a package for another platform says which to install", async () => {
+  mkdirSync(join(home, "extension/bin"), { recursive: true });
+  writeFileSync(join(home, "extension/bin/platform"), "darwin-arm64");
+  const { window } = await activate({}, undefined, join(home, "extension"));
+  await expect
+    .poll(() => window.showErrorMessage.mock.calls)
+    .toEqual([[expect.stringContaining("is for macOS on Apple silicon")]]);
 });
 
 test("it runs on the user's side, and has no setting that a workspace could change", () => {
