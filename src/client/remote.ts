@@ -1,4 +1,6 @@
 import { existsSync } from "node:fs";
+import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
 import { messageOf, Problem } from "../protocol/errors.ts";
 import type { Identity } from "../protocol/messages.ts";
 import { CLIENT_HEADER, CONTAINER_HOST, DEFAULT_PORT, type RestStatus, SESSION_HEADER } from "../protocol/rest.ts";
@@ -8,16 +10,6 @@ import { type Caller, lostResult } from "./client.ts";
 import { defaultHome } from "./home.ts";
 import type { Exchange } from "./peer.ts";
 import { readToken, tokenPath } from "./token.ts";
-
-/** Failures that come before a connection is made, so that the request cannot have arrived. */
-const NEVER_CONNECTED = [
-  "ECONNREFUSED",
-  "ENOTFOUND",
-  "EAI_AGAIN",
-  "EHOSTUNREACH",
-  "ENETUNREACH",
-  "UND_ERR_CONNECT_TIMEOUT",
-];
 
 export interface Remote {
   url: string;
@@ -47,6 +39,11 @@ export function remoteFrom(words: string[]): Remote | undefined {
   };
 }
 
+/** The request cannot have arrived. Each address of a name fails by itself. */
+function neverConnected(error: NodeJS.ErrnoException): boolean {
+  return error instanceof AggregateError || error.syscall === "connect" || error.syscall === "getaddrinfo";
+}
+
 /** Reaches a helper through its REST API, as from a container. It needs no native code. */
 export class RemoteClient implements Caller {
   readonly #remote: Remote;
@@ -58,17 +55,13 @@ export class RemoteClient implements Caller {
   }
 
   status(): Promise<RestStatus> {
-    return this.#request("status", { signal: AbortSignal.timeout(5_000) }) as Promise<RestStatus>;
+    return this.#request("status", AbortSignal.timeout(5_000)) as Promise<RestStatus>;
   }
 
   async call(verb: string, args: Record<string, unknown>, { signal }: Exchange = {}): Promise<Result> {
     const started = Date.now();
     try {
-      return (await this.#request(encodeURIComponent(verb), {
-        method: "POST",
-        body: JSON.stringify(args),
-        signal,
-      })) as Result;
+      return (await this.#request(encodeURIComponent(verb), signal, JSON.stringify(args))) as Result;
     } catch (error) {
       const ms = Date.now() - started;
       return error instanceof Problem
@@ -80,7 +73,7 @@ export class RemoteClient implements Caller {
   close(): void {}
 
   /** Throws a `Problem` only if the helper is known not to have run the request. */
-  async #request(path: string, init: RequestInit): Promise<unknown> {
+  async #request(path: string, signal: AbortSignal | undefined, sent?: string): Promise<unknown> {
     const { url, tokenFile } = this.#remote;
     // The file is read each time, so that a rotated token is picked up.
     const token = process.env.DESKHAND_TOKEN?.trim() || readToken(tokenFile);
@@ -92,16 +85,20 @@ export class RemoteClient implements Caller {
       [CLIENT_HEADER]: encodeURIComponent(this.#identity.client),
       [SESSION_HEADER]: this.#identity.session,
     };
-    const response = await fetch(`${url}/v1/${path}`, { ...init, headers, redirect: "error" }).catch((error: Error) => {
-      const code = (error.cause as NodeJS.ErrnoException | undefined)?.code ?? "";
-      if (!NEVER_CONNECTED.includes(code)) throw error;
-      throw new Problem("unavailable", `nothing answers at ${url} (${code})`, {
+    // `fetch` would give up on a reply after five minutes, and a call may wait for longer.
+    const { request } = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      const method = sent === undefined ? "GET" : "POST";
+      request(`${url}/v1/${path}`, { method, headers, signal }, resolve).on("error", reject).end(sent);
+    }).catch((error: NodeJS.ErrnoException) => {
+      if (!neverConnected(error)) throw error;
+      throw new Problem("unavailable", `nothing answers at ${url} (${error.code})`, {
         next: "Ask the user to switch the REST API on.",
       });
     });
-    const body = await response.json();
-    if (response.ok) return body;
-    if (body?.status !== "refused") throw new Error(`HTTP ${response.status}`);
+    const body = JSON.parse(await text(response));
+    if (response.statusCode === 200) return body;
+    if (body?.status !== "refused") throw new Error(`HTTP ${response.statusCode}`);
     throw new Problem(body.code, body.summary.replace(/; nothing was sent\.$/, ""), { next: body.next });
   }
 }

@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline/promises";
+import { parseArgs } from "node:util";
 import type { HelperClient } from "../../client/client.ts";
 import { Problem } from "../../protocol/errors.ts";
 
@@ -9,6 +10,11 @@ export interface Command {
   summary: string;
   /** Resolves to the exit code. A `Problem` that it throws is printed and gives 2. The client connects on first use. */
   run(words: string[], client: HelperClient): Promise<number>;
+}
+
+/** Whether a command's only option is given. Any other word is refused, so that a misspelt one is not passed over. */
+export function hasFlag(words: string[], name: string): boolean {
+  return parseArgs({ args: words, options: { [name]: { type: "boolean" } } }).values[name] === true;
 }
 
 export function oneWord(words: string[], what: string): string {

@@ -19,7 +19,7 @@ function connecting(wanted: boolean, summary: string): Command {
         options: { file: { type: "string" } },
         allowPositionals: true,
       });
-      const name = fold(positionals.join(""));
+      const name = fold(positionals.join(" "));
       const installation = { home: defaultHome(), dist: import.meta.dirname };
       const known = mcpClients().find(({ id, title }) =>
         [id, title, title.replace(" ", "-")].some((each) => fold(each) === name),

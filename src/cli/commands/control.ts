@@ -4,7 +4,7 @@ import { setSuccessor } from "../../client/succession.ts";
 import { readState, remember, setPaused, setStopped, shutDown } from "../../protocol/messages.ts";
 import { plural, quote } from "../../protocol/text.ts";
 import { print, SHELL } from "../shell.ts";
-import { type Command, oneWord, requirePerson } from "./command.ts";
+import { type Command, hasFlag, oneWord, requirePerson } from "./command.ts";
 
 function deciding(decision: "allow" | "deny" | "forget", summary: string): Command {
   return {
@@ -53,6 +53,7 @@ export const sessions: Command = {
   usage: "[--json]",
   summary: "List the agents' sessions, open questions and remembered answers",
   async run(words, client) {
+    const json = hasFlag(words, "json");
     const state = await client.request(readState, null);
     const lines = [
       `${plural(state.sessions.length, "session")}${state.paused ? ", paused" : ""}`,
@@ -69,7 +70,7 @@ export const sessions: Command = {
           `${yes ? "allowed" : "denied"}: ${app ? `${quote(app.name)} (${app.id})` : origin}`,
       ),
     ];
-    print(words.includes("--json") ? JSON.stringify(state) : lines.join("\n"));
+    print(json ? JSON.stringify(state) : lines.join("\n"));
     return 0;
   },
 };

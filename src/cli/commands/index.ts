@@ -3,7 +3,7 @@ import { CATALOG } from "../../protocol/catalog.ts?static";
 import { messageOf, Problem } from "../../protocol/errors.ts";
 import { EXIT_CODES } from "../../protocol/result.ts";
 import { quote } from "../../protocol/text.ts";
-import { table, usageOf } from "../help.ts";
+import { table, usageOf, verbHelp } from "../help.ts";
 import { print, shellClient } from "../shell.ts";
 import type { Command } from "./command.ts";
 import { connect, disconnect } from "./connect.ts";
@@ -47,14 +47,18 @@ function overview(): string {
 }
 
 export async function runCommand(name: string, words: string[]): Promise<number> {
+  if (name === "help" && words[0]) return runCommand(words[0], ["--help"]);
+  const verb = CATALOG.find((entry) => entry.name === name);
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   const client = shellClient();
   try {
     if (["--version", "-v", "version"].includes(name)) print(BUILD.version);
     else if (["", "--help", "-h", "help", "mcp"].includes(name)) print(overview());
+    else if (verb) print(verbHelp(verb));
     else if (!command)
       throw new Problem("bad-arguments", `${quote(name)} is not a verb or a command`, { next: "See deskhand --help." });
-    else if (words.includes("--help")) print(`Usage: deskhand ${name} ${command.usage}\n\n${command.summary}.`);
+    else if (words.includes("--help") || words.includes("-h"))
+      print(`Usage: deskhand ${name} ${command.usage}\n\n${command.summary}.`);
     else return await command.run(words, client);
     return 0;
   } catch (error) {

@@ -5,14 +5,14 @@ import { newToken, readToken, tokenPath } from "../../client/token.ts";
 import { readState } from "../../protocol/messages.ts";
 import { restAddress } from "../../protocol/rest.ts";
 import { print, SHELL } from "../shell.ts";
-import type { Command } from "./command.ts";
+import { type Command, hasFlag } from "./command.ts";
 
 export const token: Command = {
   usage: "[--rotate]",
   summary: "Print the REST API's bearer token, or replace it",
   async run(words) {
     const home = prepareHome(defaultHome());
-    print((!words.includes("--rotate") && readToken(tokenPath(home))) || newToken(home));
+    print((!hasFlag(words, "rotate") && readToken(tokenPath(home))) || newToken(home));
     return 0;
   },
 };

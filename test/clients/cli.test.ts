@@ -1,0 +1,21 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { type Deskhand, startDeskhand } from "../support/agent.ts";
+
+let hand: Deskhand;
+beforeAll(async () => {
+  hand = await startDeskhand();
+});
+afterAll(() => hand.stop());
+
+test.each([
+  [["help", "click"], "Usage: deskhand click"],
+  [["help", "token"], "Usage: deskhand token"],
+  [["connect", "-h"], "Usage: deskhand connect"],
+])("%j shows that command's help", async (words, usage) => {
+  expect(await hand.cli(...words)).toMatchObject({ code: 0, stdout: expect.stringContaining(usage) });
+});
+
+test("a misspelt option is refused, and not taken for its absence", async () => {
+  const refusal = { code: 2, stdout: "", stderr: expect.stringContaining("--rotat") };
+  expect(await hand.cli("token", "--rotat")).toEqual(refusal);
+});
