@@ -40,6 +40,15 @@ test("a page that is one canvas is read, clicked, typed into and checked", async
   });
 });
 
+test("text is typed at a drawn point, of the window or of a picture", async () => {
+  for (const inPicture of [false, true]) {
+    const call = await game();
+    const [picture = ""] = inPicture ? (/\bs\d+/.exec((await call("screenshot", { preset: "none" })).text) ?? []) : [];
+    expect((await call("type", { target: `${picture}@280,217`, text: "Ada 7" })).text).toMatch(/^verified.*"Ada 7"/s);
+    expect(await tab.evaluate("[state.name, state.presses]")).toEqual(["Ada 7", [null]]);
+  }
+});
+
 test("typed text that is cut short is not verified", async () => {
   const call = await game();
   expect((await call("type", { target: "Player name", text: "Wolfgang Amadeus" })).status).toBe("unverified");
