@@ -9,6 +9,7 @@ import type { Capture, Window } from "../driver.ts";
 import { hasNumber } from "./ax/windows.ts";
 import { toolFailed, withScratch } from "./host.ts";
 import type { Mac } from "./mac.ts";
+import { sameFrame } from "./screen.ts";
 
 const PNG_HEADER = 24;
 
@@ -46,10 +47,8 @@ export async function captureArea(mac: Mac, wanted: Rect, call: Call): Promise<C
 
 export async function captureWindow(mac: Mac, window: Window, call: Call): Promise<Capture> {
   const own = mac.screen.windows().filter(({ pid }) => pid === window.app.pid);
-  const same = (a: Rect, b?: Rect): boolean =>
-    !!b && Math.abs(a.x - b.x) + Math.abs(a.y - b.y) + Math.abs(a.width - b.width) + Math.abs(a.height - b.height) < 4;
   const at = own.findIndex(({ number, bounds }) =>
-    hasNumber(window.id) ? String(number) === window.id : same(bounds, window.bounds),
+    hasNumber(window.id) ? String(number) === window.id : sameFrame(bounds, window.bounds),
   );
   const number = own[at]?.number ?? Number(window.id);
   const bounds = own[at]?.bounds ?? window.bounds;

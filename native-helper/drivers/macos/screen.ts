@@ -20,6 +20,13 @@ const MAX_DISPLAYS = 32;
 const CURSOR_LAYER = 2_147_483_630;
 const SHEET_OWNERS = /^com\.apple\.(dock|notificationcenterui|screencaptureui|WindowManager)$/;
 
+/** Accessibility and the window server round a frame differently. */
+export function sameFrame(a: Rect, b: Rect | undefined): boolean {
+  return (
+    !!b && (["x", "y", "width", "height"] as const).reduce((sum, side) => sum + Math.abs(a[side] - b[side]), 0) < 4
+  );
+}
+
 export class Screen {
   readonly #system: System;
   readonly #workspace: Workspace;

@@ -17,6 +17,7 @@ const APP = [
   "AXMenuBar",
   "AXExtrasMenuBar",
   "AXFrontmost",
+  "AXHidden",
 ];
 const WINDOW = [
   "AXRole",
@@ -63,6 +64,8 @@ export class Windows {
   readonly #elements: Elements;
   readonly #browser: boolean;
   #ids = new Map<Element, string>();
+  /** AppKit calls a window a dialog for as long as it is minimized, or its app is hidden. */
+  readonly #stowed = new WeakSet<Element>();
 
   constructor(elements: Elements, browser: boolean) {
     this.#elements = elements;
@@ -77,17 +80,23 @@ export class Windows {
     return element;
   }
 
+  isStowed(window: Element): boolean {
+    return this.#stowed.has(window);
+  }
+
   list(): WindowFacts[] {
     const elements = this.#elements;
     const app = elements.get(elements.app, APP) ?? {};
     const [bar, extras, focused] = [app.AXMenuBar, app.AXExtrasMenuBar, app.AXFocusedWindow].map(elementOf);
-    // AXWindows holds only those on the present Space, while the main window may be on another.
+    // AXWindows holds only those on the present Space, while the main and the focused one may be on another.
     const shown = new Set([
       ...this.openMenus,
       ...[app.AXWindows, [app.AXMainWindow], app.AXChildren].flatMap(elementsOf),
     ]);
     // Behind a locked screen, an app gives itself in place of each window.
     if (shown.has(elements.app)) throw lockedScreen();
+    // A sheet has the focus too, but is a part of its window.
+    if (focused && (focused.role ?? elements.get(focused, ["AXRole"])?.AXRole) === "AXWindow") shown.add(focused);
     const ids = new Map<Element, string>();
     const describe = (element: Element, title?: string): WindowFacts[] => {
       const attributes = elements.get(element, WINDOW);
@@ -98,13 +107,15 @@ export class Windows {
       const real = attributes.AXRole === "AXWindow";
       const id = this.#ids.get(element) ?? String((real && elements.windowNumber(element)) || `w${element.key}`);
       ids.set(element, id);
+      const stowed = real && (flagOf(attributes.AXMinimized) || flagOf(app.AXHidden)) && !flagOf(attributes.AXModal);
+      this.#stowed[stowed ? "add" : "delete"](element);
       const active =
         flagOf(app.AXFrontmost) &&
         (element === focused || elementsOf(attributes.AXChildren).includes(focused as Element));
       const window: WindowFacts = {
         id,
         title: title ?? (textOf(attributes.AXTitle) || textOf(attributes.AXDescription)),
-        kind: kindOf(attributes),
+        kind: stowed && attributes.AXSubrole === "AXDialog" ? "window" : kindOf(attributes),
         bounds: frameOf(attributes),
       };
       if (!real && window.kind === "window") window.permanent = true;

@@ -4,13 +4,16 @@ import type { Point } from "../../../../src/protocol/node.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
 import type { Delivery } from "../../driver.ts";
+import { hasNumber } from "../ax/windows.ts";
 import { needsForeground } from "../problems.ts";
+import { sameFrame } from "../screen.ts";
 import { isMenu, type Job, makeMain, soon } from "./job.ts";
 
 /** The pause in the user's input that is waited for, and how many polls of 40 ms that may take. */
 const PAUSE_MS = 400;
 const PAUSE_POLLS = 60;
 const ACTIVATION_POLLS = 15;
+const LANDING_POLLS = 30;
 /** An app that has come forward still restores its focus and enables its toolbar, neither of which is an effect. */
 const ARRIVAL_MS = 100;
 
@@ -21,6 +24,13 @@ function seemsInFront({ mac, connection }: Job): boolean {
 /** The system's word comes from a cache that is known to freeze, so the app is asked too. */
 async function isInFront(job: Job, call: Call): Promise<boolean> {
   return (await job.lane.ask(call, "flag", "app", "AXFrontmost")) !== false && seemsInFront(job);
+}
+
+/** Its app is in front at once, while the window still glides in from the Dock, another Space or Stage Manager. */
+async function awaitLanding({ mac, window }: Job, call: Call): Promise<void> {
+  const landed = (): boolean =>
+    mac.screen.windows().some(({ number, bounds }) => String(number) === window.id && sameFrame(bounds, window.bounds));
+  if (hasNumber(window.id)) await soon(landed, call, LANDING_POLLS);
 }
 
 /** Either way of activating can report success and do nothing, so the second follows if the first shows no effect. */
@@ -67,6 +77,7 @@ export function inForeground(job: Job, why: string, delivery: Delivery, needs: "
       const forward = isMenu(window) || (await bringForward(job, call));
       if (!forward && needs === "keys")
         throw new Problem("unavailable", `${quote(window.app.name)} did not come to the front`);
+      if (forward) await awaitLanding(job, call);
       await delivery.ready?.(call);
       return true;
     },
