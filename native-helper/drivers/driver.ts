@@ -48,6 +48,8 @@ export interface Window {
   url?: string;
   /** The app in front on a device's screen. */
   guest?: App;
+  /** The other apps that show on a device's screen, as in split screen. */
+  beside?: App[];
 }
 
 /** What a read must reach even where it is out of view. The engine does the matching: too much is harmless. */
@@ -201,7 +203,22 @@ export type { Diagnosis };
 
 /** Something the user did, seen while recording. Typing comes as `edit` where the driver can tell, else as keys. */
 export type UserInput =
-  | { kind: "click"; window: string; key?: string; point: Point; button: "left" | "right" | "middle"; count: number }
+  | {
+      kind: "click";
+      window: string;
+      key?: string;
+      point: Point;
+      button: "left" | "right" | "middle";
+      count: number;
+      modifiers: Modifier[];
+    }
+  /** The button of the last `click` was let go here, well away from where it went down. */
+  | { kind: "drag"; window: string; key?: string; point: Point }
+  | { kind: "scroll" }
+  /** Input that went to the app, but to no place that could be told. */
+  | { kind: "missed" }
+  /** A command of a menu bar that is in no window's tree. */
+  | { kind: "menu"; window: string; path: string[] }
   | { kind: "key"; window: string; key?: string; chord: Chord }
   /** The user changed a field, a select or a slider. `value` is all of it now, and never a password. */
   | { kind: "edit"; window: string; key: string; value?: string };

@@ -105,13 +105,11 @@ export class Gate extends EventEmitter<{ change: [] }> {
 
   /** The standing of what a window shows, given that its app is allowed. */
   windowStanding(session: Session, window: Window): Standing {
-    const { app, guest, title } = window;
+    const { app, guest, beside = [], title } = window;
     if (window.url) this.hostsControls(window);
     if (this.ownFiles.mentionedIn(title)) return "never";
-    if (guest && !app.traits.includes("emulator")) {
-      const standing = this.standing(session, guest);
-      if (standing !== "allowed" && standing !== "ask") return "never";
-    }
+    const guests = guest && !app.traits.includes("emulator") ? [guest, ...beside] : [];
+    if (guests.some((each) => !["allowed", "ask"].includes(this.standing(session, each)))) return "never";
     return this.pageStanding(session, app, addressOf(window));
   }
 
@@ -194,6 +192,7 @@ export class Gate extends EventEmitter<{ change: [] }> {
     if (given.has(broad) || spent.has(key)) return false;
     const record = (answer: Answer): void => {
       if (answer === "session") given.set(broad, answer);
+      for (const [old, expires] of this.#onceExpires) if (expires <= Date.now()) this.#onceExpires.delete(old);
       if (answer === "once") this.#onceExpires.set(once, Date.now() + ONCE_MS);
     };
     const answers: Answer[] = ["deny", "once", "session"];

@@ -62,6 +62,27 @@ test.each(["com.android.settings", "com.x8bit.bitwarden", "com.google.android.pe
   },
 );
 
+test("an app that is never offered is neither pictured nor tapped in the other half of a split screen", async () => {
+  const reached = () => real.runs.filter(([name]) => name === "input");
+  real.system.beside = "com.x8bit.bitwarden";
+  expect(await text(real, "screenshot")).toMatch(/^refused \(denied\)/);
+  expect(await text(real, "click", { target: "@600,2000" })).toMatch(/^refused \(denied\)/);
+  for (const [program, verb, args] of [
+    ["screencap", "screenshot", {}],
+    ["uiautomator", "click", { target: "@600,2000" }],
+  ] as const) {
+    real.system.beside = undefined;
+    real.system.before = { [program]: () => void Object.assign(real.system, { beside: "com.android.settings" }) };
+    const reply = await deskhand.call(verb, { app: real.id, ...args });
+    expect([reply.status, reply.image], reply.text).toEqual(["refused", undefined]);
+  }
+  expect(reached()).toEqual([]);
+  Object.assign(real.system, { before: {}, beside: "com.example.notes" });
+  expect(await text(real, "screenshot")).toMatch(/^ok/);
+  expect(await text(real, "click", { target: "Check" })).toMatch(/^verified/);
+  expect(real.phone.events).toEqual(["check"]);
+});
+
 test("settings that come up during the dump after a tap are not shown, and open leads away from them", async () => {
   real.system.before.uiautomator = () => {
     if (real.phone.events.length > 0) real.phone.front = "com.android.settings";

@@ -1,4 +1,5 @@
 import { Problem } from "../../../src/protocol/errors.ts";
+import type { Rect } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import {
@@ -10,7 +11,7 @@ import {
   type Sender,
   type Stroke,
 } from "../common/phone/phone.ts";
-import { requireGuest, Screens } from "../common/phone/screens.ts";
+import { requireSameApps, Screens } from "../common/phone/screens.ts";
 import { excerpt, printed, type RunOptions } from "../common/phone/tool.ts";
 import type { Capture, Window } from "../driver.ts";
 import type { Adb } from "./adb.ts";
@@ -96,8 +97,8 @@ export class Device implements Phone {
     const recent = located?.call === call && performance.now() - located.at < LOCATED_MS;
     const status = recent ? located.status : await this.status(call);
     this.requireUsable(status);
-    const { owner, area, keyboard } = status;
-    return owner && area ? { guest: guestOf(owner, this.emulator), area, keyboard } : undefined;
+    const { owner, area } = status;
+    return owner && area ? this.#front(owner, area, status) : undefined;
   }
 
   async look(call: Call): Promise<Screen> {
@@ -113,8 +114,7 @@ export class Device implements Phone {
       if (dump) {
         const area = status.area ?? dump.nodes[0]?.bounds ?? { x: 0, y: 0, width: 0, height: 0 };
         const root = rootSketch(dump.owner, area, dump.nodes);
-        const guest = guestOf(dump.owner, this.emulator);
-        return { guest, area, keyboard: status.keyboard, scope: `${dump.owner} ${status.focus}`, root };
+        return { ...this.#front(dump.owner, area, status), scope: `${dump.owner} ${status.focus}`, root };
       }
       if (attempt < DUMP_ATTEMPTS && rest.includes("null root node")) continue;
       const [, what, next] = DUMP_FAILURES.find(([pattern]) => pattern.test(rest)) ?? [];
@@ -148,7 +148,7 @@ export class Device implements Phone {
     const panel = panels.length > 1 ? panels.find(([, display]) => display === "0")?.[2] : undefined;
     const output = await this.#adb.on(this.serial, ["exec-out", `screencap -p${panel ? ` -d ${panel}` : ""}`], call);
     const front = (await this.glance(call)) ?? (await this.screens.look(this, call));
-    requireGuest(window, front);
+    requireSameApps(window, front);
     const png = findPng(output.bytes);
     if (!png) {
       const said = output.bytes.includes("PNG") ? "" : printed(output);
@@ -160,6 +160,11 @@ export class Device implements Phone {
       throw new Problem("stale", "the screen turned while its picture was taken", { next: "Try again." });
     }
     return { pixels: { format: "png", data: png.data }, area: front.area };
+  }
+
+  #front(owner: string, area: Rect, { keyboard, showing }: Status): Front {
+    const beside = showing.filter((name) => name !== owner).map((name) => guestOf(name, this.emulator));
+    return { guest: guestOf(owner, this.emulator), beside, area, keyboard };
   }
 
   async #parseStatus(output: string, call: Call): Promise<Status> {

@@ -12,14 +12,20 @@ export interface Status {
   /** The window with the focus, and the package that owns it. */
   focus?: string;
   owner?: string;
+  /** The packages whose activities show on the display. */
+  showing: string[];
   /** In the units of input, as the screen is turned now. */
   area?: Rect;
   keyboard?: Rect;
 }
 
 const PROPERTIES = ["ro.build.version.sdk", "sys.boot_completed", "ro.kernel.qemu", "ro.boot.qemu"];
-const WANTED =
-  "mDisplayId=|mCurrentFocus=| cur=|Window #| package=|mAwake=|Lockscreen=|mIsShowing=|type=ime |ITYPE_IME ";
+const WANTED = [
+  "mDisplayId=|mCurrentFocus=| cur=|mAwake=|Lockscreen=|mIsShowing=|type=ime |ITYPE_IME ",
+  "Window #| package=| ty=|mHasSurface=|isVisible=",
+].join("|");
+/** Older versions give a window's type as a number. Bars, keyboards and overlays have others. */
+const ACTIVITY = / ty=(?:(?:BASE_|DRAWN_)?APPLICATION(?:_STARTING)?|[1-4])\b/;
 const END = "deskhand-end";
 
 /** The sections are named because a whole `dumpsys window` starts with the windows as they were at the last ANR. */
@@ -29,6 +35,14 @@ export const STATUS_COMMAND = [
   `echo ${END}`,
 ].join("; ");
 
+function packageOf(record: string): string | undefined {
+  return / package=([\w.]+)/.exec(record)?.[1];
+}
+
+function isShowing(record: string): boolean {
+  return ACTIVITY.test(record) && !/mDisplayId=[1-9]|mHasSurface=false|isVisible=false/.test(record);
+}
+
 /** Undefined if the output stops short. */
 export function parseStatus(output: string): Status | undefined {
   if (!output.includes(END)) return undefined;
@@ -37,7 +51,8 @@ export function parseStatus(output: string): Status | undefined {
   // Input goes to display 0, which need not be listed first.
   const main = output.slice(Math.max(0, output.search(/Display: mDisplayId=0\b/)));
   const [, focus, title = ""] = /mCurrentFocus=Window\{(\w+) (?:u\d+ )?(.*)\}/.exec(main) ?? [];
-  const record = output.split(/^\s*Window #\d+ /m).find((each) => each.startsWith(`Window{${focus} `));
+  const records = output.split(/^\s*Window #\d+ /m).slice(1);
+  const record = records.find((each) => each.startsWith(`Window{${focus} `));
   const [, width, height] = / cur=(\d+)x(\d+)/.exec(main) ?? [];
   const frame = /type=(?:ime|ITYPE_IME) frame=(\S+).* visible=true/.exec(main)?.[1];
   const keyboard = frame === undefined ? undefined : parseBounds(frame);
@@ -49,7 +64,8 @@ export function parseStatus(output: string): Status | undefined {
     asleep: /mAwake=(true|false)/.exec(main)?.[1] === "false",
     locked: /(?:mShowingLockscreen|mDreamingLockscreen|mIsShowing)=true/.test(output),
     focus,
-    owner: / package=([\w.]+)/.exec(record ?? "")?.[1] ?? /^([\w.]+)\//.exec(title)?.[1],
+    owner: packageOf(record ?? "") ?? /^([\w.]+)\//.exec(title)?.[1],
+    showing: [...new Set(records.filter(isShowing).flatMap((each) => packageOf(each) ?? []))],
     area: width ? { x: 0, y: 0, width: Number(width), height: Number(height) } : undefined,
     keyboard: keyboard?.height ? keyboard : undefined,
   };

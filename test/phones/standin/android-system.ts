@@ -24,6 +24,15 @@ export function xmlDump(nodes: string): string {
   return `<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation="0">${nodes}</hierarchy>`;
 }
 
+function record(index: number, window: string, owner: string, type = "BASE_APPLICATION", visible = true): string {
+  return `  Window #${index} ${window}:
+    mDisplayId=0 rootTaskId=1
+    mOwnerUid=10200 showForAllUsers=false package=${owner} appop=NONE
+    mAttrs={(0,0)(fillxfill) sim={adjust=pan} ty=${type} fmt=TRANSLUCENT
+    mHasSurface=true isReadyForDisplay()=${visible}
+    isVisible=${visible}\n`;
+}
+
 export class AndroidSystem {
   readonly phone = new Handset();
   sdk = 36;
@@ -33,6 +42,8 @@ export class AndroidSystem {
   /** A soft keyboard comes up with the focus. */
   keyboard = false;
   folds = false;
+  /** The other half of a split screen. */
+  beside: string | undefined;
   /** Served in place of the handset's own screen. */
   hierarchy: string | undefined;
   /** Runs ahead of a program, and answers for it if it returns something. */
@@ -114,10 +125,11 @@ export class AndroidSystem {
     mShowingDream=false mDreamingLockscreen=${this.locked}
         InsetsSource id=3 type=ime frame=${ime} flags=\n`,
       policy: `    KeyguardStateMonitor\n      mIsShowing=${this.locked}\n`,
-      windows: `  Window #0 Window{1b2 u0 StatusBar}:
-    mOwnerUid=10100 showForAllUsers=true package=com.android.systemui appop=NONE
-  Window #1 ${window}:
-    mOwnerUid=10200 showForAllUsers=false package=${front} appop=NONE\n`,
+      windows: [
+        record(0, "Window{1b2 u0 StatusBar}", "com.android.systemui", "STATUS_BAR"),
+        record(1, window, front),
+        record(2, "Window{2c3 u0 Other}", this.beside ?? "com.android.settings", "BASE_APPLICATION", !!this.beside),
+      ].join(""),
     }[part];
   }
 

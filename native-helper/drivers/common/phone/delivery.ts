@@ -7,7 +7,7 @@ import type { Call } from "../../../call.ts";
 import type { Aim, Delivery, Fact, Input, Window } from "../../driver.ts";
 import { pointOf, scrollStrokes, sketchOf, strokesTowards } from "./aim.ts";
 import { type Phone, rootSketch, type Screen, type Sketch, type Stroke, unsupported } from "./phone.ts";
-import { requireGuest, type Screens, sketches } from "./screens.ts";
+import { requireGuest, requireSameApps, type Screens, sketches } from "./screens.ts";
 
 /** Characters typed or erased in one call. Each is a key press of its own. */
 const MAX_KEYS = 5_000;
@@ -142,7 +142,7 @@ class Touch implements Delivery {
   async ready(call: Call): Promise<boolean> {
     // The user may have been asked in the meantime, and have picked the phone up.
     const front = await this.#phone.glance?.(call);
-    requireGuest(this.#window, front);
+    requireSameApps(this.#window, front);
     if (front && front.area.width !== this.#screen.area.width) {
       throw new Problem("stale", "the screen has turned", { next: "Try again." });
     }

@@ -23,6 +23,7 @@ export interface Sketch extends UiNode {
 /** What is in front, as far as it is known without reading the tree. */
 export interface Front {
   guest: App;
+  beside?: App[];
   area: Rect;
   keyboard?: Rect;
 }
@@ -82,8 +83,17 @@ export function guestApp(id: string, traits: Trait[]): App {
 }
 
 export function screenWindow(app: App, front: Partial<Front>): Window {
-  const { guest, area } = front;
-  return { id: "screen", app, title: guest?.name ?? app.name, kind: "screen", active: true, bounds: area, guest };
+  const { guest, beside, area } = front;
+  return {
+    id: "screen",
+    app,
+    title: guest?.name ?? app.name,
+    kind: "screen",
+    active: true,
+    bounds: area,
+    guest,
+    beside,
+  };
 }
 
 export function unsupported(message: string, next: string): Problem {

@@ -24,6 +24,13 @@ export function requireGuest(window: Window, front: Front | undefined): void {
   throw new Problem("stale", `another app has come to the front on ${quote(window.app.name)}`, { next: "Try again." });
 }
 
+/** A tree holds only the guest, but a picture and a finger also reach the apps beside it. */
+export function requireSameApps(window: Window, front: Front | undefined): void {
+  requireGuest(window, front);
+  if (!front?.beside?.some(({ id }) => !window.beside?.some((known) => known.id === id))) return;
+  throw new Problem("stale", `another app has come into view on ${quote(window.app.name)}`, { next: "Try again." });
+}
+
 /** Trees have no stacking order. What takes taps wins over what does not, and then the later over the earlier. */
 function topmost(root: Sketch, point: Point): Sketch {
   const under = (node: Sketch): Sketch[] => sketches(node).filter(({ bounds }) => contains(bounds, point));
