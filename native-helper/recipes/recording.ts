@@ -1,7 +1,7 @@
 /** Watches the user do a job in one app. */
 import { Problem } from "../../src/protocol/errors.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
-import { mention } from "../../src/protocol/text.ts";
+import { mention, plural } from "../../src/protocol/text.ts";
 import type { UserInput } from "../drivers/driver.ts";
 import { diffScenes } from "../engine/diff.ts";
 import { frontOf } from "../engine/directory.ts";
@@ -10,10 +10,11 @@ import type { Listener } from "../engine/listener.ts";
 import { isControl } from "../engine/match.ts";
 import { readScene, type Scene } from "../engine/scene.ts";
 import type { Scope } from "../engine/scope.ts";
+import { isTreeless } from "../engine/sight/drawn.ts";
 import type { Site } from "../engine/site.ts";
 import type { View } from "../engine/view.ts";
 import { type Deed, deedOf } from "./deed.ts";
-import { type Act, Transcript } from "./transcript.ts";
+import { type Act, type Placed, SCROLLING, Transcript } from "./transcript.ts";
 
 /** Scrolling and resizing move elements without a signal, so the window is read at least this often. */
 const REREAD_MS = 300;
@@ -24,8 +25,6 @@ const LAST_EFFECT_MS = 400;
 
 export class Recording {
   readonly site: Site;
-  /** Inputs that went to a window that could not be read, or may not be. */
-  lost = 0;
   readonly #app: string;
   readonly #scope: Scope;
   readonly #onStep: () => void;
@@ -37,6 +36,10 @@ export class Recording {
   #readFor = "";
   #heard: Promise<void> = Promise.resolve();
   #lastInput = 0;
+  /** Inputs that went to a window that could not be read, or may not be. */
+  #lost = 0;
+  #aimless = 0;
+  #overlong = false;
 
   /** `app` is what the recipe is to call it. It ends with the scope's call. */
   constructor(site: Site, app: string, scope: Scope, onStep: () => void) {
@@ -49,6 +52,16 @@ export class Recording {
 
   get steps(): number {
     return this.#transcript.acts.length;
+  }
+
+  /** Once it has finished: all that the user did and that is in no step. */
+  get gaps(): string[] {
+    return [
+      ...(this.#overlong ? [`left out: all that was done after the first ${LIMITS.steps} steps`] : []),
+      ...(this.#aimless > 0 ? [`left out: ${plural(this.#aimless, "click")} that changed nothing`] : []),
+      ...(this.#lost > 0 ? [`not recorded: ${plural(this.#lost, "input")} in windows that could not be read`] : []),
+      ...this.#transcript.gaps,
+    ];
   }
 
   async start(): Promise<void> {
@@ -82,9 +95,10 @@ export class Recording {
     const first = acts[0]?.view;
     if (!first || deeds.length === 0) return [];
     const url = first.window.app.traits.includes("browser") ? first.window.url : undefined;
+    this.#overlong ||= deeds.length >= LIMITS.steps;
     return [
       deedOf({ verb: "open", args: { app: this.#app, url }, place: first, status: "verified" }, this.#scope.refs),
-      ...deeds,
+      ...deeds.slice(0, LIMITS.steps - 1),
     ];
   }
 
@@ -135,55 +149,66 @@ export class Recording {
   }
 
   #hear(input: UserInput): void {
+    if (input.kind === "scroll") this.#transcript.gaps.add(SCROLLING);
+    if (input.kind === "missed") this.#lost++;
+    if (!("window" in input)) return;
     const [before, time] = [this.#scene, performance.now()];
     this.#lastInput = time;
     this.#window = input.window;
     this.#heard = this.#heard
       .then(() => this.#note(input, time, before))
       .catch(() => {
-        this.lost++;
+        this.#lost++;
       });
   }
 
-  async #note(input: UserInput, time: number, before: Scene): Promise<void> {
+  async #note(input: Placed, time: number, before: Scene): Promise<void> {
     const { steps } = this;
-    if (steps > 2 * LIMITS.steps) throw new Problem("too-large", "the recording is too long");
-    const field = input.kind === "key" && input.key === undefined ? this.#transcript.focus?.view : undefined;
+    // Each act holds on to a reading. Up to half of them are clicks that only lead to typing.
+    this.#overlong ||= steps > 2 * LIMITS.steps;
+    if (this.#overlong) return;
+    const given = "key" in input ? input.key : undefined;
+    const field = input.kind === "key" && given === undefined ? this.#transcript.focus?.view : undefined;
     const viewIn = ({ views, places }: Scene): View | undefined => {
       // A list of completions takes the keyboard, and passes the keys on to its field.
       const isPopup = places.every(({ window }) => window.id !== input.window || window.kind === "popup");
       const id = field && isPopup ? field.window.id : input.window;
       return views.find(({ window }) => window.id === id);
     };
-    const seeksFocus = input.kind === "key" && input.key === undefined && field?.window.id !== input.window;
+    const seeksFocus = input.kind === "key" && given === undefined && field?.window.id !== input.window;
     const known = viewIn(before);
-    const isNew = !known || (input.key !== undefined && !known.get(input.key));
+    const isNew = !known || (given !== undefined && !known.get(given));
     const now = seeksFocus || isNew ? viewIn(await this.#latest(time).catch(() => before)) : undefined;
     const old = now && now.window.id !== known?.window.id ? undefined : known;
     const focused = (now ?? old)?.focused()?.key;
-    const key = input.key ?? (seeksFocus ? focused : undefined);
+    const key = given ?? (seeksFocus ? focused : undefined);
     const view = key !== undefined && !old?.get(key) && now?.get(key) ? now : (old ?? now);
     if (!view) throw new Problem("no-window", "the window was not read");
     this.#transcript.hear(input, time, before, view, focused);
     if (this.steps !== steps) this.#onStep();
   }
 
-  #deedOf({ verb, args, view, node, secret, before }: Act, after: Scene): Deed[] {
+  #deedOf({ verb, args, view, node, goal, secret, before }: Act, after: Scene): Deed[] {
     const effects = diffScenes(before, after).filter(
       (change) =>
         !isClockTick(change) && (change.kind !== "changed" || change.fields.some((field) => field !== "focused")),
     );
     const idle = effects.length === 0 && after.at > before.at;
-    // A click that only put the caret somewhere, or hit nothing, is no step.
-    const opened = effects.some(({ kind }) => kind === "added");
-    const aimless = node ? idle && !isControl(node) : effects.length === 0;
-    if (verb === "click" && (node?.editable ? !opened : aimless)) return [];
+    // A click that only put the caret somewhere is no step.
+    if (verb === "click" && node?.editable && !effects.some(({ kind }) => kind === "added")) return [];
+    // The tree cannot tell whether a click on something that is only drawn did anything.
+    const telling = node?.role !== "canvas" && !isTreeless(view) && !args.target?.startsWith("menu:");
+    if (verb === "click" && telling && (node ? idle && !isControl(node) : effects.length === 0)) {
+      this.#aimless++;
+      return [];
+    }
     const deed = deedOf(
       {
         verb,
         args: { app: this.#app, ...args },
         place: view,
         element: node && { node, view },
+        found: new Map(goal && args.to ? [[args.to, { node: goal, view }]] : []),
         secret,
         effects,
         observed: [{ before, after, changes: effects, unaided: { status: "verified" } }],
@@ -192,9 +217,7 @@ export class Recording {
       this.#scope.refs,
     );
     return [
-      idle && (verb === "click" || verb === "press")
-        ? { ...deed, args: { ...deed.args, allowUnverified: true } }
-        : deed,
+      idle && verb !== "type" && verb !== "set" ? { ...deed, args: { ...deed.args, allowUnverified: true } } : deed,
     ];
   }
 }

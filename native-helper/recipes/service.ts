@@ -5,7 +5,7 @@ import { LIMITS } from "../../src/protocol/limits.ts";
 import type { Identity } from "../../src/protocol/messages.ts";
 import * as messages from "../../src/protocol/recipes.ts";
 import { type Outcome, outcomeOfError, type Result, toResult } from "../../src/protocol/result.ts";
-import { mention, plural } from "../../src/protocol/text.ts";
+import { mention } from "../../src/protocol/text.ts";
 import { Call } from "../call.ts";
 import type { Engine } from "../engine/engine.ts";
 import { enter } from "../engine/site.ts";
@@ -103,15 +103,9 @@ class Recorder {
       this.#drop(current);
       throw new Problem("not-found", `no click or key in ${mention(recording.site.app.name)} was recorded`);
     }
-    const outcome = this.#library.save(deeds.slice(0, LIMITS.steps), named, { foreground: true });
+    const outcome = this.#library.save(deeds, named, { foreground: true });
     this.#drop(current);
-    const gaps = [
-      ...(deeds.length > LIMITS.steps ? [`left out: all that was done after the first ${LIMITS.steps} steps`] : []),
-      ...(recording.lost > 0
-        ? [`not recorded: ${plural(recording.lost, "input")} in windows that could not be read`]
-        : []),
-      ...(cut ? [`the recording ended early: ${cut.message}`] : []),
-    ];
+    const gaps = [...recording.gaps, ...(cut ? [`the recording ended early: ${cut.message}`] : [])];
     return { ...outcome, evidence: [...(outcome.evidence ?? []), ...gaps] };
   }
 

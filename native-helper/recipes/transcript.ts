@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { type Chord, formatKeys } from "../../src/protocol/keys.ts";
 import { contains, type Point, type UiNode, walk } from "../../src/protocol/node.ts";
+import { whole } from "../../src/protocol/rect.ts";
 import type { UserInput } from "../drivers/driver.ts";
 import { isControl } from "../engine/match.ts";
 import { findByKey, type Located, type Scene } from "../engine/scene.ts";
@@ -21,10 +22,19 @@ interface Spot {
 }
 
 export interface Act extends Spot {
-  verb: "click" | "type" | "set" | "press";
+  verb: "click" | "drag" | "type" | "set" | "press";
   args: StepArgs;
   secret?: boolean;
+  /** What a drag ended on. */
+  goal?: UiNode;
 }
+
+/** Input that has a window. */
+export type Placed = Extract<UserInput, { window: string }>;
+
+export const SCROLLING =
+  "not recorded: scrolling. A step finds its element by itself, but one that goes by position may land elsewhere";
+const ODD_DRAG = "not recorded: a drag that left its window, or was made with a modifier or another button";
 
 /** The smallest element at a point, or the control that it is a part of. */
 function elementAt(view: View, point: Point): UiNode | undefined {
@@ -34,6 +44,10 @@ function elementAt(view: View, point: Point): UiNode | undefined {
     .reverse()
     .sort((a, b) => area(a) - area(b));
   return hit && (view.line(hit).slice(0, 3).find(isControl) ?? hit);
+}
+
+function pointTarget({ x, y }: Point): string {
+  return `@${Math.round(x)},${Math.round(y)}`;
 }
 
 function takesText(node: UiNode | undefined): boolean {
@@ -51,7 +65,11 @@ function opensMenu({ role, expanded, children }: UiNode): boolean {
 
 export class Transcript {
   readonly acts: Act[] = [];
+  /** What was done and is in no act, as lines for the user. */
+  readonly gaps = new Set<string>();
   #draft: Draft | undefined;
+  /** The last click, which may yet turn out to have begun a drag. */
+  #pressed: Act | undefined;
   /** Enter in a field of several lines either sent its text or broke a line, which shows only afterwards. */
   #entered: { text: string; time: number } | undefined;
   /** A click that opened a list or a menu, with the menus' names. It is no step if a choice follows from it. */
@@ -65,10 +83,18 @@ export class Transcript {
   }
 
   /** `view` is the input's window in `before` or, if it is new, since. `focused` is a key in it. */
-  hear(input: UserInput, time: number, before: Scene, view: View, focused: string | undefined): void {
+  hear(input: Placed, time: number, before: Scene, view: View, focused: string | undefined): void {
     this.#settleEnter(before, input.kind === "edit" ? input.value : undefined);
-    if (input.kind === "click") {
-      this.#click(input, { view, before, node: view.get(input.key ?? "") ?? elementAt(view, input.point) });
+    if (input.kind === "menu") {
+      this.#flush(before);
+      this.#keepOpener();
+      this.acts.push({ view, before, verb: "click", args: { target: menuTarget(input.path) } });
+      return;
+    }
+    if (input.kind === "click" || input.kind === "drag") {
+      const spot = { view, before, node: view.get(input.key ?? "") ?? elementAt(view, input.point) };
+      if (input.kind === "click") this.#click(input, spot);
+      else this.#drag(input, spot);
       return;
     }
     const node =
@@ -85,10 +111,16 @@ export class Transcript {
     this.#flush(scene);
   }
 
-  #click({ point, button, count }: UserInput & { kind: "click" }, spot: Spot): void {
+  #click({ point, button, count, modifiers }: UserInput & { kind: "click" }, spot: Spot): void {
     const { node, view, before } = spot;
-    const act: Act = { ...spot, verb: "click", args: { target: `@${point.x},${point.y}` } };
     const isLeft = button === "left";
+    const args = {
+      target: pointTarget(point),
+      button: isLeft ? undefined : button,
+      modifiers: modifiers.length > 0 ? modifiers : undefined,
+    };
+    const act: Act = { ...spot, verb: "click", args };
+    this.#pressed = act;
     this.#focus = node && takesText(node) ? { node, view } : undefined;
     if (isLeft && node && node.key === this.#draft?.at.node.key) return;
     this.#flush(before);
@@ -97,12 +129,35 @@ export class Transcript {
     const previous = this.acts.at(-1);
     // Two quick presses of a button are two presses, and only elsewhere a double click.
     const doubles = count > 1 && (!node || !isControl(node) || ITEM.test(node.role));
-    if (!isLeft) this.acts.push({ ...act, args: { ...act.args, button } });
+    if (!isLeft) this.acts.push(act);
     else if (node?.role === "slider") this.#draftFor({ node, view }, before);
     else if (holdsChoice(node)) this.#opener = { act };
     else if (doubles && previous?.verb === "click" && previous.node?.key === node?.key) {
       previous.args.count = Math.min(count, 3);
     } else this.acts.push(act);
+  }
+
+  #drag(input: UserInput & { kind: "drag" }, spot: Spot): void {
+    const pressed = this.#pressed;
+    // A menu is also used by pressing on it and letting go over an item.
+    if (spot.node && spot.node.key !== pressed?.node?.key && (this.#opener || MENU_PART.test(spot.node.role))) {
+      this.#click({ ...input, kind: "click", button: "left", count: 1, modifiers: [] }, spot);
+      return;
+    }
+    // On a slider or in a field it only leads to a value, which is read afterwards.
+    if (!pressed || pressed !== this.acts.at(-1) || takesText(pressed.node)) return;
+    const { view, node, args } = pressed;
+    const { bounds } = view.window;
+    this.acts.pop();
+    if (node?.role === "scrollbar") this.gaps.add(SCROLLING);
+    else if (args.button || args.modifiers || (bounds && !contains(whole(bounds), input.point)))
+      this.gaps.add(ODD_DRAG);
+    else {
+      // A replay finds both ends before anything has moved.
+      const goal = view.get(input.key ?? "") ?? elementAt(view, input.point);
+      const to = pointTarget(input.point);
+      this.acts.push({ ...pressed, verb: "drag", args: { ...args, to }, goal: goal === node ? undefined : goal });
+    }
   }
 
   /** Takes a click that is a part of choosing from a menu bar or from an open list, and says whether it was. */

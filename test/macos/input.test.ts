@@ -207,7 +207,29 @@ test("a recording hears the user's input to that app, and not ours or another ap
     point: { x: 20, y: 50 },
     button: "left",
     count: 2,
+    modifiers: [],
   });
   expect(heard.slice(1).map(({ chord }) => chord)).toEqual(parseKeys("a A ! space cmd+shift+s enter"));
+
+  heard.length = 0;
+  const pointer = (type: number, x: number, y: number, flags = 0) =>
+    world.mac.userEvent(form, { type, 1: 1, x, y, flags });
+  pointer(K.kCGEventLeftMouseUp, 122, 151);
+  pointer(K.kCGEventLeftMouseDown, 350, 300, shift);
+  pointer(K.kCGEventLeftMouseUp, 350, 420);
+  pointer(K.kCGEventScrollWheel, 350, 420);
+  pointer(K.kCGEventLeftMouseDown, 1400, 850);
+  await expect.poll(() => heard.length).toBe(4);
+  expect(heard).toMatchObject([
+    { kind: "click", key: named("Canvas").key, modifiers: ["shift"] },
+    { kind: "drag", key: named("Tray").key, point: { x: 250, y: 320 } },
+    { kind: "scroll" },
+    { kind: "missed" },
+  ]);
+
+  heard.length = 0;
+  form.at = ({ x }) => form.find(["File", "Export", "PDF"][x]);
+  for (const x of [0, 1, 2]) pointer(K.kCGEventLeftMouseDown, x, 10);
+  await expect.poll(() => heard).toEqual([{ kind: "menu", window: shown.id, path: ["File", "Export", "PDF"] }]);
   stop?.();
 });

@@ -1,14 +1,17 @@
 /** Tells which of the user's presses go to one app. The rest are dropped at once. */
 import { contains, type Rect } from "../../../src/protocol/node.ts";
+import { relativeTo } from "../../../src/protocol/rect.ts";
+import { isDrag } from "../common/drag.ts";
 import type { UserInput, Window } from "../driver.ts";
 import type { Foreground } from "./input/foreground.ts";
 import { xidOf } from "./windows.ts";
 import { readKeymap } from "./x11/keyboard.ts";
-import { chordOf, type Press, recordPresses } from "./x11/record.ts";
+import { chordOf, modifiersIn, type Press, recordPresses } from "./x11/record.ts";
 import type { Server } from "./x11/server.ts";
 import { activeWindow, type Owned, openMenus, shownWindows } from "./x11/windows.ts";
 
 const BUTTONS = [undefined, "left", "middle", "right"] as const;
+const WHEEL = [4, 5, 6, 7];
 const DOUBLE_CLICK_MS = 400;
 const DOUBLE_CLICK_PIXELS = 5;
 
@@ -49,10 +52,20 @@ export async function observeUser(
     });
   };
   let last: (Press & { count: number }) | undefined;
+  /** The window of the last click, while its button is down. */
+  let held: Window | undefined;
   const report = (press: Press, { stack, focus, listed, keymap }: Layout): void => {
     const { point, detail } = press;
     const target = press.kind === "key" ? focus : stack.find(({ bounds }) => contains(bounds, point));
+    if (press.kind === "release") {
+      const over = listed.find((each) => each.kind === "popup" && xidOf(each) === target?.id) ?? held;
+      if (held && over?.bounds && last && isDrag(last.point, point))
+        listener({ kind: "drag", window: over.id, point: relativeTo(over.bounds, point) });
+      held = undefined;
+      return;
+    }
     if (!target || target.pid !== pid) return;
+    if (press.kind === "button" && WHEEL.includes(detail)) listener({ kind: "scroll" });
     // A menu that is not listed is part of its window's tree.
     const window = listed.find((each) => xidOf(each) === target.id) ?? listed.find(({ kind }) => kind !== "popup");
     const chord = press.kind === "key" ? chordOf(keymap[detail] ?? [], press.state) : undefined;
@@ -63,12 +76,14 @@ export async function observeUser(
     const count =
       last && near && last.detail === detail && press.time - last.time <= DOUBLE_CLICK_MS ? (last.count % 3) + 1 : 1;
     last = { ...press, count };
+    held = window;
     listener({
       kind: "click",
       window: window.id,
-      point: { x: point.x - window.bounds.x, y: point.y - window.bounds.y },
+      point: relativeTo(window.bounds, point),
       button,
       count,
+      modifiers: modifiersIn(press.state),
     });
   };
   const stopRecording = await recordPresses((press) => {

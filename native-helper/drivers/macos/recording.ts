@@ -1,37 +1,69 @@
-import { contains } from "../../../src/protocol/node.ts";
+/** Says where each of the user's inputs to an app went. */
+import { contains, type Point } from "../../../src/protocol/node.ts";
 import { relativeTo } from "../../../src/protocol/rect.ts";
 import { type Call, withCall } from "../../call.ts";
+import { isDrag } from "../common/drag.ts";
 import type { UserInput } from "../driver.ts";
 import type { Tapped } from "./ax/observer.ts";
+import type { WindowFacts } from "./ax/windows.ts";
 import type { Connection } from "./connection.ts";
-import { Layout } from "./input/layout.ts";
+import { Layout, modifiersOf } from "./input/layout.ts";
 import type { Mac } from "./mac.ts";
 
 const PLACING_MS = 3_000;
+const MISSED: UserInput = { kind: "missed" };
 
-/** The element is asked for first, since the input may be about to remove it. */
-async function place(mac: Mac, { lane }: Connection, input: Tapped, call: Call): Promise<UserInput | undefined> {
-  if ("point" in input) {
-    const [key, windows] = await Promise.all([lane.ask(call, "keyAt", input.point), lane.ask(call, "windows")]);
-    const window = windows.find(({ bounds, minimized }) => bounds && !minimized && contains(bounds, input.point));
-    return (
-      window?.bounds && {
-        ...input,
-        kind: "click",
-        window: window.id,
-        key,
-        point: relativeTo(window.bounds, input.point),
-      }
-    );
+function frontOf(windows: WindowFacts[]): string | undefined {
+  return (windows.find(({ active }) => active) ?? windows.find(({ kind }) => kind !== "popup"))?.id;
+}
+
+class Placer {
+  readonly #mac: Mac;
+  readonly #lane: Connection["lane"];
+  #down: { point: Point; window?: WindowFacts } | undefined;
+
+  constructor(mac: Mac, { lane }: Connection) {
+    this.#mac = mac;
+    this.#lane = lane;
   }
-  const chord = new Layout(mac.system).chordOf(input.code, input.flags);
-  if (!chord) return undefined;
-  const [key, windows] = await Promise.all([
-    lane.ask(call, "follow", "app", "AXFocusedUIElement"),
-    lane.ask(call, "windows"),
-  ]);
-  const window = windows.find(({ active }) => active) ?? windows[0];
-  return window && { kind: "key", window: window.id, key, chord };
+
+  /** The element is asked for first, since the input may be about to remove it. */
+  async place(input: Tapped, call: Call): Promise<UserInput | undefined> {
+    if (input.kind === "wheel") return { kind: "scroll" };
+    if (input.kind !== "key") return this.#pointed(input, call);
+    const chord = new Layout(this.#mac.system).chordOf(input.code, input.flags);
+    if (!chord) return undefined;
+    const [key, windows] = await Promise.all([
+      this.#lane.ask(call, "follow", "app", "AXFocusedUIElement"),
+      this.#lane.ask(call, "windows"),
+    ]);
+    const window = frontOf(windows);
+    return window ? { kind: "key", window, key, chord } : MISSED;
+  }
+
+  async #pointed(input: Extract<Tapped, { point: Point }>, call: Call): Promise<UserInput | undefined> {
+    const [lane, down] = [this.#lane, this.#down];
+    const { point } = input;
+    this.#down = undefined;
+    if (input.kind === "up" && !(down && isDrag(down.point, point))) return undefined;
+    const key = await lane.ask(call, "keyAt", point);
+    const path = key === undefined ? undefined : await lane.ask(call, "commandPath", key);
+    const windows = await lane.ask(call, "windows");
+    if (path?.length === 0) {
+      // A command is chosen by a click of its own, or by letting go of the press that opened its menu.
+      if (input.kind === "down") this.#down = { point };
+      return undefined;
+    }
+    const front = frontOf(windows);
+    if (path) return front ? { kind: "menu", window: front, path } : MISSED;
+    const under = windows.find(({ bounds, minimized }) => bounds && !minimized && contains(bounds, point));
+    const window = input.kind === "down" || under?.kind === "popup" ? under : down?.window;
+    if (!window?.bounds) return input.kind === "down" ? MISSED : undefined;
+    const at = { window: window.id, key, point: relativeTo(window.bounds, point) };
+    if (input.kind === "up") return { kind: "drag", ...at };
+    this.#down = { point, window };
+    return { kind: "click", ...at, button: input.button, count: input.count, modifiers: modifiersOf(input.flags) };
+  }
 }
 
 export function observeUser(
@@ -40,15 +72,16 @@ export function observeUser(
   listener: (input: UserInput) => void,
   call: Call,
 ): Promise<() => void> {
+  const placer = new Placer(mac, connection);
+  let placed = Promise.resolve();
   return connection.listen(
     "input",
-    async (event) => {
-      // Input that cannot be placed, because the app has quit or hangs, cannot be replayed either.
-      const input =
-        "input" in event
-          ? await withCall(PLACING_MS, (own) => place(mac, connection, event.input, own)).catch(() => undefined)
-          : undefined;
-      if (input) listener(input);
+    (event) => {
+      if (!("input" in event)) return;
+      placed = placed.then(async () => {
+        const input = await withCall(PLACING_MS, (own) => placer.place(event.input, own)).catch(() => MISSED);
+        if (input) listener(input);
+      });
     },
     call,
   );

@@ -67,8 +67,10 @@ export async function observeBrowser(
     const window = tabId(tab.targetId);
     const recording = new Set<PageDocument>();
     let stopped = false;
-    const heard = ({ click, key, edit }: Report): void => {
+    const heard = ({ click, drag, scroll, key, edit }: Report): void => {
       if (click) listener({ kind: "click", window, ...click });
+      if (drag) listener({ kind: "drag", window, ...drag });
+      if (scroll) listener({ kind: "scroll" });
       if (edit) listener({ kind: "edit", window, ...edit });
       if (key) listener({ kind: "key", window, ...key });
     };

@@ -7,7 +7,8 @@ import { KEYSYMS } from "./keyboard.ts";
 import { Server } from "./server.ts";
 
 const KEY_PRESS = 2;
-const BUTTON_PRESS = 4;
+const BUTTON_RELEASE = 5;
+const KINDS: Record<number, Press["kind"]> = { [KEY_PRESS]: "key", 4: "button", [BUTTON_RELEASE]: "release" };
 const EVENT_BYTES = 32;
 const ALL_CLIENTS = 3;
 const FROM_SERVER = 0;
@@ -16,7 +17,7 @@ const MASK = { shift: 1, lock: 2, ctrl: 4, alt: 8, numLock: 16, meta: 64, level3
 const TWINS: Record<number, string> = { 65421: "enter", 65056: "tab" };
 
 export interface Press {
-  kind: "key" | "button";
+  kind: "key" | "button" | "release";
   /** A key code, or the number of a button. */
   detail: number;
   state: number;
@@ -40,9 +41,13 @@ function characterOf(keysym: number): string | undefined {
   return characters.get(keysym);
 }
 
+export function modifiersIn(state: number): Modifier[] {
+  return (["ctrl", "alt", "shift", "meta"] as const).filter((name) => state & MASK[name]);
+}
+
 /** `row` is the key's row of the key map. Undefined for a modifier or a dead key. */
 export function chordOf(row: number[], state: number): Chord | undefined {
-  const held = (["ctrl", "alt", "shift", "meta"] as const).filter((name) => state & MASK[name]);
+  const held = modifiersIn(state);
   const base = state & MASK.level3 ? 4 : (state >> 13) & 3 ? 2 : 0;
   const keypad = state & MASK.numLock && (row[1] ?? 0) >= 0xffac && (row[1] ?? 0) <= 0xffb9;
   const keysym = (state & MASK.shift || keypad ? row[base + 1] : 0) || row[base] || row[0] || 0;
@@ -71,16 +76,16 @@ export async function recordPresses(listener: (press: Press) => void): Promise<(
       context,
       0,
       [ALL_CLIENTS],
-      [{ deviceEvents: { first: KEY_PRESS, last: BUTTON_PRESS } }],
+      [{ deviceEvents: { first: KEY_PRESS, last: BUTTON_RELEASE } }],
     );
     await new Promise<void>((started, failed) => {
       const hear = ({ category, data }: { category: number; data: Buffer }): void => {
         started();
         for (let at = 0; category === FROM_SERVER && at + EVENT_BYTES <= data.length; at += EVENT_BYTES) {
-          const type = data.readUInt8(at) & 0x7f;
-          if (type !== KEY_PRESS && type !== BUTTON_PRESS) continue;
+          const kind = KINDS[data.readUInt8(at) & 0x7f];
+          if (!kind) continue;
           listener({
-            kind: type === KEY_PRESS ? "key" : "button",
+            kind,
             detail: data.readUInt8(at + 1),
             time: data.readUInt32LE(at + 4),
             point: { x: data.readInt16LE(at + 20), y: data.readInt16LE(at + 22) },

@@ -60,27 +60,42 @@ export function observeChanges(
 }
 
 export type Tapped =
-  { button: "left" | "right" | "middle"; point: Point; count: number } | { code: number; flags: number };
+  | { kind: "down"; button: "left" | "right" | "middle"; point: Point; count: number; flags: number }
+  | { kind: "up"; point: Point }
+  | { kind: "wheel" }
+  | { kind: "key"; code: number; flags: number };
 
 const BUTTONS = new Map<number, "left" | "right" | "middle">([
   [K.kCGEventLeftMouseDown, "left"],
   [K.kCGEventRightMouseDown, "right"],
   [K.kCGEventOtherMouseDown, "middle"],
 ]);
+const RELEASES = [K.kCGEventLeftMouseUp, K.kCGEventRightMouseUp, K.kCGEventOtherMouseUp];
+
+function tapped({ c }: System, type: number, event: Ref): Tapped {
+  const field = (name: number): number => c.CGEventGetIntegerValueField(event, name);
+  const flags = c.CGEventGetFlags(event);
+  if (type === K.kCGEventScrollWheel) return { kind: "wheel" };
+  if (type === K.kCGEventKeyDown) return { kind: "key", code: field(K.kCGKeyboardEventKeycode), flags };
+  const [button, point] = [BUTTONS.get(type), c.CGEventGetLocation(event)];
+  return button
+    ? { kind: "down", button, point, count: field(K.kCGMouseEventClickState), flags }
+    : { kind: "up", point };
+}
 
 /** The tap only listens, and only to this process, so it can neither delay the user nor see another app's input. */
 export function tapInput(system: System, pid: number, listener: (input: Tapped) => void): () => void {
   const { c } = system;
   const callback = system.callback("CGEventTapCreateForPid", (_proxy: Ref, type: number, event: Ref) => {
-    const field = (name: number): number => c.CGEventGetIntegerValueField(event, name);
-    const button = BUTTONS.get(type);
     if (type >= K.kCGEventTapDisabledByTimeout) c.CGEventTapEnable(tap, true);
-    else if (field(K.kCGEventSourceUserData) === OWN_EVENT) return event;
-    else if (button) listener({ button, point: c.CGEventGetLocation(event), count: field(K.kCGMouseEventClickState) });
-    else listener({ code: field(K.kCGKeyboardEventKeycode), flags: c.CGEventGetFlags(event) });
+    else if (c.CGEventGetIntegerValueField(event, K.kCGEventSourceUserData) !== OWN_EVENT)
+      listener(tapped(system, type, event));
     return event;
   });
-  const mask = [...BUTTONS.keys(), K.kCGEventKeyDown].reduce((bits, type) => bits | (1 << type), 0);
+  const mask = [...BUTTONS.keys(), ...RELEASES, K.kCGEventScrollWheel, K.kCGEventKeyDown].reduce(
+    (bits, type) => bits | (1 << type),
+    0,
+  );
   const tap = system.own(
     c.CGEventTapCreateForPid(pid, K.kCGTailAppendEventTap, K.kCGEventTapOptionListenOnly, mask, callback.address, null),
   );

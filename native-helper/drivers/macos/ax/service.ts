@@ -86,7 +86,9 @@ export class AppService {
 
   read(window: string, request: ReadRequest, until: number): UiNode {
     const options = { terminal: this.#setup.terminal, apart: this.#windows.openMenus, until };
-    return new TreeReader(this.elements, request, options).read(this.#windows.find(window));
+    const element = this.#windows.find(window);
+    const root = new TreeReader(this.elements, request, options).read(element);
+    return this.#windows.isStowed(element) ? { ...root, role: "window" } : root;
   }
 
   /** Has Chromium build the tree of its web content. Returns false if that was on already. */
@@ -177,6 +179,16 @@ export class AppService {
 
   keyAt(point: Point): string | undefined {
     return this.elements.at(point)?.key;
+  }
+
+  /** For something under the menu bar: the titles on the way to it if it is a command, and else none. */
+  commandPath(key: string): string[] | undefined {
+    const line = this.#climb(this.#find(key));
+    if (!line.some(({ role }) => role === "AXMenuBar")) return undefined;
+    const items = line.filter(({ role }) => role?.endsWith("Item"));
+    const facts = items.map((item) => this.elements.require(item, ["AXTitle", "AXChildren"]));
+    if (line[0]?.role !== "AXMenuItem" || elementsOf(facts[0]?.AXChildren).length > 0) return [];
+    return facts.map(({ AXTitle }) => textOf(AXTitle)).reverse();
   }
 
   /** The nearest scroll area at or around the element, or else the largest in the window. */

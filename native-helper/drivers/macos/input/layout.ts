@@ -60,7 +60,7 @@ export function flagsOf(modifiers: Modifier[]): number {
   return MODIFIER_KEYS.reduce((flags, { name, flag }) => (held.includes(name) ? flags | flag : flags), 0);
 }
 
-function modifiersOf(flags: number): Modifier[] {
+export function modifiersOf(flags: number): Modifier[] {
   return MODIFIER_KEYS.flatMap(({ name, flag }) => (flags & flag ? [name] : []));
 }
 

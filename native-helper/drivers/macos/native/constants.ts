@@ -42,6 +42,7 @@ export const K = {
   kCGEventOtherMouseUp: 26,
   kCGEventRightMouseDown: 3,
   kCGEventRightMouseUp: 4,
+  kCGEventScrollWheel: 22,
   kCGEventSourceStateHIDSystemState: 1,
   kCGEventSourceUserData: 42,
   kCGEventTapDisabledByTimeout: 4294967294,

@@ -1,15 +1,20 @@
 /** Reports that go on between actions: that the document changed, and what the user does in it. */
 import type { Modifier } from "../../../../src/protocol/keys.ts";
+import { isDrag } from "../../common/drag.ts";
 import { describe, takesText } from "./describe.ts";
 import { elementAt, focusedElement, lineage } from "./dom.ts";
 import { keyOf } from "./keys.ts";
 import { seen } from "./read.ts";
-import { report } from "./report.ts";
+import { type Report, report } from "./report.ts";
 import { CONTROLS, roleOf } from "./roles.ts";
 
 const BUTTONS = ["left", "middle", "right"] as const;
 let watching: AbortController | undefined;
 let recording: AbortController | undefined;
+/** The button that is down. It is reported only once it is known to have begun a drag. */
+let pressed: Report["click"];
+/** The last press was a drag, so the click that the browser makes of it is none. */
+let dragged = false;
 
 /** Reports the next change, once. The read that follows asks again, so a busy page costs no more than its reads. */
 export function watch(on: boolean): void {
@@ -38,24 +43,49 @@ export function watch(on: boolean): void {
   signal.addEventListener("abort", () => clearInterval(timer));
 }
 
-function onClick(event: MouseEvent): void {
-  // A click without a count is the browser's own, made for a key or passed on by a label.
-  if (!event.isTrusted || (event.type === "click" && event.detail === 0)) return;
+function modifiersOf({ ctrlKey, altKey, shiftKey, metaKey }: MouseEvent | KeyboardEvent): Modifier[] {
+  const held = { ctrl: ctrlKey, alt: altKey, shift: shiftKey, meta: metaKey };
+  return (Object.keys(held) as (keyof typeof held)[]).filter((name) => held[name]);
+}
+
+function clickOf(event: MouseEvent): NonNullable<Report["click"]> {
   const point = { x: event.clientX, y: event.clientY };
   const hit = elementAt(point);
-  if (hit && !event.composedPath().includes(hit) && hit.closest("label")) return;
   const control = hit && (lineage(hit).find((at) => CONTROLS.has(roleOf(at))) ?? hit.closest("label")?.control);
   const text = [...(hit?.childNodes ?? [])].find((child) => child instanceof Text && /\S/.test(child.data));
   const node = control ?? text ?? hit;
   const button = BUTTONS[event.button] ?? "left";
-  report({ click: { key: node && keyOf(node), point, button, count: Math.max(1, event.detail) } });
+  return { key: node && keyOf(node), point, button, count: Math.max(1, event.detail), modifiers: modifiersOf(event) };
+}
+
+function onClick(event: MouseEvent): void {
+  // A click without a count is the browser's own, made for a key or passed on by a label.
+  if (!event.isTrusted || dragged || (event.type === "click" && event.detail === 0)) return;
+  const hit = elementAt({ x: event.clientX, y: event.clientY });
+  if (hit && !event.composedPath().includes(hit) && hit.closest("label")) return;
+  report({ click: clickOf(event) });
+}
+
+function onPress(event: MouseEvent): void {
+  if (event.isTrusted) [pressed, dragged] = [clickOf(event), false];
+}
+
+function onRelease(event: MouseEvent): void {
+  if (!event.isTrusted || !pressed) return;
+  const { key, point } = clickOf(event);
+  dragged = isDrag(pressed.point, point);
+  if (dragged) report({ click: pressed, drag: { key, point } });
+  pressed = undefined;
+}
+
+function onWheel(event: WheelEvent): void {
+  if (event.isTrusted) report({ scroll: true });
 }
 
 function onKey(event: KeyboardEvent): void {
   if (!event.isTrusted || /^(Shift|Control|Alt|Meta|Dead|Process|CapsLock)/.test(event.key)) return;
   const focused = focusedElement();
-  const held = { ctrl: event.ctrlKey, alt: event.altKey, shift: event.shiftKey, meta: event.metaKey };
-  const modifiers = (Object.keys(held) as (keyof typeof held & Modifier)[]).filter((name) => held[name]);
+  const modifiers = modifiersOf(event);
   const isText = [...event.key].length === 1 && !event.metaKey && (!event.ctrlKey || event.altKey);
   if (isText && focused && takesText(focused)) return;
   const key = event.key === " " ? "space" : event.key.toLowerCase().replace(/^arrow|^context/, "");
@@ -77,6 +107,10 @@ export function record(on: boolean): void {
   const options = { capture: true, passive: true, signal: recording.signal };
   addEventListener("click", onClick, options);
   addEventListener("auxclick", onClick, options);
+  addEventListener("pointerdown", onPress, options);
+  // The browser's own drag and drop takes the pointer's events away.
+  for (const type of ["pointerup", "drop", "dragend"] as const) addEventListener(type, onRelease, options);
+  addEventListener("wheel", onWheel, options);
   addEventListener("keydown", onKey, options);
   addEventListener("input", onEdit, options);
 }

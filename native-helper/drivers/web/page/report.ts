@@ -1,5 +1,5 @@
 /** What a document tells the helper unasked. These arrive in order with the protocol's own events, and outlive it. */
-import type { Chord } from "../../../../src/protocol/keys.ts";
+import type { Chord, Modifier } from "../../../../src/protocol/keys.ts";
 import type { Point } from "../../../../src/protocol/node.ts";
 import type { Fact } from "../../driver.ts";
 
@@ -22,7 +22,9 @@ export interface Report {
   /** Something in the document changed, while it is being watched. */
   changed?: true;
   /** What the user did, while that is being recorded. */
-  click?: { key?: string; point: Point; button: "left" | "right" | "middle"; count: number };
+  click?: { key?: string; point: Point; button: "left" | "right" | "middle"; count: number; modifiers: Modifier[] };
+  drag?: { key?: string; point: Point };
+  scroll?: true;
   key?: { key?: string; chord: Chord };
   edit?: { key: string; value?: string };
 }
