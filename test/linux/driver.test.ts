@@ -99,7 +99,7 @@ test("two Python apps are two apps, and only the presses that go to one are repo
   await run("xdotool", "mousemove", `${x + point.x}`, `${y + point.y}`, "click", "1", "key", "a", "B", "ctrl+z");
   await expect.poll(() => seen.length).toBe(4);
   stop();
-  expect(seen[0]).toEqual({ kind: "click", window: window.id, point, button: "left", count: 1 });
+  expect(seen[0]).toEqual({ kind: "click", window: window.id, point, button: "left", count: 1, modifiers: [] });
   expect(formatKeys(seen.flatMap((input) => (input.kind === "key" ? input.chord : [])))).toBe("a shift+b ctrl+z");
   for (const each of [child, other.child]) each.kill();
 });
