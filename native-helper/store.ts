@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type * as z from "zod";
 import { writeAtomically } from "../src/client/atomic.ts";
@@ -10,10 +10,17 @@ function unreadable(label: string, why: string): Problem {
   return new Problem("bad-file", `${label} cannot be read: ${why}`, { next: "Ask the user to put it right." });
 }
 
+/** A link that leads nowhere is a file that cannot be read. Taken for a missing one, it would lift what that forbids. */
+function statsOf(path: string): Stats | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats?.isSymbolicLink() && existsSync(path) ? statSync(path) : stats;
+}
+
 /** Reads JSON as people save it, with a BOM, comments or trailing commas. Undefined if there is no such file. */
 export function readJson<T>(path: string, label: string, schema: z.ZodType<T>): T | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statsOf(path);
   if (!stats) return undefined;
+  if (stats.isSymbolicLink()) throw unreadable(label, "it is a link to nothing");
   if (stats.size > LIMITS.messageBytes) throw unreadable(label, `it is larger than ${LIMITS.messageBytes} bytes`);
   const errors: ParseError[] = [];
   let text: string;
@@ -70,7 +77,7 @@ export class StoredFile<T> {
   }
 
   stamp(): string {
-    const stats = statSync(this.path, { throwIfNoEntry: false });
+    const stats = statsOf(this.path);
     return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
   }
 
@@ -85,7 +92,7 @@ export class StoredFile<T> {
   /** The file as it is on disk, comments and all, for `restore`. */
   contents(): { stamp: string; bytes?: Buffer } {
     const stamp = this.stamp();
-    return stamp ? { stamp, bytes: readFileSync(this.path) } : { stamp };
+    return existsSync(this.path) ? { stamp, bytes: readFileSync(this.path) } : { stamp };
   }
 
   restore(bytes: Buffer): void {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
 import { messageOf, Problem } from "../../src/protocol/errors.ts";
@@ -70,7 +70,7 @@ export class Shelf {
   get(wanted: string | undefined): Stored {
     const [name, file] = this.#named(wanted);
     const recipe = file.read();
-    if (!recipe) throw new Problem("bad-file", `the recipe ${quote(name)} is a link to nothing`);
+    if (!recipe) throw new Problem("not-found", `the recipe ${quote(name)} has just been removed`);
     return { name, path: file.path, recipe };
   }
 
@@ -83,7 +83,7 @@ export class Shelf {
     const [, old] = this.#find(name) ?? [];
     const path = old?.path ?? join(this.#folder, `${name}.json`);
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    if (old?.stamp()) writeBytes(`${path}.bak`, readFileSync(path));
+    if (existsSync(path)) writeBytes(`${path}.bak`, readFileSync(path));
     writeJson(join(this.#home, "recipe.schema.json"), jsonSchema());
     writeJson(path, contents);
     return { path, replaced: old !== undefined };
