@@ -33,6 +33,21 @@ test.each(Object.entries(RECOVERABLE))("heals: %s", async (_, staged) => {
   if (staged.says) expect(text).toMatch(staged.says);
 });
 
+test.each([
+  ["evenly", "index", 8765, 4],
+  ["unevenly", "index * index", 7000 ** 2, 30],
+])("a far row of a list that is numbered %s takes few turns", async (_, number, wanted, most) => {
+  const list = `virtualList(10000, (index) => "Order " + ${number}, "Order ${wanted}")`;
+  const change = `${list}; var turns = 0; $("[role=list]").onscrollend = () => turns++`;
+  const { text, presses } = await stage({
+    html: "<main></main>",
+    target: `listitem "Order ${wanted}" > button`,
+    change,
+  });
+  expect(presses, text).toEqual(["right"]);
+  expect(await tab.evaluate("turns")).toSatisfy((turns: number) => turns > 1 && turns <= most);
+});
+
 test.each(Object.entries(LOST))("presses nothing: %s", async (_, staged) => {
   const { text, status, presses } = await stage(staged);
   expect(presses, text).toEqual([]);

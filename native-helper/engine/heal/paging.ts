@@ -11,10 +11,12 @@ import { note } from "../sight/graft.ts";
 import type { Hunt } from "./hunt.ts";
 
 const LISTS = 3;
+const FURTHEST_PAGES = 100_000;
 /** How long after the toolkit's own delay the new rows are waited for. */
 const REDRAW_MS = 200;
 const RELEASE_MS = 2_000;
-const collator = new Intl.Collator("en", { numeric: true });
+/** A collator made at start-up would load 2.6 MB of tables into every helper. */
+const compare = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
 function textsIn(list: UiNode): string[] {
   return [...walk(list)].flatMap((node) => (node !== list && node.name && !node.offscreen ? node.name : []));
@@ -25,16 +27,21 @@ function shapedLike(wanted: string, texts: string[]): string[] {
   return [...new Set(texts.filter((text) => shape(text) === shape(wanted)))];
 }
 
+function middleOf(wanted: string, texts: string[]): string | undefined {
+  const alike = shapedLike(wanted, texts);
+  return alike[alike.length >> 1];
+}
+
 /**
  * Which way a numbered name lies from rows that are in order, such as "Order 8200" from "Order 1" to "Order 12". It goes
  * by the middle row, since a list keeps its focused row wherever it is scrolled to.
  */
 function bearing(texts: string[], wanted: string): "up" | "down" | undefined {
   const alike = shapedLike(wanted, texts);
-  const steps = alike.slice(1).map((text, index) => Math.sign(collator.compare(text, alike[index] as string)));
+  const steps = alike.slice(1).map((text, index) => Math.sign(compare(text, alike[index] as string)));
   const order = steps.reduce((sum, step) => sum + step, 0);
   if (alike.length < 3 || alike.includes(wanted) || Math.abs(order) < 0.75 * steps.length) return undefined;
-  return collator.compare(wanted, alike[alike.length >> 1] as string) * order > 0 ? "down" : "up";
+  return compare(wanted, alike[alike.length >> 1] as string) * order > 0 ? "down" : "up";
 }
 
 class Pager {
@@ -49,6 +56,11 @@ class Pager {
   constructor(list: Located, hunt: Hunt, end: number, scope: Scope) {
     [this.#list, this.#hunt, this.#end, this.#scope] = [list, hunt, end, scope];
     this.texts = textsIn(list.node);
+  }
+
+  /** A finger takes as long over each page as over the first. */
+  get jumps(): boolean {
+    return this.#list.view.window.kind !== "screen";
   }
 
   /** Resolves to whether other rows came into view and the search goes on. */
@@ -93,7 +105,7 @@ class Pager {
         await withCall(RELEASE_MS, async (own) => delivery.release?.(own));
       }
     } catch (error) {
-      if (hasCode(error, "needs-foreground", "unsupported", "covered", "stale")) return undefined;
+      if (hasCode(error, "needs-foreground", "unsupported", "covered", "stale", "too-large")) return undefined;
       throw error;
     } finally {
       call.end();
@@ -101,10 +113,23 @@ class Pager {
   }
 }
 
+/** Where the numbers rise evenly, each turn tells how many pages are left. It gives up once that stops paying. */
+async function jump(pager: Pager, wanted: string): Promise<void> {
+  const numberIn = (text = ""): number => Number.parseInt(text.replace(/\D/g, ""), 10);
+  const away = (): number => numberIn(wanted) - numberIn(middleOf(wanted, pager.texts));
+  for (let pages = 1; pages >= 1 && pages <= FURTHEST_PAGES; ) {
+    const [way, before] = [bearing(pager.texts, wanted), away()];
+    if (!way || !(await pager.turn(way, pages))) return;
+    if (Math.abs(away()) > Math.abs(before) / (pages > 1 ? 2 : 1)) return;
+    pages *= Math.abs(away() / (before - away()));
+  }
+}
+
 /** Doubles its stride until it has passed the row, then halves it. Resolves to whether the rows' order was of use. */
 async function leap(pager: Pager, wanted: string): Promise<boolean> {
+  if (!bearing(pager.texts, wanted)) return false;
+  if (pager.jumps) await jump(pager, wanted);
   let way = bearing(pager.texts, wanted);
-  if (!way) return false;
   for (let pages = 1, passed = false; way && pages >= 0.25 && (await pager.turn(way, pages)); ) {
     const next = bearing(pager.texts, wanted);
     passed ||= next !== way;
@@ -139,8 +164,7 @@ export async function pageThrough(hunt: Hunt, scope: Scope): Promise<Look | unde
   const end = performance.now() + scope.call.remaining() * 0.6;
   for (const list of lists.slice(0, LISTS)) {
     const pager = new Pager(list, hunt, end, scope);
-    const alike = shapedLike(wanted, pager.texts);
-    const home = alike[alike.length >> 1];
+    const home = middleOf(wanted, pager.texts);
     if (!(await leap(pager, wanted))) await sweep(pager);
     else if (home) await leap(pager, home);
     if (pager.found) {
