@@ -7,6 +7,7 @@ import { clip, quote } from "../../src/protocol/text.ts";
 import type { Args } from "../../src/protocol/verbs.ts";
 import type { Input } from "../drivers/driver.ts";
 import { instanceOf } from "../engine/directory.ts";
+import { withoutState } from "../engine/heal/refusal.ts";
 import type { Scope, Trail } from "../engine/scope.ts";
 import { runningApp } from "../engine/site.ts";
 import { type Recipe, stepsOf } from "./format.ts";
@@ -196,15 +197,16 @@ export class Runner {
     const replay = new Replay(recipe, run, this.#journal, scope);
     this.#replays.set(scope.trail, { name: run.recipe, replay });
     const done = await replay.play(steps).finally(() => this.#replays.delete(scope.trail));
+    const missed = done.at(-1) as Performed;
+    const state = run.state === "done" ? [] : await stateAfterMiss(missed, scope);
+    const { data } = missed.result;
+    if (state.length > 0 && data?.lines)
+      missed.result = { ...missed.result, data: { lines: withoutState(data.lines) } };
     const outcome = report(steps, done, scope);
     const summary = `recipe ${quote(run.recipe)} ${outcome.summary}`;
-    const missed = done.at(-1) as Performed;
     if (run.state === "done") return { ...outcome, summary };
     const { number } = missed.step;
-    const lines = [
-      `step ${number} is ${clip(JSON.stringify(recipe.steps[number - 1]), 1_000)}`,
-      ...(await stateAfterMiss(missed, scope)),
-    ];
+    const lines = [`step ${number} is ${clip(JSON.stringify(recipe.steps[number - 1]), 1_000)}`, ...state];
     const onward = `Once that is put right, resume${Object.keys(given).length > 0 ? " with the same params" : ""}; range ${quote(`${number + 1}-`)} skips the step.`;
     return {
       ...outcome,

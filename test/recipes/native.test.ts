@@ -60,6 +60,7 @@ test("with a control removed, it stops there and presses no other, and resumes o
   const { text, code } = must(await recipe("run", { range: "1-" }), "failed");
   expect([code, desk.log()]).toEqual(["not-found", WHOLE.slice(0, 2)]);
   expect(text).toMatch(/stopped at step 3 of 4.*^textbox "Name" e\d+ = "Bo"/ms);
+  expect(text.match(/textbox "Name" e\d+/g)).toHaveLength(1);
   desk.child.kill("SIGUSR1");
   must(await recipe("resume"));
   expect(desk.log()).toEqual(WHOLE);

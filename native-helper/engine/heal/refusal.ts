@@ -50,6 +50,12 @@ function state({ site, scene }: Hunt, scope: Scope): string[] {
   return lines.length > 1 ? lines : [];
 }
 
+/** A refusal's lines up to that, for a reply that goes on to show all of it. */
+export function withoutState(lines: string[]): string[] {
+  const start = lines.findIndex((line) => /^ *now .* shows:$/.test(line));
+  return start === -1 ? lines : lines.slice(0, start);
+}
+
 export function missing(hunt: Hunt, written: string, scope: Scope): Problem {
   const { site, target } = hunt;
   const near = nearest(hunt, scope);
