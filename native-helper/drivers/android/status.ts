@@ -51,7 +51,7 @@ export function parseStatus(output: string): Status | undefined {
   // Input goes to display 0, which need not be listed first.
   const main = output.slice(Math.max(0, output.search(/Display: mDisplayId=0\b/)));
   const [, focus, title = ""] = /mCurrentFocus=Window\{(\w+) (?:u\d+ )?(.*)\}/.exec(main) ?? [];
-  const records = output.split(/^\s*Window #\d+ /m).slice(1);
+  const records = output.split(/^ *Window #\d+ /m).slice(1);
   const record = records.find((each) => each.startsWith(`Window{${focus} `));
   const [, width, height] = / cur=(\d+)x(\d+)/.exec(main) ?? [];
   const frame = /type=(?:ime|ITYPE_IME) frame=(\S+).* visible=true/.exec(main)?.[1];
