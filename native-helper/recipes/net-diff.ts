@@ -1,7 +1,7 @@
 import { walk } from "../../src/protocol/node.ts";
 import { mention } from "../../src/protocol/text.ts";
 import { type Change, changeLines, diffScenes } from "../engine/diff.ts";
-import { instanceOf } from "../engine/directory.ts";
+import { laneOf } from "../engine/nature.ts";
 import type { Refs } from "../engine/refs.ts";
 import type { Observed } from "../engine/scope.ts";
 import type { Performed } from "./sequence.ts";
@@ -22,7 +22,7 @@ export function netDiff(done: Performed[], refs: Refs): string[] {
   for (const { step, trail } of done) {
     const window = trail?.place?.window;
     if (!window) continue;
-    const key = `${instanceOf(window.app)} ${window.kind === "tab" ? window.id : ""}`;
+    const key = laneOf(window.app, window);
     // What was done to a page before it was left no longer shows.
     if (step.verb === "open" && window.kind === "tab") places.delete(key);
     else if (trail.observed?.length) {

@@ -236,6 +236,14 @@ describe("in the foreground", () => {
     expectUserUndisturbed();
   });
 
+  test("a write that Electron echoes while its page's input stays empty is unverified, and is made once", async () => {
+    const page = { input: "" };
+    const chat = world.mac.launch({ ...CHAT, key: ({ text }) => Object.assign(page, { input: page.input + text }) });
+    expect(await text("type", { app: "Chat", target: "Message", text: "hello" })).toMatch(/^unverified/);
+    const writes = chat.log.filter(([what, name]) => what === "set" && name === "AXValue");
+    expect([chat.find("Message").value, page.input, writes.length]).toEqual(["hello", "", 1]);
+  });
+
   test("a command that reads as disabled is judged by opening its menu, which is closed again", async () => {
     for (const name of ["Save", "PDF"]) form.find(name).set({ AXEnabled: false });
     form.find("File").set({ press: () => form.find("Save").set({ AXEnabled: true }, "") });

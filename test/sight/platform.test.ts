@@ -66,6 +66,13 @@ test("nothing is called absent from a window whose pixels cannot be read", async
   expect(await start({}).run("check", { target: "Error", absent: true })).toMatch(/^refused \(permission\)/);
 });
 
+test("a capture of 0x0 is refused, and never passes for a blank window", async () => {
+  const pixels = { format: "bgrx", data: Buffer.alloc(0), width: 0, height: 0 };
+  const { run } = start({ capture: async () => ({ pixels, area: bounds }) });
+  expect(await run("screenshot")).toMatch(/^refused \(unavailable\).*empty picture/);
+  expect(await run("check", { target: "Error", absent: true })).toMatch(/^refused \(unavailable\)/);
+});
+
 test("the system's own OCR is used where there is one, and its boxes are scaled to the window", async () => {
   const svg =
     '<svg xmlns="http://www.w3.org/2000/svg" width="400" height="200"><rect width="400" height="200" fill="#fff"/><text x="100" y="80" font-size="30">Hello</text></svg>';

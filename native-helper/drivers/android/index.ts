@@ -26,6 +26,7 @@ const BOOT_POLL_MS = 500;
 
 class AndroidDriver implements Driver {
   readonly name = "android";
+  readonly devices = true;
   readonly #adb: Adb;
   readonly #devices = new Map<string, Device>();
 

@@ -51,6 +51,7 @@ function appOf({ udid, name, runtime, state }: Simulated): App {
 
 class IosDriver implements Driver {
   readonly name = "ios";
+  readonly devices = true;
   readonly #desktop: DesktopDriver;
   readonly #simctl = new Simctl();
   readonly #known = new Map<string, Known>();

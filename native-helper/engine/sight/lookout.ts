@@ -5,6 +5,7 @@ import { hull } from "../../../src/protocol/rect.ts";
 import type { Delivery, Fact, Input } from "../../drivers/driver.ts";
 import { label } from "../lines.ts";
 import { isControl } from "../match.ts";
+import { natureOf } from "../nature.ts";
 import type { Found } from "../resolve.ts";
 import type { Scope } from "../scope.ts";
 import type { Observation, Sent } from "../settle.ts";
@@ -31,7 +32,9 @@ type Settle = (scope: Scope, proven: boolean) => Promise<Observation>;
 function aimsAtPixels({ node, point, view }: Found): boolean {
   if (node?.fromPixels || node?.role === "canvas") return true;
   // A page's elements are traced, but a native app may draw a control and describe only the box around it.
-  return point !== undefined && view.window.kind !== "tab" && !(node && (node.name || view.line(node).some(isControl)));
+  return (
+    point !== undefined && !natureOf(view.window).traced && !(node && (node.name || view.line(node).some(isControl)))
+  );
 }
 
 function partsToWatch(found: Found, input: Input): UiNode[] {
