@@ -209,7 +209,7 @@ test("a TOML file, however damaged, is refused or changed in our table alone", (
     fc.property(damaged(sample), fc.constantFrom({ command: "x" }, undefined), (text, fields) => {
       let edited: string;
       try {
-        edited = withTomlEntry(text, "mcp_servers", "deskhand", fields);
+        edited = withTomlEntry(text, "mcp_servers", "deskhand", fields && (() => fields));
       } catch (error: any) {
         return void expect(error.message).toMatch(/on line \d+|written inline/);
       }
@@ -227,7 +227,7 @@ test("a TOML file, however damaged, is refused or changed in our table alone", (
 test("a client's JSON file, however damaged, is refused with a line or gets our entry once", () => {
   fc.assert(
     fc.property(damaged('// mine\n{ "servers": { "other": { "args": [], "env": {} }, /* x */ }, "a": 1 }'), (text) => {
-      const add = (to: string) => withJsonEntry(to, "servers", "deskhand", { command: "x" });
+      const add = (to: string) => withJsonEntry(to, "servers", "deskhand", () => ({ command: "x" }));
       let edited: string;
       try {
         edited = add(text);
