@@ -15,6 +15,7 @@ const APPROVALS: Record<CatalogEntry["approval"], string> = {
 
 const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
   messageBytes: "Bytes in one call",
+  nesting: "Levels of nesting in a call's arguments",
   text: "Characters of text to type, of a script, or of a value read back",
   target: "Characters in a target, a name or a key sequence",
   targetSteps: "Steps in a target",
@@ -25,6 +26,7 @@ const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
   page: "Characters in one page of a snapshot",
   changes: "Changed lines in an action's result",
   pictureSide: "Pixels along one side of a picture",
+  tiles: "Tiles of one picture",
 };
 
 function table(head: string[], rows: string[][]): string {

@@ -1,6 +1,7 @@
 import { CATALOG } from "../protocol/catalog.ts?static";
 import { Problem } from "../protocol/errors.ts";
 import { callVerb, type Identity, type Method } from "../protocol/messages.ts";
+import { requireShallow } from "../protocol/nesting.ts";
 import { outcomeOfError, type Result, toResult } from "../protocol/result.ts";
 import { connect } from "./connect.ts";
 import { ConnectionLost, type Exchange, NeverTaken, type Peer } from "./peer.ts";
@@ -69,6 +70,7 @@ export class HelperClient implements Caller {
     for (let mayRepeat = onlyReads(verb); ; ) {
       let peer: Peer | undefined;
       try {
+        requireShallow(args);
         peer = await this.peer();
         const result = peer.open ? await this.request(callVerb, { verb, args }, exchange) : null;
         if (result) return result;

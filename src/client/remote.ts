@@ -3,6 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { messageOf, Problem } from "../protocol/errors.ts";
 import type { Identity } from "../protocol/messages.ts";
+import { requireShallow } from "../protocol/nesting.ts";
 import { CLIENT_HEADER, CONTAINER_HOST, DEFAULT_PORT, type RestStatus, SESSION_HEADER } from "../protocol/rest.ts";
 import { outcomeOfError, type Result, toResult } from "../protocol/result.ts";
 import { quote } from "../protocol/text.ts";
@@ -61,6 +62,7 @@ export class RemoteClient implements Caller {
   async call(verb: string, args: Record<string, unknown>, { signal }: Exchange = {}): Promise<Result> {
     const started = Date.now();
     try {
+      requireShallow(args);
       return (await this.#request(encodeURIComponent(verb), signal, JSON.stringify(args))) as Result;
     } catch (error) {
       const ms = Date.now() - started;

@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** Bytes in one message to the helper. */
   messageBytes: 8 * 1024 * 1024,
+  /** Levels of objects and lists in a call's arguments. */
+  nesting: 32,
   /** Characters in text to type, a script, or a value read back. */
   text: 1_000_000,
   /** Characters in a target, a name or a key sequence. */
@@ -22,4 +24,6 @@ export const LIMITS = {
   changes: 40,
   /** Pixels along one side of a picture. */
   pictureSide: 16_384,
+  /** Tiles of one picture. */
+  tiles: 64,
 } as const;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Problem } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
+import { requireShallow } from "./nesting.ts";
 import { quote } from "./text.ts";
 
 export interface VerbDefinition {
@@ -287,6 +288,7 @@ export function verbNamed(name: string): VerbName {
 
 /** Checks a call's arguments. Models write null for an argument they mean to leave out, so null counts as absent. */
 export function parseArgs<V extends VerbName>(verb: V, args: Record<string, unknown>): Args<V> {
+  requireShallow(args);
   const { schema }: VerbDefinition = VERBS[verb];
   const present = (fields: object): Record<string, unknown> =>
     Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));

@@ -57,9 +57,9 @@ test("any text is a region and a grid, or is refused as not one", async () => {
       expect((await hand.call("screenshot", { app, [name]: text })).code, `${name} ${text}`).toBe("bad-arguments");
 });
 
-test.each([500, 3_000])("arguments nested %i deep are refused", async (depth) => {
+test.each([40, 3_000, 40_000])("arguments nested %i deep are refused", async (depth) => {
   const { code, stdout, stderr } = await hand.cli("batch", app, `[{"verb":"click","target":${nested(depth)}}]`);
-  expect([code, stdout + stderr]).toEqual([2, expect.stringMatching(/^refused \((too-large|bad-arguments)\)/)]);
+  expect([code, stdout + stderr]).toEqual([2, expect.stringMatching(/^refused \(too-large\).* 32 levels/)]);
 });
 
 test.each([

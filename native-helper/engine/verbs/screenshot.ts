@@ -1,4 +1,5 @@
 import { Problem } from "../../../src/protocol/errors.ts";
+import { LIMITS } from "../../../src/protocol/limits.ts";
 import { grid } from "../../../src/protocol/rect.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
@@ -7,8 +8,6 @@ import { type Encoding, encode, encodingOf, fitted } from "../../imaging/encode.
 import type { Handler, Scope } from "../scope.ts";
 import { type Kept, keep, kept } from "../sight/album.ts";
 import { exposeScreen, exposeWindow, type Taken } from "../sight/expose.ts";
-
-const MAX_TILES = 64;
 
 type Request = Args<"screenshot">;
 
@@ -31,8 +30,8 @@ function validate(args: Request): void {
 
 function parseGrid(text: string): [columns: number, rows: number] {
   const [columns = 0, rows = 0] = /^\s*(\d+)\s*[x×]\s*(\d+)\s*$/i.exec(text)?.slice(1).map(Number) ?? [];
-  if (columns * rows >= 1 && columns * rows <= MAX_TILES) return [columns, rows];
-  throw new Problem("bad-arguments", `${quote(text)} is not a grid of 1 to ${MAX_TILES} tiles`, {
+  if (columns * rows >= 1 && columns * rows <= LIMITS.tiles) return [columns, rows];
+  throw new Problem("bad-arguments", `${quote(text)} is not a grid of 1 to ${LIMITS.tiles} tiles`, {
     next: "Give columns and rows, such as 3x2.",
   });
 }
