@@ -60,7 +60,7 @@ const STEPS: Step[] = [
   step("scroll", { target: "Line 1" }, "verified"),
   step("click", { target: "menu:Tools > Bump" }, "verified", [["Bump", null]], { byHand: ["gtk4"] }),
   step("press", { keys: "cmd+b" }, "verified", [["Bump", null]], { byHand: ["gtk4"] }),
-  step("click", { target: 'row "Item 3"' }, "verified", [["row", ["Item 3"]]], { not: "gtk4" }),
+  step("click", { target: 'row "Item 3"' }, "verified", [["row", ["Item 3"]]], { not: "gtk4", byHand: ["qt"] }),
   step("click", { target: "Ask", expect: { target: "Go on?", timeout: 15_000 } }, "verified", [["Ask", null]], { windows: true }),
   step("click", { target: "Add" }, "refused covered"),
   step("click", { target: "Yes", expect: { target: "Go on?", absent: true, timeout: 15_000 } }, "verified", [["answer", 1]], { windows: true }),

@@ -48,7 +48,7 @@ test.each(["gtk3", "qt"])(
     const { text } = await form.call("snapshot");
     expect(text).toMatch(/rows 1-\d+ of 10000/);
     expect(text).not.toContain("Item 9876");
-    const reply = await form.call("click", { target: 'row "Item 9876"', timeout: 50_000 });
+    const reply = await form.call("click", { target: 'row "Item 9876"', foreground: true, timeout: 50_000 });
     expect(reply.status, reply.text).toBe("verified");
     expect(form.events()).toEqual([["row", ["Item 9876"]]]);
     const [, ref] = /row "Item 9876" (e\d+)/.exec(reply.text) ?? [];

@@ -48,7 +48,10 @@ function ownName({ element, look }: Item, role: string): string {
 }
 
 async function labelOf(element: Element, survey: Survey): Promise<string> {
-  const labels = await Promise.all((await element.related("labelledBy")).map((label) => survey.look(label)));
+  const related = await element.related("labelledBy");
+  const looks = await Promise.all(related.map((label) => survey.look(label)));
+  // Qt takes a group box for the label of all that is in it.
+  const labels = looks.filter((_, at) => element.link.toolkit !== "qt" || related[at] !== element.parent);
   return labels.flatMap((label) => (label?.name && !GTK_CLASS.test(label.name) ? label.name : [])).join(" ");
 }
 

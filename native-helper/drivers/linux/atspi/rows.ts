@@ -2,7 +2,7 @@
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import type { Element, Kin, Look } from "./element.ts";
 import type { Away, Item } from "./item.ts";
-import { ROLE } from "./roles.ts";
+import { ariaRole, ROLE } from "./roles.ts";
 import { isSheet, sheetCells } from "./sheet.ts";
 import { cellAt, type Grid, headersOf, range, visibleRows } from "./table.ts";
 
@@ -56,12 +56,15 @@ export class Rows {
 
   async add(rows: number[], away: Away | "shown"): Promise<void> {
     const { item, grid } = this;
+    // A tree in Qt 6 makes new elements for its cells each time that it is asked for them.
+    const fleeting = grid.table.link.toolkit === "qt" && ariaRole(grid.table.role) === "tree";
     const adding = [...new Set(rows)]
       .filter((row) => !this.#rows.has(row))
       .map(async (row) => {
         const cells = await Promise.all(grid.columns.map((column) => cellAt(grid.table, row, column)));
         for (const [at, cell] of cells.entries()) {
           if (cell) Object.assign(cell, { row, column: cell.column ?? this.#columns[at] });
+          if (cell && fleeting) cell.key = `${grid.table.key}/${row},${at}`;
         }
         const [first] = cells;
         if (!first || item.element.role !== ROLE.list) return this.#build(row, cells, first?.key + ROW_SUFFIX, away);

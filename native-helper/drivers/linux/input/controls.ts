@@ -1,6 +1,6 @@
 /** Accessibility routes for buttons, lists and the like. Each resolves to undefined where the toolkit has none. */
 import type { UiNode } from "../../../../src/protocol/node.ts";
-import type { Delivery } from "../../driver.ts";
+import type { Delivery, Fact } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import { ariaRole, has, ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
@@ -43,7 +43,14 @@ async function selecting(cell: Element): Promise<Message[]> {
 
 async function selectRow(cell: Element): Promise<Delivery | undefined> {
   const messages = await selecting(cell);
-  return messages.length > 0 ? byBus("accessibility selection", ...messages) : undefined;
+  if (messages.length === 0) return undefined;
+  const delivery = byBus("accessibility selection", ...messages);
+  if (cell.link.toolkit !== "qt") return delivery;
+  const note: Fact = {
+    kind: "note",
+    what: "this does not make it the current row, which the app may act on; a click does",
+  };
+  return { ...delivery, facts: async (call) => [...((await delivery.facts?.(call)) ?? []), note] };
 }
 
 async function selectChild(container: Element | undefined, child: Element): Promise<Delivery | undefined> {
@@ -71,7 +78,8 @@ export async function select(element: Element): Promise<Delivery | undefined> {
   if (combo) return toolkit === "atk" ? selectChild(combo, element) : undefined;
   if (isSheetCell(element)) return byBus("accessibility selection", ...goingTo(element));
   const cell = cellOf(element);
-  if (cell) return selectRow(cell);
+  // Selecting leaves Qt's current row where it was, and that is the one that most apps then act on.
+  if (cell) return toolkit === "qt" ? undefined : selectRow(cell);
   if (element.role === ROLE.tab && toolkit === "qt") return byAction(await action(element, "press"));
   return has(await element.states(), "selectable") ? selectChild(element.parent, element) : undefined;
 }
@@ -134,6 +142,8 @@ async function expand(element: Element, node: UiNode): Promise<Delivery | undefi
 }
 
 export async function act(element: Element, node: UiNode, name: string): Promise<Delivery | undefined> {
+  const cell = comboOf(element) ? undefined : cellOf(element);
+  if (name === "select" && cell) return selectRow(cell);
   if (name === "select" || name === "pick")
     return (await select(element)) ?? (name === "pick" ? click(element, node) : undefined);
   if (name === "expand" || name === "collapse")

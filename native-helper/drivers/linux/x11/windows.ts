@@ -78,8 +78,16 @@ export async function openMenus(x: Server): Promise<Owned[]> {
   const kinds = ["POPUP_MENU", "DROPDOWN_MENU", "MENU", "COMBO"].map((kind) => x.atom(`_NET_WM_WINDOW_TYPE_${kind}`));
   const [windows, ...menus] = await Promise.all([listWindows(x), ...kinds]);
   const popups = windows.filter(({ managed }) => !managed);
-  const types = await Promise.all(popups.map(({ id }) => x.numbers(id, "_NET_WM_WINDOW_TYPE")));
-  return popups.filter((_, at) => types[at]?.some((type) => menus.includes(type)));
+  const open = popups.map(async (popup) => {
+    const [types, [owner], normal] = await Promise.all([
+      x.numbers(popup.id, "_NET_WM_WINDOW_TYPE"),
+      x.numbers(popup.id, "WM_TRANSIENT_FOR"),
+      x.atom("_NET_WM_WINDOW_TYPE_NORMAL"),
+    ]);
+    // Qt 6 calls a combobox's list a normal window.
+    return types.some((type) => menus.includes(type)) || (types[0] === normal && owner) ? popup : [];
+  });
+  return (await Promise.all(open)).flat();
 }
 
 /** Without the window manager's frame. */
