@@ -26,6 +26,7 @@ import { diagnose, SWITCH } from "./diagnose.ts";
 import { Foreground } from "./input/foreground.ts";
 import { type Audience, withNudges } from "./input/nudge.ts";
 import { chooseRoute } from "./input/routes.ts";
+import { layingOut } from "./input/scrolling.ts";
 import { manage } from "./input/window.ts";
 import { observeUser } from "./observe.ts";
 import { openApp } from "./open.ts";
@@ -148,8 +149,9 @@ class LinuxDriver implements DesktopDriver {
         return manage(await this.#desktop.x.get(), xid, window, input);
       }
       const again = (): ReturnType<Windows["locate"]> => this.#windows.locate(window, true);
-      const scene = { ...(await this.#windows.asRead(window)), window, again };
-      const tools = scene.xid ? await this.#toolsOfX() : undefined;
+      const located = await this.#windows.asRead(window);
+      const tools = located.xid ? await this.#toolsOfX() : undefined;
+      const scene = { ...located, window, again, layOut: layingOut(tools?.x, located.xid) };
       const delivery = await chooseRoute(scene, input, tools?.foreground, foreground, call);
       const audience = this.#audiences.get(window.app.pid);
       const readBack = input.kind === "type" && input.node?.editable;

@@ -146,7 +146,10 @@ export class Reader {
       (toolkit === "qt" && QT_LEAVES.has(element.role));
     if (plain || role === "scrollbar" || RANGES.has(role) || (role === "textbox" && toolkit !== "atk"))
       return undefined;
-    if (this.#staysShut(item)) return undefined;
+    if (this.#staysShut(item)) {
+      element.children = undefined;
+      return undefined;
+    }
     if (item.depth >= LIMITS.depth) return { more: true };
     if (element.offers("Table") && toolkit !== "web") return this.#readGrid(item);
     const all = await this.#inOrder(element, await this.#survey.children(element, look));

@@ -25,9 +25,9 @@ async function strayAbove(start: Element): Promise<Element[]> {
   const place = line.findLastIndex(({ role }) => ariaRole(role) === "menu");
   const [menu, ...above] = place < 0 ? [] : line.slice(place);
   if (!menu) return [];
-  // A read does not look inside fields.
-  const reached =
-    (await above[0]?.readChildren())?.includes(menu) && !above.some(({ role }) => ariaRole(role) === "textbox");
+  // A read does not look inside fields, nor through the children of a table, which may be thousands.
+  const closed = above.some(({ role }) => /^(textbox|table|tree|treegrid)$/.test(ariaRole(role)));
+  const reached = !closed && (await above[0]?.readChildren())?.includes(menu);
   return reached ? [] : [menu];
 }
 

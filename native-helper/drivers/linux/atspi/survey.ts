@@ -22,10 +22,15 @@ type Entry = [
 export class Survey {
   readonly #entries = new Map<string, Entry>();
   readonly #looks = new Map<Element, Promise<Look | undefined>>();
+  readonly #children = new Map<Element, Promise<Element[]>>();
 
-  static async of({ link, bulk }: Element): Promise<Survey> {
+  static async of(top: Element): Promise<Survey> {
+    const { link, bulk } = top;
     const survey = new Survey();
-    if (!bulk || link.toolkit === "qt" || link.toolkit === "web") return survey;
+    if (!bulk || link.toolkit === "qt" || link.toolkit === "web") {
+      survey.#askAhead(top);
+      return survey;
+    }
     const cache = { name: link.name, path: "/org/a11y/atspi/cache" };
     const entries = await optional(link.busFor(cache).call<Entry[]>(cache, `${PREFIX}Cache`, "GetItems"));
     for (const entry of entries ?? []) if (entry.length === 10) survey.#entries.set(entry[0][1], entry);
@@ -55,6 +60,8 @@ export class Survey {
 
   async children(element: Element, look: Look): Promise<Element[]> {
     if (look.childCount === 0) return [];
+    const asked = this.#children.get(element);
+    if (asked) return asked;
     const known = element.children;
     const places = known?.map((child) => this.#placeOf(child, element));
     // A GTK 3 stack swaps its one child, and the old one differs only in no longer showing.
@@ -68,6 +75,18 @@ export class Survey {
   /** Whether an element may have another parent than the one that lists it, as a page of a GTK 4 stack has. */
   isAdopted(element: Element, parent: Element): boolean {
     return this.#entry(element)?.[2][1] !== parent.path;
+  }
+
+  /** What was in view last time is nearly always there still. Asking for all of it at once saves two waits a level. */
+  #askAhead(top: Element): void {
+    for (const element of top.inView()) {
+      // An answer that the read does not come to is dropped, and so is its error.
+      this.look(element).catch(() => {});
+      if (!element.children) continue;
+      const children = element.readChildren();
+      children.catch(() => {});
+      this.#children.set(element, children);
+    }
   }
 
   #placeOf(child: Element, parent: Element): string | undefined {

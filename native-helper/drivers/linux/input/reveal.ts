@@ -6,19 +6,15 @@ import { has } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { cellOf } from "./controls.ts";
 import { type Message, message, post } from "./message.ts";
-import { type Bar, LAYOUT_MS, moveTo, nearestBar } from "./scrolling.ts";
+import { type Bar, type LayOut, moveTo, nearestBar } from "./scrolling.ts";
 
 const ANYWHERE = 6;
 
 /** `before` is called as each piece leaves. */
 export type Reveal = (call: Call, before: () => void) => Promise<void>;
 
-function sending(messages: Message[]): Reveal | undefined {
-  if (messages.length === 0) return undefined;
-  return async (call, before) => {
-    await post(messages, call, before);
-    await call.sleep(LAYOUT_MS);
-  };
+function sending(messages: Message[], layOut: LayOut): Reveal | undefined {
+  return messages.length > 0 ? (call, before) => layOut(() => post(messages, call, before), call) : undefined;
 }
 
 async function centring(element: Element, across: Bar | undefined, down: Bar | undefined): Promise<Message[]> {
@@ -35,7 +31,7 @@ async function centring(element: Element, across: Bar | undefined, down: Bar | u
 }
 
 /** GTK 3 does not tell where something is until it shows, so it is looked for a page at a time, onwards first. */
-function paging(element: Element, bar: Bar, vertical: boolean): Reveal {
+function paging(element: Element, bar: Bar, vertical: boolean, layOut: LayOut): Reveal {
   const page = Math.max(1, vertical ? bar.view.height : bar.view.width);
   const onwards = Array.from(
     { length: Math.ceil((bar.max - bar.value) / page) },
@@ -46,18 +42,18 @@ function paging(element: Element, bar: Bar, vertical: boolean): Reveal {
     for (const value of [...onwards, ...back, bar.value]) {
       await post([moveTo(bar, value)], call, before);
       if (!has(await call.race(element.states()), "showing")) continue;
-      await call.sleep(LAYOUT_MS);
+      await layOut(async () => {}, call);
       const moved = { ...bar, value: Math.min(bar.max, Math.max(bar.min, value)) };
       const middle = await call.race(centring(element, vertical ? undefined : moved, vertical ? moved : undefined));
-      return sending(middle)?.(call, before);
+      return sending(middle, layOut)?.(call, before);
     }
   };
 }
 
 /** Undefined where nothing on the bus can scroll to it. */
-export async function revealing(element: Element): Promise<Reveal | undefined> {
+export async function revealing(element: Element, layOut: LayOut): Promise<Reveal | undefined> {
   const { toolkit } = element.link;
-  if (toolkit === "web") return sending([message(element, "Component.ScrollTo", "u", ANYWHERE)]);
+  if (toolkit === "web") return sending([message(element, "Component.ScrollTo", "u", ANYWHERE)], layOut);
   // The bars of a spreadsheet take no value, and its cells take input wherever they are.
   if (isSheetCell(element)) return undefined;
   const cell = cellOf(element);
@@ -69,10 +65,15 @@ export async function revealing(element: Element): Promise<Reveal | undefined> {
       cell.parent.get<number>("Table", "NRows"),
     ]);
     if (!bar || !rows) return undefined;
-    return sending([moveTo(bar, (((cell.row ?? 0) + 0.5) / rows) * (bar.max + bar.view.height) - bar.view.height / 2)]);
+    return sending(
+      [moveTo(bar, (((cell.row ?? 0) + 0.5) / rows) * (bar.max + bar.view.height) - bar.view.height / 2)],
+      layOut,
+    );
   }
   const above = element.lineage().slice(1);
   const [box, across, down] = await Promise.all([element.box(), nearestBar(above, false), nearestBar(above, true)]);
   const bar = down ?? across;
-  return box || !bar ? sending(await centring(element, across, down)) : paging(element, bar, bar === down);
+  return box || !bar
+    ? sending(await centring(element, across, down), layOut)
+    : paging(element, bar, bar === down, layOut);
 }

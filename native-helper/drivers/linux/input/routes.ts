@@ -87,7 +87,7 @@ async function onElement(
         ? enter(element, node)
         : undefined;
     case "reveal": {
-      const reveal = await revealing(element);
+      const reveal = await revealing(element, scene.layOut);
       return reveal && { route: "scroll bar", latency: 30, send: (call) => reveal(call, () => call.markSent()) };
     }
     case "act": {
@@ -112,9 +112,11 @@ async function byAccessibility(
   const element = accessible(scene, node);
   if (input.kind === "scroll") {
     const around =
-      element && element !== frame ? await scroll(element.lineage(), input.direction, input.pages) : undefined;
+      element && element !== frame
+        ? await scroll(element.lineage(), input.direction, input.pages, scene.layOut)
+        : undefined;
     if (around || (element && element !== frame && cellOf(element)) || element?.offers("Table")) return around;
-    return scroll(await scrollersIn(element ?? frame), input.direction, input.pages);
+    return scroll(await scrollersIn(element ?? frame), input.direction, input.pages, scene.layOut);
   }
   const delivery = element && node && (await onElement(scene, element, node, input, foreground));
   if (delivery && input.kind !== "reveal") {

@@ -7,12 +7,15 @@ import { ROLE } from "../atspi/roles.ts";
 import { elementKey } from "../atspi/rows.ts";
 import type { Located } from "../windows.ts";
 import { revealing } from "./reveal.ts";
+import type { LayOut } from "./scrolling.ts";
 
 /** The window that an input is for. */
 export interface Scene extends Located {
   window: Window;
   /** The window as it is now, which differs once it has been restored or moved. */
   again(): Promise<Located>;
+  /** Runs `scroll`, and waits for the frame in which the app lays out what has moved. */
+  layOut: LayOut;
 }
 
 export function elementOf({ frame }: Scene, node: UiNode): Element {
@@ -29,7 +32,8 @@ export function accessible(scene: Scene, node: UiNode | undefined): Element | un
 export async function bringIntoView(scene: Scene, node: UiNode | undefined, call: Call): Promise<boolean> {
   const element = node?.offscreen ? accessible(scene, node) : undefined;
   const closed = element?.lineage().some(({ role }) => role === ROLE.menu || role === ROLE.popupMenu);
-  const reveal = element && !closed && node?.role !== "option" ? await call.race(revealing(element)) : undefined;
+  const reveal =
+    element && !closed && node?.role !== "option" ? await call.race(revealing(element, scene.layOut)) : undefined;
   if (!reveal) return false;
   call.step("scrolling to the element");
   await reveal(call, () => call.signal.throwIfAborted());

@@ -5,15 +5,33 @@ import type { Call } from "../../../call.ts";
 import type { Delivery, Direction, Fact } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import { has, ROLE } from "../atspi/roles.ts";
-
+import { watchDamage } from "../x11/capture.ts";
+import type { Server } from "../x11/server.ts";
 import { action, byBus, type Message, setNumber } from "./message.ts";
 
 /** A page leaves a little of the last one in view. */
 const PAGE = 0.9;
 /** Qt scrolls plain text by lines, which are about this high. */
 const LINE_PIXELS = 18;
-/** GTK lays out what has scrolled in its next frame. */
-export const LAYOUT_MS = 50;
+/** GTK lays out what has scrolled in its next frame, which comes within this time if it comes at all. */
+const LAYOUT_MS = 50;
+
+export type LayOut = (scroll: () => Promise<unknown>, call: Call) => Promise<void>;
+
+/** Without X there is no telling when a window has been painted. */
+export function layingOut(x: Server | undefined, xid: number | undefined): LayOut {
+  return async (scroll, call) => {
+    let paint = (): void => {};
+    const painted = new Promise<void>((resolve) => (paint = resolve));
+    const stop = x && xid ? await watchDamage(x, xid, paint) : undefined;
+    try {
+      await scroll();
+      await Promise.race([painted, call.sleep(LAYOUT_MS)]);
+    } finally {
+      stop?.();
+    }
+  };
+}
 
 export interface Bar {
   element: Element;
@@ -94,6 +112,7 @@ export async function scroll(
   candidates: Element[],
   direction: Direction,
   pages: number,
+  layOut: LayOut,
 ): Promise<Delivery | undefined> {
   if (candidates[0]?.link.toolkit === "web") {
     for (const candidate of candidates) {
@@ -111,10 +130,7 @@ export async function scroll(
   const delivery = byBus("scroll bar", ...(steps ?? [moveTo(bar, bar.value + sign * Math.max(1, page * pages))]));
   return {
     ...delivery,
-    async send(call: Call): Promise<void> {
-      await delivery.send(call);
-      await call.sleep(LAYOUT_MS);
-    },
+    send: (call) => layOut(() => delivery.send(call), call),
     async facts(call: Call): Promise<Fact[]> {
       const now = await call.race(bar.element.get<number>("Value", "CurrentValue"));
       if (now === undefined) return [];
