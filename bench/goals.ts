@@ -14,7 +14,7 @@ function best(others: Score[], kind: Score["kind"], figure: "ms" | "bytes", name
   return figures.length > 0 ? Math.min(...figures.map((score) => score[figure])) : Number.NaN;
 }
 
-export const times = (ratio: number): string => `${ratio.toFixed(ratio < 10 ? 2 : 0)}x`;
+export const times = (ratio: number): string => `${ratio.toFixed(ratio < 0.1 ? 3 : ratio < 10 ? 2 : 0)}x`;
 
 const UNMEASURED = { text: "nothing to compare with", met: false };
 

@@ -1,7 +1,10 @@
 // npm run bench [-- FILTER]   Prints Markdown tables of the rows whose names match FILTER, a regular expression.
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { globSync } from "node:fs";
 import { cpus } from "node:os";
+import { dirname, join } from "node:path";
+import { scratchFolder, stopHelper } from "./servers.ts";
 import { brokenRow, type Outcome } from "./suite.ts";
 import { SUITES } from "./suites.ts";
 import { progress, report, TITLES } from "./table.ts";
@@ -24,7 +27,10 @@ function record(name: string, outcome: Outcome): void {
 
 /** A crash or a hang, also of a peer that runs in the worker's own process, costs only the row that it happens in. */
 async function measure(left: string[]): Promise<void> {
+  await using stack = new AsyncDisposableStack();
+  const scratch = scratchFolder(stack);
   const worker = fork(new URL("./worker.ts", import.meta.url), left, {
+    env: { ...process.env, BENCH_SCRATCH: scratch },
     serialization: "advanced",
     stdio: ["ignore", 2, 2, "ipc"],
   });
@@ -35,6 +41,7 @@ async function measure(left: string[]): Promise<void> {
   });
   const [code, signal] = await once(worker, "close");
   clearTimeout(limit);
+  for (const config of globSync(join(scratch, "*/config.json"))) await stopHelper({ DESKHAND_HOME: dirname(config) });
   if (left.length > 0)
     record(left.shift() as string, brokenRow(new Error(`The row's process ended with ${signal ?? code}`)));
 }

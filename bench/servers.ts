@@ -28,8 +28,9 @@ export type Env = Record<string, string | undefined>;
 
 export const peerFile = (path: string): string => join(import.meta.dirname, "node_modules", path);
 
+/** A worker's folders lie in one of main.ts, which clears up after a crash. */
 export function scratchFolder(stack: AsyncDisposableStack): string {
-  const folder = mkdtempSync(join(tmpdir(), "bench-"));
+  const folder = mkdtempSync(join(process.env.BENCH_SCRATCH ?? tmpdir(), "bench-"));
   stack.defer(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
@@ -66,12 +67,16 @@ export async function startServer(stack: AsyncDisposableStack, command: string[]
 
 export type Home = { DESKHAND_HOME: string };
 
+export async function stopHelper(home: Home): Promise<void> {
+  await runCommand([process.execPath, CLI, "stop"], home);
+}
+
 /** A Deskhand home in which everything ordinary is approved. Its helper is stopped with the stack. */
 export function deskhandHome(stack: AsyncDisposableStack, config: object = {}): Home {
   const env = { DESKHAND_HOME: scratchFolder(stack) };
   const approved = { allowApps: ["*"], allowOrigins: ["*"], adbPath: "/nonexistent/adb", ...config };
   writeFileSync(join(env.DESKHAND_HOME, "config.json"), JSON.stringify(approved));
-  stack.defer(async () => void (await runCommand([process.execPath, CLI, "stop"], env)));
+  stack.defer(() => stopHelper(env));
   return env;
 }
 

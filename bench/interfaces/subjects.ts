@@ -1,8 +1,7 @@
 /** The native app and the page that each verb is tried on. */
 import { startBrowser, startSite } from "../../test/support/browser.ts";
 import { JOBS, type Job, type PanelState } from "../jobs.ts";
-import { type Place, panel } from "../native/apps.ts";
-import { until } from "../race.ts";
+import { closeOthers, type Place, panel } from "../native/apps.ts";
 import { PANEL_PAGE } from "./page.ts";
 
 export interface Subject {
@@ -19,14 +18,10 @@ export interface SubjectJob extends Job {
 
 export async function startPanel({ raw, open }: Place, stack: AsyncDisposableStack, sizes = {}): Promise<Subject> {
   const { pid, ask } = await open(stack, panel(sizes));
-  const others = async () => (await raw.windows()).filter((window) => window.pid !== pid);
   return {
     app: String(pid),
-    state: async () => ({ ...(await ask()), others: (await others()).length }),
-    async reset() {
-      for (const window of await others()) process.kill(window.pid as number);
-      await until("the other app to go", async () => (await others()).length === 0);
-    },
+    state: async () => ({ ...(await ask()), windows: (await raw.windows()).length }),
+    reset: () => closeOthers(raw, pid),
   };
 }
 
@@ -56,7 +51,7 @@ export const SUBJECT_JOBS: Record<"App" | "Page", Record<string, SubjectJob>> = 
     ...IN_BOTH,
     screenshot,
     clipboard,
-    open: { needsReset: true, request: () => ["open", { app: "Mousepad" }], done: ({ others }) => others === 1 },
+    open: { needsReset: true, request: () => ["open", { app: "Mousepad" }], done: ({ windows }) => windows === 2 },
   },
   Page: {
     ...IN_BOTH,

@@ -84,6 +84,14 @@ async function launch(
   };
 }
 
+/** Ends the apps that tools have launched on the private desktop: all with a window, but for `kept`. */
+export async function closeOthers(raw: Raw, kept?: number): Promise<void> {
+  const others = async (): Promise<RawWindow[]> => (await raw.windows()).filter(({ pid }) => pid !== kept);
+  // One that has just been stopped may still have its window.
+  await Promise.allSettled((await others()).map(async ({ pid }) => process.kill(pid as number)));
+  await until("the other apps to go", async () => (await others()).length === 0);
+}
+
 /** Puts this process, and so every tool that it starts, on a private desktop: a new one of this size, or a given one. */
 export async function enterDesktop(stack: AsyncDisposableStack, which?: string | Desktop): Promise<Place> {
   const desktop =

@@ -23,6 +23,8 @@ export async function startX(stack: AsyncDisposableStack) {
   const X = display.client;
   const { root, pixel_width: width, pixel_height: height } = display.screen[0];
   stack.defer(() => X.terminate());
+  // A window may go while it is asked about. The request rejects, and the client also emits this.
+  X.on("error", () => {});
   const request = (name: string, ...args: unknown[]): Promise<any> => promisify(X[name].bind(X))(...args);
   const atom = (name: string): Promise<number> => request("InternAtom", false, name);
   const bytes = async (window: number, property: string): Promise<Buffer> =>

@@ -23,7 +23,7 @@ interface Sheet {
   headers: boolean;
 }
 
-const CALC = { app: (folder: string) => python("calc.py", folder), state: (app: App) => app.ask(), rounds: 5 };
+const CALC = { app: (folder: string) => python("calc.py", folder), state: (app: App) => app.ask(), rounds: 3 };
 const NOTE = "paid in full";
 const RETURN = 0xff0d;
 

@@ -4,7 +4,7 @@ import { leads } from "../goals.ts";
 import { JOBS, otherText, otherTip, type PanelState, wider } from "../jobs.ts";
 import { actAndLook, type Entrant, inTurn, mustHold, NOTHING, type Step, until } from "../race.ts";
 import { type Row, raceRow } from "../suite.ts";
-import { type App, panel } from "./apps.ts";
+import { type App, closeOthers, panel } from "./apps.ts";
 import { type Arena, type Contest, contestRow, type Turn } from "./contest.ts";
 import { type Address, named } from "./raw.ts";
 import { windowOf } from "./tools.ts";
@@ -188,38 +188,39 @@ async function dragging(turn: PanelTurn): Promise<object> {
   return { from_x: from.x, from_y: from.y, to_x: to.x, to_y: to.y, duration_ms: 0 };
 }
 
-const launching = raceRow<Arena>("native: open Mousepad and see its window", 3, [leads], ({ raw, ours, cua }) => {
-  const shown = async (pid: number) => (await raw.windows()).find((window) => window.pid === pid);
-  const entrant = (name: string, kind: Entrant["kind"], run: Step): Entrant => ({
-    name,
-    kind,
-    prepare: async () => ({
-      run,
-      async check(reply) {
-        const [{ pid }] = await raw.windows();
-        process.kill(pid as number);
-        await until("Mousepad to go", async () => !(await shown(pid as number)));
-        mustHold(reply, "Document");
+const launching = raceRow<Arena>(
+  "native: open Mousepad and see its window",
+  3,
+  [leads],
+  ({ raw, ours, cua }, stack) => {
+    stack.defer(() => closeOthers(raw));
+    const shown = async (pid: number) => (await raw.windows()).find((window) => window.pid === pid);
+    const entrant = (name: string, kind: Entrant["kind"], run: Step): Entrant => ({
+      name,
+      kind,
+      async prepare() {
+        await closeOthers(raw);
+        return { run, check: (reply) => mustHold(reply, "Document") };
       },
-    }),
-  });
-  return [
-    entrant("Deskhand", "deskhand", () => ours.call("open", { app: "Mousepad" })),
-    entrant("cua-driver", "peer", async () => {
-      await cua.call("launch_app", { launch_path: MOUSEPAD });
-      const window = await until("the window", async () => (await raw.windows())[0], 2);
-      const look = await cua.snapshot({ pid: window.pid, window } as App);
-      return actAndLook(async () => NOTHING, look, "Document");
-    }),
-    entrant("raw", "reference", async () => {
-      const { pid } = spawn(MOUSEPAD, { stdio: "ignore" });
-      await until("the window", () => shown(pid as number), 2);
-      const root = await raw.root(pid as number);
-      const look: Step = async () => ({ text: (await raw.walk(root)).map(({ name }) => name).join("\n") });
-      return actAndLook(async () => NOTHING, look, "Document");
-    }),
-  ];
-});
+    });
+    return [
+      entrant("Deskhand", "deskhand", () => ours.call("open", { app: "Mousepad" })),
+      entrant("cua-driver", "peer", async () => {
+        await cua.call("launch_app", { launch_path: MOUSEPAD });
+        const window = await until("the window", async () => (await raw.windows())[0], 2);
+        const look = await cua.snapshot({ pid: window.pid, window } as App);
+        return actAndLook(async () => NOTHING, look, "Document");
+      }),
+      entrant("raw", "reference", async () => {
+        const { pid } = spawn(MOUSEPAD, { stdio: "ignore" });
+        await until("the window", () => shown(pid as number), 2);
+        const root = await raw.root(pid as number);
+        const look: Step = async () => ({ text: (await raw.walk(root)).map(({ name }) => name).join("\n") });
+        return actAndLook(async () => NOTHING, look, "Document");
+      }),
+    ];
+  },
+);
 
 export const verbRows: Row<Arena>[] = [
   ...Object.entries(VERBS).map(([name, ways]) =>
