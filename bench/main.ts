@@ -1,6 +1,6 @@
 // npm run bench [-- FILTER]   Prints Markdown tables of the rows whose names match FILTER, a regular expression.
 import { fork } from "node:child_process";
-import { once } from "node:events";
+import { addAbortListener, once } from "node:events";
 import { globSync } from "node:fs";
 import { cpus } from "node:os";
 import { dirname, join } from "node:path";
@@ -25,6 +25,10 @@ function record(name: string, outcome: Outcome): void {
   if (outcome.scores.some(({ kind, failure }) => failure && kind !== "peer")) process.exitCode = 1;
 }
 
+// An interrupted run clears up, and prints the rows that it has.
+const interruption = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
+
 /** A crash or a hang, also of a peer that runs in the worker's own process, costs only the row that it happens in. */
 async function measure(left: string[]): Promise<void> {
   await using stack = new AsyncDisposableStack();
@@ -35,6 +39,7 @@ async function measure(left: string[]): Promise<void> {
     stdio: ["ignore", 2, 2, "ipc"],
   });
   const limit = setTimeout(() => worker.kill("SIGKILL"), ROW_LIMIT_MS);
+  using _ = addAbortListener(interruption.signal, () => worker.kill("SIGKILL"));
   worker.on("message", (outcome: Outcome) => {
     limit.refresh();
     record(left.shift() as string, outcome);
@@ -46,6 +51,6 @@ async function measure(left: string[]): Promise<void> {
     record(left.shift() as string, brokenRow(new Error(`The row's process ended with ${signal ?? code}`)));
 }
 
-for (const left of wanted) while (left.length > 0) await measure(left);
+for (const left of wanted) while (left.length > 0 && !interruption.signal.aborted) await measure(left);
 console.log(`Medians, on ${cpus().length} cores of ${cpus()[0]?.model} with Node ${process.versions.node}.`);
 console.log(report(outcomes));
