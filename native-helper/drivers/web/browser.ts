@@ -98,6 +98,12 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
     return tab;
   }
 
+  async tabOf(window: Window, call: Call): Promise<Tab> {
+    const tab = await this.tab(this.targetOf(window.id), call);
+    tab.drawing.inFront = window.active === true;
+    return tab;
+  }
+
   close(): void {
     this.#connection.close();
   }

@@ -4,8 +4,13 @@ import type { Call } from "../../call.ts";
 import type { Capture, Driver } from "../driver.ts";
 import type { Tab } from "./tab.ts";
 
-const SLOW_CAPTURE_MS = 150;
 const FRAME_LIST_MS = 300;
+const FRAME_EVENTS = [
+  "Page.frameAttached",
+  "Page.frameStartedNavigating",
+  "Page.frameNavigated",
+  "Target.attachedToTarget",
+] as const;
 
 /** Undefined if a frame does not say. A blank frame belongs to the page that made it, which is listed. */
 async function pagesIn(tab: Tab, call: Call): Promise<string[] | undefined> {
@@ -22,22 +27,21 @@ async function pagesIn(tab: Tab, call: Call): Promise<string[] | undefined> {
     );
 }
 
-export async function capture(
-  tab: Tab,
-  inFront: boolean,
-  call: Call,
-  hint: Parameters<Driver["capture"]>[2],
-): Promise<Capture> {
+export async function capture(tab: Tab, call: Call, hint: Parameters<Driver["capture"]>[2]): Promise<Capture> {
   const format = hint?.format ?? "png";
   const quality = format === "jpeg" ? hint?.quality : undefined;
-  // A tab that is not showing draws no frame to capture, unless it is being cast. Casting slows one that is.
-  const cast = (): void => tab.session.post("Page.startScreencast", { maxWidth: 16, maxHeight: 16 });
-  const casting = setTimeout(cast, inFront ? SLOW_CAPTURE_MS : 0);
+  const stopDrawing = tab.drawing.keep();
   const shot = tab.session.send("Page.captureScreenshot", { format, quality, optimizeForSpeed: true });
   const view = tab.document().then((document) => document.ask("viewport"));
+  // The frames are listed while the picture is taken, and again only if one has come or moved on meanwhile.
+  let pages: Promise<string[] | undefined> | undefined = pagesIn(tab, call);
+  const outdate = (): void => {
+    pages = undefined;
+  };
+  const stops = tab.sessions.flatMap((session) => FRAME_EVENTS.map((event) => session.on(event, outdate)));
   const [{ data }, area] = await tab.wait(Promise.all([shot, view]), call).finally(() => {
-    clearTimeout(casting);
-    tab.session.post("Page.stopScreencast");
+    stopDrawing();
+    for (const stop of stops) stop();
   });
-  return { pixels: { format, data: Buffer.from(data, "base64") }, area, pages: await pagesIn(tab, call) };
+  return { pixels: { format, data: Buffer.from(data, "base64") }, area, pages: await (pages ?? pagesIn(tab, call)) };
 }

@@ -17,9 +17,8 @@ const CHOOSER_MS = 3000;
 const KEY_ACTIONS: Record<string, string> = { confirm: "enter", increment: "up", decrement: "down" };
 const OPENED_BY_TWO_CLICKS = /^(row|cell|gridcell|listitem|option|treeitem|text)$/;
 
-export async function choose(tab: Tab, node: UiNode, option: UiNode, call: Call): Promise<Delivery> {
-  const { isSelect } = await tab.wait(tab.documentOf(node.key).ask("kindOf", node.key), call);
-  if (!isSelect || node.role === "listbox") return click(tab, plainClick({ node: option }));
+export function choose(tab: Tab, node: UiNode, option: UiNode): Delivery {
+  if (!tab.documentOf(node.key).selects.includes(node.key)) return click(tab, plainClick({ node: option }));
   return deliver(tab, { node, following: { events: KEY_EVENTS } }, async () => {
     const { document, moved } = await takeFocus(tab, node);
     async function send(sending: Call): Promise<void> {

@@ -16,6 +16,9 @@ const GONE = /context|navigated|closed/i;
 /** Keys must differ from those of every other document, also of one read before the helper restarted. */
 const RUN = randomBytes(3).toString("hex");
 let documents = 0;
+// A renderer keeps what it has compiled by its text, so these are the same for every document.
+const LOAD_MAIN = `(id) => { ${mainSource}; (globalThis.deskhand = exported.api).identify(id) }`;
+const LOAD_HOOKS = `(handshake) => { ${hooksSource}; exported.install(handshake) }`;
 
 export function staleProblem(): Problem {
   return new Problem("stale", "the element is no longer on the page", { next: "Take a new snapshot." });
@@ -48,6 +51,8 @@ export class PageDocument {
   owner: { document: PageDocument; key: string } | undefined;
   /** What the document last said that it shows. */
   url = "";
+  /** The keys of the closed selects in its latest read. Their lists are the browser's own, where no click reaches. */
+  selects: string[] = [];
   /** A read that was made before it was asked for. */
   ahead: (Ahead & { request: ReadRequest; at: number; taken?: boolean }) | undefined;
   gone = false;
@@ -59,8 +64,7 @@ export class PageDocument {
     this.session = session;
     this.frameId = frameId;
     this.context = context;
-    const expression = `var deskhand = (() => { ${mainSource}; return exported.api })(); deskhand.identify("${this.id}")`;
-    session.post("Runtime.evaluate", { expression, uniqueContextId: context.uniqueId, silent: true });
+    this.#load(LOAD_MAIN, this.id, context.uniqueId);
   }
 
   async ask<M extends keyof PageApi>(method: M, ...args: Parameters<PageApi[M]>): Promise<Answer<M>> {
@@ -123,14 +127,18 @@ export class PageDocument {
     this.#hooked = true;
     const handshake = randomBytes(8).toString("hex");
     this.tell("expectHooks", handshake);
-    const expression = `(() => { ${hooksSource}; exported.install("${handshake}") })()`;
-    this.session.post("Runtime.evaluate", { expression, uniqueContextId: pageContext, silent: true });
+    this.#load(LOAD_HOOKS, handshake, pageContext);
   }
 
   /** A page that is kept for going back never answers, so whoever waits is told here. */
   end(): void {
     this.gone = true;
     for (const reject of this.#waiting) reject(staleProblem());
+  }
+
+  #load(functionDeclaration: string, value: string, uniqueContextId: string): void {
+    const call = { functionDeclaration, arguments: [{ value }], uniqueContextId, silent: true };
+    this.session.post("Runtime.callFunctionOn", call);
   }
 
   #invoke(

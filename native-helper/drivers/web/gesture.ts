@@ -69,14 +69,6 @@ export async function findSpot(tab: Tab, { node, point }: Aim): Promise<Spot> {
   });
 }
 
-export async function focusedDocument(tab: Tab): Promise<PageDocument> {
-  let document = await tab.document();
-  for (let frame = await document.ask("focusedFrame"); frame; frame = await document.ask("focusedFrame")) {
-    document = await tab.documentIn(document, frame);
-  }
-  return document;
-}
-
 export interface Gesture {
   route?: string;
   /** The target, if the input has just one. */
@@ -141,7 +133,7 @@ export function deliver(
     trace,
     async ready(call) {
       call.step("aiming at the target");
-      const document = node && tab.findDocument(node.key);
+      const document = tab.findDocument((node ?? tab.lastRead?.root)?.key ?? "");
       // The trace is started on the heels of the hit test, to save a round trip. If the view moved, it starts over.
       const early = document && !document.owner;
       [, planned] = await tab.wait(

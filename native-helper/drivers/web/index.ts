@@ -96,7 +96,7 @@ class WebDriver implements Driver {
   }
 
   async capture(window: Window, call: Call, hint?: { format: "png" | "jpeg"; quality: number }): Promise<Capture> {
-    return capture(await this.#tab(window, call), window.active === true, call, hint);
+    return capture(await this.#tab(window, call), call, hint);
   }
 
   async html(window: Window, key: string | undefined, call: Call): Promise<string> {
@@ -211,7 +211,7 @@ class WebDriver implements Driver {
   async #tab(window: Window, call: Call): Promise<Tab> {
     const browser = await this.#browser(window.app, call);
     if (!browser.knows(window.id)) await browser.windows(window.app, call);
-    return browser.tab(browser.targetOf(window.id), call);
+    return browser.tabOf(window, call);
   }
 }
 

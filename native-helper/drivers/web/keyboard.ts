@@ -6,7 +6,7 @@ import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import type { Delivery, Fact, Input } from "../driver.ts";
 import type { PageDocument } from "./document.ts";
-import { deliver, dispatch, findSpot, focusedDocument, type Plan, pointOf } from "./gesture.ts";
+import { deliver, dispatch, findSpot, type Plan, pointOf } from "./gesture.ts";
 import { type Key, keyFor } from "./keymap.ts";
 import type { Entry } from "./page/fields.ts";
 import type { Tab } from "./tab.ts";
@@ -16,6 +16,8 @@ type Typing = Extract<Input, { kind: "type" }>;
 export const KEY_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "input", "textupdate"];
 const MOVING_KEYS = /^(tab|up|down|left|right|home|end|pageup|pagedown)$/;
 const SCROLLING_KEYS = /^(up|down|home|end|pageup|pagedown|space)$/;
+/** The browser inserts text line by line, with a layout and two events for each, so the time grows with the square. */
+const MANY_LINES = 20;
 const TO_THE_END: Chord = { modifiers: ["cmd"], key: process.platform === "darwin" ? "down" : "end" };
 // biome-ignore format: a table
 const FORMATS: Record<string, string> = {
@@ -37,19 +39,27 @@ export function stroke(tab: Tab, key: Key, call: Call): Promise<void> {
   );
 }
 
-interface Entered extends Omit<Entry, "aimed"> {
+interface Entered extends Omit<Entry, "aimed" | "frame"> {
   document: PageDocument;
   moved: boolean;
 }
 
+/** Whatever has the focus, in whichever frame. */
+async function enterFocused(tab: Tab, document: PageDocument, mode?: Typing["mode"]): Promise<Entered> {
+  const { frame, ...entry } = await document.ask("enter", undefined, false, mode);
+  return frame
+    ? enterFocused(tab, await tab.documentIn(document, frame), mode)
+    : { ...entry, document, moved: entry.changed };
+}
+
 /** Gives a node the focus as a person could: only if they could reach it, or if it has the focus already. */
 export async function takeFocus(tab: Tab, node: UiNode | undefined, mode?: Typing["mode"]): Promise<Entered> {
-  const own = node?.role === "document" ? undefined : node;
-  const document = own ? tab.documentOf(own.key) : await focusedDocument(tab);
-  const aims = own !== undefined && (!own.focused || own.offscreen === true);
+  if (!node || node.role === "document") return enterFocused(tab, await tab.document(), mode);
+  const document = tab.documentOf(node.key);
+  const aims = !node.focused || node.offscreen === true;
   // Inside a frame, the way to the node is tried through each document around it before anything is focused.
-  const framed = aims && document.owner ? await findSpot(tab, { node: own }) : undefined;
-  const { aimed, ...entry } = await document.ask("enter", own?.key, aims && !framed, mode);
+  const framed = aims && document.owner ? await findSpot(tab, { node }) : undefined;
+  const { aimed, ...entry } = await document.ask("enter", node.key, aims && !framed, mode);
   if (aimed) pointOf(aimed);
   if (entry.focused) return { ...entry, document, moved: entry.changed || !!(framed ?? aimed)?.scrolled };
   throw new Problem("unsupported", "the target does not take keyboard focus", {
@@ -121,6 +131,10 @@ async function planTyping(tab: Tab, input: Typing): Promise<Plan> {
       }
       // An editor keeps a selection of its own, which only keys are sure to move.
       if (!placed) await stroke(tab, keyFor(mode === "replace" ? { modifiers: ["cmd"], key: "a" } : TO_THE_END), call);
+      if (node && kind.isTextArea && text.split("\n", MANY_LINES).length === MANY_LINES) {
+        call.markSent();
+        if (await tab.wait(document.ask("insertLines", node.key, text), call)) return;
+      }
       if (text) await put(text, call);
       else if (mode === "replace") await stroke(tab, keyFor({ modifiers: [], key: "backspace" }), call);
     },

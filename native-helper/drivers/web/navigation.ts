@@ -1,8 +1,8 @@
-/** Input that goes to the browser rather than to a page: addresses, history, and the tab or its window. */
+/** Input that goes to the browser rather than to a page: addresses and history. */
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
-import type { Delivery, Input, Window } from "../driver.ts";
+import type { Delivery } from "../driver.ts";
 import type { Browser } from "./browser.ts";
 import { releaseTrace } from "./gesture.ts";
 import { Blocked, type Tab } from "./tab.ts";
@@ -74,42 +74,4 @@ export async function openTab(browser: Browser, url: string, call: Call, blank?:
     await delivery.release?.(call);
   }
   return targetId;
-}
-
-export function windowInput(
-  browser: Browser,
-  window: Window,
-  input: Extract<Input, { kind: "window" | "place" }>,
-): Delivery {
-  const { session } = browser;
-  const targetId = browser.targetOf(window.id);
-  const tab = browser.attached.find((attached) => attached.targetId === targetId);
-  async function command(call: Call): Promise<unknown> {
-    if (input.kind === "place" || input.action === "minimize") {
-      const { windowId } = await call.race(session.send("Browser.getWindowForTarget", { targetId }));
-      const {
-        x: left,
-        y: top,
-        width,
-        height,
-      } = input.kind === "place" ? input.bounds : { x: 0, y: 0, width: 0, height: 0 };
-      call.markSent();
-      return session.send("Browser.setWindowBounds", {
-        windowId,
-        bounds: input.kind === "place" ? { left, top, width, height } : { windowState: "minimized" },
-      });
-    }
-    call.markSent();
-    if (input.action === "raise") return session.send("Target.activateTarget", { targetId });
-    if (input.action === "quit") return session.post("Browser.close");
-    // A page that has been worked in gets the chance to ask about unsaved changes.
-    return tab?.lastRead && !tab.dialog && !tab.crashed
-      ? tab.session.post("Page.close")
-      : session.send("Target.closeTarget", { targetId });
-  }
-  return {
-    route: "the browser",
-    latency: 1000,
-    send: (call) => call.race(command(call)).then(() => browser.forgetListing()),
-  };
 }

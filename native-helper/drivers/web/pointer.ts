@@ -1,4 +1,4 @@
-/** Clicks, hovering, the wheel and drags, as trusted events. */
+/** Clicks, hovering and the wheel, as trusted events. */
 import type { Protocol } from "devtools-protocol";
 import type { Point } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
@@ -9,9 +9,18 @@ import { modifierBits } from "./keymap.ts";
 import type { Tab } from "./tab.ts";
 
 type Of<K extends Input["kind"]> = Extract<Input, { kind: K }>;
-type MouseEvent = Omit<Protocol.Input.DispatchMouseEventRequest, "x" | "y">;
+export type MouseEvent = Omit<Protocol.Input.DispatchMouseEventRequest, "x" | "y">;
 
-const PRESS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"];
+export const PRESS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "dblclick",
+  "auxclick",
+  "contextmenu",
+];
 // React works out that the pointer has entered one element from its leaving another.
 const MOVE = [
   "pointerout",
@@ -23,10 +32,7 @@ const MOVE = [
   "pointermove",
   "mousemove",
 ];
-const DRAG = ["pointermove", "mousemove", "dragstart", "dragenter", "dragover", "drop", "dragend"];
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
-const DRAG_STEP_MS = 16;
-const FEWEST_DRAG_STEPS = 6;
 
 const pointers = new WeakMap<Session, Point>();
 
@@ -35,7 +41,7 @@ function restsAt(session: Session, { x, y }: Point): boolean {
   return pointers.get(session)?.x === x && pointers.get(session)?.y === y;
 }
 
-function mouse(session: Session, point: Point, event: MouseEvent): Promise<void> {
+export function mouse(session: Session, point: Point, event: MouseEvent): Promise<void> {
   pointers.set(session, point);
   return session.send("Input.dispatchMouseEvent", { ...point, ...event });
 }
@@ -81,7 +87,12 @@ export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Pro
 }
 
 /** Lets go of the button however `work` ends. */
-async function holding(work: Promise<unknown>, letGo: () => Promise<unknown>, tab: Tab, call: Call): Promise<void> {
+export async function holding(
+  work: Promise<unknown>,
+  letGo: () => Promise<unknown>,
+  tab: Tab,
+  call: Call,
+): Promise<void> {
   try {
     await work;
   } finally {
@@ -129,63 +140,5 @@ export function scroll(tab: Tab, { at, direction, pages }: Of<"scroll">): Delive
     const send = (call: Call): Promise<void> => dispatch(tab, call, () => mouse(document.session, spot.point, turn));
     const approach = (): Promise<void> => mouse(document.session, spot.point, { type: "mouseMoved" });
     return { document, approach, moved: node !== undefined, send };
-  });
-}
-
-export function drag(tab: Tab, { from, to, duration }: Of<"drag">): Delivery {
-  return deliver(tab, { following: { events: [...PRESS, ...DRAG], drags: true } }, async () => {
-    // The goal is tried first, so that a drag with nowhere to go is refused before the button goes down.
-    const goal = await findSpot(tab, to);
-    const start = await findSpot(tab, from);
-    const { session } = tab;
-    let here = start.inTab;
-    let data: Protocol.Input.DragData | undefined;
-    const carry = (
-      type: "dragEnter" | "dragOver" | "drop" | "dragCancel",
-      carried: Protocol.Input.DragData,
-    ): Promise<void> => session.send("Input.dispatchDragEvent", { type, ...here, data: carried });
-
-    async function glide(end: Point, steps: number, call: Call): Promise<void> {
-      const begin = here;
-      for (let step = 1; step <= steps; step++) {
-        here = { x: begin.x + ((end.x - begin.x) * step) / steps, y: begin.y + ((end.y - begin.y) * step) / steps };
-        const move = (): Promise<void> =>
-          data
-            ? carry("dragOver", data)
-            : mouse(session, here, { type: "mouseMoved", button: "left", buttons: 1, force: 0.5 });
-        await Promise.all([dispatch(tab, call, move), call.sleep(DRAG_STEP_MS)]);
-      }
-    }
-
-    async function send(call: Call): Promise<void> {
-      // Left to itself, a native drag would follow the user's real pointer.
-      const stop = session.on("Input.dragIntercepted", (event) => {
-        data = event.data;
-        session.post("Input.dispatchDragEvent", { type: "dragEnter", ...here, data });
-      });
-      let arrived = false;
-      const move = async (): Promise<void> => {
-        await tab.wait(session.send("Input.setInterceptDrags", { enabled: true }), call);
-        const press: MouseEvent = { type: "mousePressed", button: "left", buttons: 1, clickCount: 1, force: 0.5 };
-        await dispatch(tab, call, () =>
-          Promise.all([mouse(session, here, { type: "mouseMoved" }), mouse(session, here, press)]),
-        );
-        if (start.scrolled) await glide({ x: here.x + 8, y: here.y + 8 }, 2, call);
-        const end = start.scrolled ? (await tab.wait(findSpot(tab, to), call)).inTab : goal.inTab;
-        await glide(end, Math.max(FEWEST_DRAG_STEPS, Math.round(duration / DRAG_STEP_MS)), call);
-        await glide(end, 1, call);
-        arrived = true;
-      };
-      const letGo = (): Promise<void> =>
-        data
-          ? carry(arrived ? "drop" : "dragCancel", data)
-          : mouse(session, here, { type: "mouseReleased", button: "left", clickCount: 1 });
-      await holding(move(), letGo, tab, call).finally(() => {
-        stop();
-        session.post("Input.setInterceptDrags", { enabled: false });
-      });
-    }
-    const approach = (): Promise<void> => mouse(session, start.inTab, { type: "mouseMoved" });
-    return { document: start.document, approach, moved: start.scrolled || goal.scrolled, send };
   });
 }

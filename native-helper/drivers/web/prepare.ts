@@ -5,12 +5,14 @@ import type { Browser } from "./browser.ts";
 import { act, choose, giveFiles, reveal, setNumber } from "./controls.ts";
 import { meaningOf } from "./dialog.ts";
 import { staleProblem } from "./document.ts";
+import { drag } from "./drag.ts";
 import { releaseTrace, takeInterrupted } from "./gesture.ts";
 import { press, type } from "./keyboard.ts";
-import { navigate, traverse, windowInput } from "./navigation.ts";
-import { click, drag, hover, plainClick, scroll } from "./pointer.ts";
+import { navigate, traverse } from "./navigation.ts";
+import { click, hover, plainClick, scroll } from "./pointer.ts";
 import type { Dialog, Tab } from "./tab.ts";
 import { TabTrace } from "./trace.ts";
+import { windowInput } from "./window-input.ts";
 
 function answerDialog(tab: Tab, dialog: Dialog, input: Input): Delivery {
   const meaning = meaningOf(input, dialog);
@@ -52,7 +54,7 @@ function browserKey(input: Extract<Input, { kind: "press" }>): "back" | "forward
 
 export async function prepare(browser: Browser, window: Window, input: Input, call: Call): Promise<Delivery> {
   if (input.kind === "window" || input.kind === "place") return windowInput(browser, window, input);
-  const tab = await browser.tab(browser.targetOf(window.id), call);
+  const tab = await browser.tabOf(window, call);
   if (tab.dialog) return answerDialog(tab, tab.dialog, input);
   const url = window.url ?? "";
   switch (input.kind) {
@@ -79,7 +81,7 @@ export async function prepare(browser: Browser, window: Window, input: Input, ca
         return type(tab, { kind: "type", node: input.node, text: String(input.value), mode: "replace" });
       return setNumber(tab, input.node, input.value);
     case "choose":
-      return choose(tab, input.node, input.option, call);
+      return choose(tab, input.node, input.option);
     case "files":
       return giveFiles(tab, input.node, input.paths, call);
     case "reveal":

@@ -118,6 +118,7 @@ async function readDocument(
     job.explained = undefined;
   }
   const { root, frames } = reading;
+  document.selects = reading.selects;
   root.url = document.url = addressOf(document, root.url ?? "");
   if (frames.length > 0) {
     const nodes = new Map([...walk(root)].map((node) => [node.key, node]));

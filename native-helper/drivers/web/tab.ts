@@ -6,6 +6,7 @@ import type { UiNode } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
 import type { Connection, Session } from "./cdp.ts";
 import { documentIdOf, PageDocument, staleProblem } from "./document.ts";
+import { Drawing } from "./drawing.ts";
 import { BINDING, type Report } from "./page/report.ts";
 
 const WORLD = "deskhand";
@@ -42,6 +43,7 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly session: Session;
   readonly browser: Session;
   readonly attached: Promise<unknown>;
+  readonly drawing: Drawing;
   dialog: Dialog | undefined;
   crashed = false;
   watchers = 0;
@@ -61,6 +63,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.targetId = targetId;
     this.browser = connection.root;
     this.session = connection.session(sessionId);
+    this.drawing = new Drawing(this.session);
     this.session.on("Page.javascriptDialogOpening", (event) => {
       this.dialog = { ...event, key: `dialog${++dialogs}`, answer: event.defaultPrompt ?? "" };
       this.emit("change");

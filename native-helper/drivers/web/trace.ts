@@ -1,5 +1,6 @@
 /** Follows one input through every document of a tab. */
 import { randomBytes } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
 import { hasCode } from "../../../src/protocol/errors.ts";
 import type { Call } from "../../call.ts";
 import type { Fact, Trace } from "../driver.ts";
@@ -16,6 +17,8 @@ import { Blocked, type Tab } from "./tab.ts";
 
 /** The page's word that its handler is running and the browser's word of the dialog come by different ways. */
 const DIALOG_MS = 150;
+/** How long a page that has loaded empty is given to build itself. */
+const CONTENT_MS = 2000;
 const MOST_FACTS = 12;
 
 export type Following = Omit<FollowRequest, "id" | "lease">;
@@ -61,7 +64,7 @@ export class TabTrace implements Trace {
     const changed = (): void => this.#changed();
     tab.sessions.forEach(listen);
     tab.on("session", listen).on("report", hear).on("change", changed);
-    this.#stops.push(this.departures.listenForTabs(), () =>
+    this.#stops.push(tab.drawing.keep(), this.departures.listenForTabs(), () =>
       tab.off("session", listen).off("report", hear).off("change", changed),
     );
   }
@@ -103,6 +106,7 @@ export class TabTrace implements Trace {
     try {
       do await this.#settle(deadline, call);
       while (await this.#waitForBrowser(deadline, call));
+      if (this.departures.arrived === "document") await this.#awaitContent(deadline, call);
       const certain = this.#settled.some(({ certain }) => certain) || this.facts().some(({ kind }) => kind !== "note");
       const doubt = Math.max(0, ...this.#settled.map((each) => each.doubt));
       if (!certain && doubt > 0 && call.remaining() > 2 * doubt) {
@@ -201,6 +205,20 @@ export class TabTrace implements Trace {
       if (!hasCode(error, "timeout") || call.signal.aborted) throw error;
       this.#settled = [{ running: ["the page, which is not answering"], facts: [], certain: false, doubt: 0 }];
     }
+  }
+
+  async #awaitContent(deadline: number, call: Call): Promise<void> {
+    const patience = Math.min(CONTENT_MS, deadline - performance.now());
+    if (patience <= 0) return;
+    // A page that hangs or goes on to another is the next read's concern.
+    const shown = this.#tab
+      .document()
+      .then((document) => document.ask("awaitContent", patience))
+      .catch(() => {});
+    const timeUp = delay(patience, undefined, { ref: false });
+    await this.#tab.wait(Promise.race([shown, timeUp]), call).catch((error) => {
+      if (!this.#tab.crashed) throw error;
+    });
   }
 
   /** Resolves to true if it waited for something, after which the page may have more to do. */

@@ -1,5 +1,7 @@
 /** Knows at any moment whether the code that is running was set off by the input. */
 import type { WorkKind } from "./bridge.ts";
+import { Listening } from "./listening.ts";
+import { nextTask, timerCount } from "./timers.ts";
 
 /** `LIKELY` is for a message that follows one the input sent: it may be the reply, or it may have been due anyway. */
 export const NONE = 0;
@@ -27,32 +29,6 @@ export interface CauseHost {
 }
 
 let lastId = 0;
-let ownTimers = 0;
-
-export function startTimer(run: () => void, ms: number): number {
-  ownTimers++;
-  return window.setTimeout(run, ms);
-}
-
-export function startFrame(run: () => void): number {
-  ownTimers++;
-  return requestAnimationFrame(run);
-}
-
-/** How many timers and animation frames the page has asked for. All worlds number theirs from the same counters. */
-function timerCount(): number {
-  const [timer, frame] = [startTimer(() => {}, 0), startFrame(() => {})];
-  clearTimeout(timer);
-  cancelAnimationFrame(frame);
-  return timer + frame - ownTimers;
-}
-
-export function nextTask(priority: "user-blocking" | "user-visible" = "user-visible"): Promise<void> {
-  const { scheduler } = window as unknown as {
-    scheduler: { postTask(run: () => void, options: object): Promise<void> };
-  };
-  return scheduler.postTask(() => {}, { priority });
-}
 
 export class Cause {
   readonly pending = new Map<number, Work>();
@@ -106,15 +82,15 @@ export class Cause {
     this.#events.add(event);
     this.enter(CERTAIN);
     const path = event.bubbles ? event.composedPath() : event.composedPath().slice(0, 1);
-    const done = new AbortController();
+    const passing = new Listening();
     const passed = (seen: Event): void => {
       if (seen !== event || (!event.cancelBubble && event.currentTarget !== path.at(-1))) return;
       this.#events.delete(event);
       this.enter(CERTAIN);
     };
-    for (const target of path) target.addEventListener(event.type, passed, { signal: done.signal, passive: true });
+    for (const target of path) passing.add(target, event.type, passed, { passive: true });
     void nextTask("user-blocking").then(() => {
-      done.abort();
+      passing.end();
       this.#events.delete(event);
       this.closeSpan();
     });

@@ -143,8 +143,10 @@ export function describe(element: Element, role: string, focused: Element | unde
   const help = referencedBy(element, "aria-describedby")
     .map((help) => textOf(help))
     .join(" ");
-  const description = squeeze(help || element.getAttribute("title") || placeholderOf(element));
-  if (description && description !== node.name) node.description = description;
+  const description = [help, element.getAttribute("title") ?? "", placeholderOf(element)]
+    .map(squeeze)
+    .find((text) => text && text !== node.name);
+  if (description) node.description = description;
   const checked = checkedState(element, role);
   if (checked !== undefined) node.checked = checked;
   const expanded = expandedState(element);

@@ -1,6 +1,6 @@
 /** Readies fields for trusted input, and sets the few that no key can fill. */
 import type { Aimed } from "./aim.ts";
-import { isField } from "./describe.ts";
+import { isField, isKeyCatcher } from "./describe.ts";
 import { focusedElement, isInside, lineage } from "./dom.ts";
 
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
@@ -8,9 +8,9 @@ const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
 export interface FieldKind {
   /** The type of an input whose value is picked rather than typed. */
   picked?: string;
-  isSelect: boolean;
   isFileInput: boolean;
   takesLines: boolean;
+  isTextArea: boolean;
   rich: boolean;
 }
 
@@ -18,9 +18,9 @@ export function kindOf(element: Element | undefined): FieldKind {
   const type = element instanceof HTMLInputElement ? element.type : undefined;
   return {
     picked: type && PICKED.test(type) ? type : undefined,
-    isSelect: element instanceof HTMLSelectElement,
     isFileInput: type === "file",
     takesLines: type === undefined,
+    isTextArea: element instanceof HTMLTextAreaElement && !isKeyCatcher(element),
     rich: element instanceof HTMLElement && element.isContentEditable,
   };
 }
@@ -54,6 +54,8 @@ function placeCaret(field: Element | undefined, mode: "replace" | "append"): boo
 
 export interface Entry {
   aimed?: Aimed;
+  /** The key of the frame that has the focus, if it is not this document itself. */
+  frame?: string;
   focused: boolean;
   /** The page reacted to the focus. */
   changed: boolean;
@@ -84,6 +86,23 @@ export function accepts(type: string, value: string): boolean {
   return (
     type === "range" || (type === "color" ? probe.value === value.toLowerCase() : probe.value !== "" || value === "")
   );
+}
+
+/** A page may require a policy of its own for all markup. */
+export function takesMarkup(): boolean {
+  try {
+    document.createElement("template").innerHTML = "";
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Puts text into the focused text area in one edit, which only the command for markup does. */
+export function insertAtOnce(field: Element, text: string): void {
+  const init = { inputType: "insertText", data: text, bubbles: true, cancelable: true, composed: true };
+  if (!field.dispatchEvent(new InputEvent("beforeinput", init)) || focusedElement() !== field) return;
+  document.execCommand("insertHTML", false, text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"));
 }
 
 export function announce(element: Element): void {

@@ -2,16 +2,18 @@
 import type { Fact } from "../../driver.ts";
 import { changedByHover, Guard } from "./arrival.ts";
 import type { Bridge, HookCommand, HookMessage } from "./bridge.ts";
-import { Cause, CERTAIN, type Level, LIKELY, NONE, nextTask, startTimer } from "./cause.ts";
+import { Cause, CERTAIN, type Level, LIKELY, NONE } from "./cause.ts";
 import { isElement, lineage } from "./dom.ts";
 import { FieldWatch } from "./field-watch.ts";
 import { Ledger } from "./ledger.ts";
+import { keepRouted, Listening } from "./listening.ts";
 import { Looks } from "./looks.ts";
 import { nameOf } from "./names.ts";
 import { keepInSight, type Seen, seen } from "./read.ts";
 import { report } from "./report.ts";
 import { roleOf, words } from "./roles.ts";
 import { ScrollWatch } from "./scroll-watch.ts";
+import { nextTask, startTimer } from "./timers.ts";
 import { caret } from "./unseen.ts";
 
 export interface FollowRequest {
@@ -64,6 +66,7 @@ export class Follow {
   fileInput: HTMLInputElement | undefined;
   /** The browser is about to follow a link out of this document. */
   leaving = false;
+  stopped = false;
   lastInput = performance.now();
   lastResponse = 0;
   /** Called whenever there is a reason to see again whether the work has ended. */
@@ -71,7 +74,7 @@ export class Follow {
   readonly #bridge: Bridge<HookCommand, HookMessage> | undefined;
   readonly fields = new FieldWatch();
   readonly #observer = new MutationObserver((records) => this.#sort(records));
-  readonly #stopped = new AbortController();
+  readonly #listening = new Listening();
   readonly #relatives = relatives();
   readonly #watched = new Set<Node>();
   readonly #guard: Guard;
@@ -96,6 +99,7 @@ export class Follow {
     dispatchEvent(new Event(TAKE_OVER));
     this.#listen(window, TAKE_OVER, () => this.stop());
     this.renew(request.lease);
+    keepRouted();
     for (const type of request.events) this.#listen(window, type, (event) => this.#input(event));
     this.#listen(window, request.id, (event) => this.cause.running === CERTAIN && event.preventDefault());
     // A page that is kept for going back must not come back with the wrappers still in it.
@@ -106,7 +110,7 @@ export class Follow {
   }
 
   /** Marks the start of the input. It is called by the first event, or before a change that script makes in its place. */
-  arrive(): void {
+  arrive(running = true): void {
     this.lastInput = performance.now();
     if (this.before) return;
     this.#sort(this.#observer.takeRecords(), NONE);
@@ -117,7 +121,8 @@ export class Follow {
     if (this.request.scrolls) this.scrolling.expect(true);
     if (this.request.events.includes("mouseover")) this.ledger.caused.uncovered.add(document.documentElement);
     else for (const element of changedByHover()) this.ledger.noise.moved.add(element);
-    report({ reached: true });
+    this.#announced ||= running;
+    report({ reached: true, running: this.#announced });
   }
 
   /** Answers the wrappers in the page's world. */
@@ -169,19 +174,16 @@ export class Follow {
 
   stop(): void {
     clearTimeout(this.#lease);
-    this.#stopped.abort();
+    this.stopped = true;
+    this.#listening.end();
     this.#observer.disconnect();
     this.#bridge?.call({ op: "stop" });
     this.cause.pending.clear();
     this.wake();
   }
 
-  get stopped(): boolean {
-    return this.#stopped.signal.aborted;
-  }
-
   #listen(target: EventTarget, type: string, listener: (event: Event) => unknown): void {
-    target.addEventListener(type, listener, { capture: true, passive: type === "wheel", signal: this.#stopped.signal });
+    if (!this.stopped) this.#listening.add(target, type, listener, { capture: true, passive: type === "wheel" });
   }
 
   #watch(root: Document | ShadowRoot): void {
@@ -191,6 +193,7 @@ export class Follow {
     const target = root === document ? window : root;
     for (const type of CONSEQUENCES) this.#listen(target, type, (event) => this.#consequence(event));
     this.#listen(target, "scroll", (event) => this.scrolling.saw(event));
+    this.#listen(target, "scrollend", (event) => this.scrolling.sawEnd(event));
   }
 
   #isOwn(event: Event): boolean {
@@ -202,6 +205,7 @@ export class Follow {
     if (!this.#isOwn(event)) return;
     if (this.#guard.stops(event, this.lastInput, this.before === undefined)) return;
     this.#claim(event);
+    if (event.type === "wheel" || event.type === "keydown") this.scrolling.pushed(event);
     if (event.type === "click" || event.type === "keydown") this.looks ??= new Looks(this.ledger, event);
     this.#pressedButton ||=
       event.type === "click" && event.composedPath().some((at) => at instanceof HTMLButtonElement);
@@ -261,7 +265,8 @@ export class Follow {
     }
     if (!event) return NONE;
     if (event.type === "hashchange" || event.type === "popstate") return this.#navigates ? CERTAIN : NONE;
-    if (event.type === "scroll") return this.request.scrolls && this.before ? CERTAIN : NONE;
+    if (event.type === "scroll" || event.type === "scrollend")
+      return this.request.scrolls && this.before ? CERTAIN : NONE;
     if (event.type === "selectionchange") return this.caret ? CERTAIN : NONE;
     if (event instanceof MessageEvent && event.source && event.source !== window && event.target === window) {
       this.#heard ??= event;

@@ -1,5 +1,5 @@
 /** Sorts a document's changes into those that the input made and the rest, and answers for nodes accordingly. */
-import type { UiNode } from "../../../../src/protocol/node.ts";
+import { type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { isElement, isShown, labelsOf, lineage } from "./dom.ts";
 import { holderOf } from "./keys.ts";
 import type { Seen } from "./read.ts";
@@ -73,6 +73,28 @@ function stateOf(node: UiNode): string {
   return JSON.stringify({ ...node, bounds: 0, hit: 0, more: 0, children: node.children.map(({ key }) => key) });
 }
 
+/** The same children in another order. */
+function isReordered(old: UiNode | undefined, now: UiNode | undefined): boolean {
+  const [was = [], is = []] = [old, now].map((node) =>
+    node?.children.filter((child) => [...walk(child)].some(({ name }) => name)).map(({ key }) => key),
+  );
+  return was.join() !== is.join() && was.sort().join() === is.sort().join();
+}
+
+/** A box without a name is not shown, and its children pass for those of what is around it. */
+function outwards(key: string, { nodes }: Seen): string[] {
+  const keys = [key];
+  for (
+    let node = nodes.get(key);
+    node && !node.name && /^(generic|group|rowgroup|tabpanel|paragraph)$/.test(node.role);
+  ) {
+    const inner: UiNode = node;
+    node = [...nodes.values()].find(({ children }) => children.includes(inner));
+    if (node) keys.push(node.key);
+  }
+  return keys;
+}
+
 /** Whether these nodes say anything new, rather than having been built again as they were. */
 export function differs(keys: string[], before: Seen, after: Seen): boolean {
   const [old, now] = [before, after].map(({ nodes }) =>
@@ -95,6 +117,8 @@ export class Ledger {
   readonly untraced: { record: MutationRecord; at: number; likely: boolean }[] = [];
   /** When work that the input started went on where the wrappers could not follow. */
   suspectTimes: [from: number, to: number][] = [];
+  /** What the input has scrolled. Whatever is new in it is worth showing, though an observer may have put it there. */
+  scrolled: Element | undefined;
 
   addUntraced(record: MutationRecord, likely: boolean): void {
     this.noise.add(record);
@@ -120,7 +144,7 @@ export class Ledger {
   }
 
   explain(before: Seen, after: Seen, navigated: boolean): string[] {
-    return [...new Set([...before.nodes.keys(), ...after.nodes.keys()])].filter((key) => {
+    const keys = [...new Set([...before.nodes.keys(), ...after.nodes.keys()])].filter((key) => {
       const [old, now] = [before.nodes.get(key), after.nodes.get(key)];
       const [was, is] = [old !== undefined && !old.offscreen, now !== undefined && !now.offscreen];
       const holder = holderOf(key);
@@ -130,12 +154,16 @@ export class Ledger {
       if (old && now && was === is) return this.#explainsChange(holder, nodes, old, now);
       return navigated || this.#explainsPresence(holder, nodes, is);
     });
+    return keys.flatMap((key) =>
+      isReordered(before.nodes.get(key), after.nodes.get(key)) ? outwards(key, after) : key,
+    );
   }
 
   #explainsPresence(holder: Node, nodes: Node[], shows: boolean): boolean {
     const around = lineage(holder);
     // A tooltip goes at any press, which says nothing of the control under it.
     if (!shows && around.some((element) => element.role === "tooltip" && roleOf(element) === "tooltip")) return false;
+    if (shows && this.scrolled && around.includes(this.scrolled)) return true;
     // What the input put in may be filled in afterwards by work whose cause was lost.
     if (shows && around.some((element) => this.caused.moved.has(element) && !this.noise.moved.has(element)))
       return true;
@@ -154,6 +182,7 @@ export class Ledger {
       // Rows that were sorted, or counted anew, have been put in afresh.
       const rows = now.children.map(({ key }) => holderOf(key)).filter(isElement);
       const shuffled = now.children.length === old.children.length && rows.some((row) => changes.moved.has(row));
+      if (!reworded && isReordered(old, now) && changes.replaced(rows)) return true;
       if (!reworded && (shuffled || (old.rows?.total !== now.rows?.total && changes.around.has(holder)))) return true;
       if (holder instanceof Document) return reworded && changes.around.has(holder.querySelector("title") ?? holder);
       if (nodes[0] !== holder || !isElement(holder)) return changes.replaced(nodes);

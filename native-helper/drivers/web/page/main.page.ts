@@ -5,8 +5,21 @@ import type { Direction, ReadRequest } from "../../driver.ts";
 import { type Aimed, aimAtNode, aimAtPoint, aimThroughFrame, drawnElement, shownPart } from "./aim.ts";
 import { Bridge, type HookCommand, type HookMessage } from "./bridge.ts";
 import { CERTAIN } from "./cause.ts";
+import { awaitContent } from "./content.ts";
 import { adoptClosedRoot, elementAt, focusedElement, isInside, lineage, viewport } from "./dom.ts";
-import { accepts, announce, type Entry, enter, type FieldKind, focus, hasFocus, kindOf, lineUp } from "./fields.ts";
+import {
+  accepts,
+  announce,
+  type Entry,
+  enter,
+  type FieldKind,
+  focus,
+  hasFocus,
+  insertAtOnce,
+  kindOf,
+  lineUp,
+  takesMarkup,
+} from "./fields.ts";
 import { Follow, type FollowRequest } from "./follow.ts";
 import { takeSuspects } from "./hosts.ts";
 import { htmlOf } from "./html.ts";
@@ -17,6 +30,7 @@ import { type Reading, readDocument, seen } from "./read.ts";
 import { roleOf } from "./roles.ts";
 import { wheelSpot } from "./scrolling.ts";
 import { type Answer, nextFrame, type Settled, settle } from "./settle.ts";
+import { nextTask } from "./timers.ts";
 import { briefAnimations } from "./unseen.ts";
 
 export interface Ahead {
@@ -55,6 +69,7 @@ const api = {
   watch,
   record,
   accepts,
+  awaitContent,
   viewport,
 
   /** As one string, which the protocol passes on far faster than it does a tree of objects. */
@@ -93,19 +108,15 @@ const api = {
     return shownPart(target, target.getBoundingClientRect()).height > 0;
   },
 
-  /** The key of the frame that has focus, if it is not this document itself. */
-  focusedFrame(): string | undefined {
-    const focused = focusedElement();
-    return focused && roleOf(focused) === "iframe" ? keyOf(focused) : undefined;
-  },
-
   kindOf: (key: string): FieldKind => kindOf(element(key)),
 
   /** Aims at a field if asked to, and focuses it. Without a key, describes whatever has the focus. */
   async enter(key: string | undefined, aims: boolean, mode?: "replace" | "append" | "keys"): Promise<Entry> {
     const aimed = key && aims ? await api.aim(key) : undefined;
     if (aimed && !aimed.point) return { aimed, ...(await enter(undefined)) };
-    return { aimed, ...(await enter(key ? node(key) : undefined, mode)) };
+    const focused = key ? undefined : focusedElement();
+    const frame = focused && roleOf(focused) === "iframe" ? keyOf(focused) : undefined;
+    return { aimed, frame, ...(await enter(key ? node(key) : undefined, mode)) };
   },
 
   focusAsInput(key: string): boolean {
@@ -119,6 +130,14 @@ const api = {
       input.value = value;
       announce(input);
     });
+  },
+
+  /** False if it has sent nothing, and the text must go the usual way, which stops it if the focus has moved. */
+  insertLines(key: string, text: string): boolean {
+    const field = element(key);
+    if (focusedElement() !== field || !takesMarkup()) return false;
+    asInput(() => insertAtOnce(field, text));
+    return true;
   },
 
   /** The character that will choose the option. Without one, the option has been chosen by script. */
@@ -172,7 +191,13 @@ const api = {
   /** Goes on following after a dialog has held the page still. */
   resume(lease: number): void {
     following?.renew(lease);
-    following?.arrive();
+    following?.arrive(false);
+  },
+
+  /** Lets the page finish what a part of the input has begun, such as the render of a dragged item's new place. */
+  async catchUp(): Promise<void> {
+    await nextTask().then(() => nextTask());
+    if (following?.cause.pending.size || following?.cause.hiddenTimerAt) await nextFrame();
   },
 
   /** With `next`, also makes the read that is sure to follow and explains it, which saves two round trips. */

@@ -26,6 +26,7 @@ export interface FrameSlot {
 export interface Reading {
   root: UiNode;
   frames: FrameSlot[];
+  selects: string[];
   /** Some elements should be checked for closed shadow roots. */
   suspects: boolean;
 }
@@ -117,10 +118,12 @@ export function readDocument(request: ReadRequest, shown: Rect = viewport()): Re
 
   seen = { nodes: new Map(), texts: walker.texts, roots: walker.roots, hidden: walker.hidden };
   const frames: FrameSlot[] = [];
+  const selects: string[] = [];
   for (const node of walk(root)) {
     seen.nodes.set(node.key, node);
+    if (node.role === "combobox" && holderOf(node.key) instanceof HTMLSelectElement) selects.push(node.key);
     if (node.role === "iframe")
       frames.push(slotOf(holderOf(node.key) as Element, node.offscreen ? { ...view, width: 0 } : view));
   }
-  return { root, frames, suspects: hasSuspects() };
+  return { root, frames, selects, suspects: hasSuspects() };
 }

@@ -1,8 +1,9 @@
 /** Waits for the work that an input started, and for nothing else. */
 import type { Fact } from "../../driver.ts";
-import { nextTask, startFrame, startTimer, type Work } from "./cause.ts";
+import type { Work } from "./cause.ts";
 import type { Follow } from "./follow.ts";
 import { wheelWillMove } from "./scrolling.ts";
+import { nextTask, startFrame, startTimer } from "./timers.ts";
 import { briefAnimations, caretMove, changeOutOfView, hasSubstance, writing } from "./unseen.ts";
 
 /** Once there is an effect, a timer this far from the input is taken for its undoing in due course, as of a toast. */
@@ -86,11 +87,15 @@ async function waitOnce(follow: Follow, deadline: number, frames: { scrolls: num
   const { scrolling } = follow;
   const owed = wheelWillMove && follow.request.events.includes("wheel") && scrolling.events === 0;
   if (owed && now < follow.lastInput + 2 * HORIZON) return nextFrame().then(() => true);
-  if (scrolling.expected && frames.scrolls !== scrolling.events) {
+  if (scrolling.expected && !scrolling.ended && frames.scrolls !== scrolling.events) {
     frames.scrolls = scrolling.events;
     await nextFrame();
     // A smooth scroll takes a few frames to begin, and may skip one on its way.
-    for (let spare = scrolling.gradual ? 3 : 0; spare > 0 && frames.scrolls === scrolling.events; spare--)
+    for (
+      let spare = scrolling.gradual ? 3 : 0;
+      spare > 0 && frames.scrolls === scrolling.events && !scrolling.ended;
+      spare--
+    )
       await nextFrame();
     return true;
   }
@@ -130,6 +135,7 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
     const what = `scrolled to ${Math.round(scrollTop)} of ${scrollHeight - clientHeight} px down${across}`;
     facts.push({ kind: "effect", what });
     ledger.caused.uncovered.add(scrolling.scroller);
+    if (follow.request.scrolls) ledger.scrolled = scrolling.scroller;
   }
   return {
     running: [...new Set([...follow.cause.pending.values()].flatMap((work) => describeWork(work, certain)))].slice(

@@ -2,7 +2,7 @@
 import type { Fact } from "../../driver.ts";
 import { shownPart } from "./aim.ts";
 import { isField } from "./describe.ts";
-import { focusedElement, isElement, isShown, lineage, rangeOver, squeeze } from "./dom.ts";
+import { focusedElement, isElement, isMuted, isShown, lineage, rangeOver, squeeze } from "./dom.ts";
 import type { Ledger } from "./ledger.ts";
 import { nameOf } from "./names.ts";
 import { roleOf } from "./roles.ts";
@@ -36,6 +36,11 @@ function isOutOfView(node: Node): boolean {
   return !parked && shown.width * shown.height === 0;
 }
 
+function isInView(element: Element): boolean {
+  const { width, height } = shownPart(element, element.getBoundingClientRect());
+  return width > 1 && height > 1 && !isMuted(element) && element.checkVisibility({ opacityProperty: true });
+}
+
 /** The text that the input wrote or removed where it does not show at present. */
 export function changeOutOfView({ caused, noise }: Ledger): Fact | undefined {
   const restless = new Set(noise.records.filter(({ type }) => type !== "attributes").map(({ target }) => target));
@@ -56,6 +61,8 @@ export function changeOutOfView({ caused, noise }: Ledger): Fact | undefined {
     const added = [...edit.added].filter((node) => node.isConnected && isShown(node));
     const [before, after] = [squeeze(edit.removed.join(" ")), textIn(added)];
     if (before === after || !(after ? added.some(isOutOfView) : isOutOfView(target))) continue;
+    // The rows of a list that came into view tell of those that came beside them.
+    if (added.some((node) => isElement(node) && textIn([node]) && isInView(node))) continue;
     return { kind: "effect", what: `text ${after ? "appeared" : "was removed"} out of view`, detail: after || before };
   }
   return undefined;

@@ -142,7 +142,7 @@ export class Walk {
   /** Takes back a node that has turned out to say nothing. */
   #finish(element: Element, node: UiNode, box: Rect, parent: UiNode, sought: boolean): void {
     const [child, second] = node.children;
-    if (node.more) countRows(element, node);
+    countRows(element, node);
     if (node.offscreen && node.children.some(({ offscreen }) => !offscreen)) delete node.offscreen;
     if (this.#isAskedFor(element)) return;
     if (node.role === "generic" && child?.name === node.name && child.role !== "text" && !second) node.name = "";

@@ -1,0 +1,84 @@
+/** Input to a tab as a whole, or to the browser's window around it. */
+import { once } from "node:events";
+import type { Call } from "../../call.ts";
+import type { Delivery, Input, Trace, Window } from "../driver.ts";
+import type { Browser } from "./browser.ts";
+import { documentIdOf } from "./document.ts";
+
+/** The browser says when a tab has gone. That another is in front it only says when asked. */
+const ASK_MS = 10;
+const RAISE_MS = 1000;
+
+/** Waits until the tab is in front or has closed, or until its page asks whether to leave. */
+function tabTrace(browser: Browser, window: Window, action: "raise" | "close"): Trace {
+  const targetId = browser.targetOf(window.id);
+  const isDone = async (call: Call): Promise<boolean> => {
+    browser.forgetListing();
+    const now = (await browser.windows(window.app, call)).find(({ id }) => id === window.id);
+    if (action === "raise") return !now || now.active === true;
+    return !now || browser.attached.some((tab) => tab.targetId === targetId && tab.dialog);
+  };
+  return {
+    async idle(patience, call) {
+      const deadline = performance.now() + (action === "raise" ? Math.min(patience, RAISE_MS) : patience);
+      while (performance.now() < deadline) {
+        const waiting = new AbortController();
+        const heard = once(browser, "targets", waiting).catch(() => {});
+        try {
+          if (await isDone(call)) break;
+          await Promise.race([heard, call.sleep(ASK_MS)]);
+        } catch (error) {
+          // The browser leaves with its last tab.
+          if (!browser.session.closed) throw error;
+          break;
+        } finally {
+          waiting.abort();
+        }
+      }
+      return [];
+    },
+    explain: async (keys) =>
+      new Set(keys.filter((key) => browser.attached.some(({ dialog }) => dialog?.key === documentIdOf(key)))),
+    facts: () => [],
+  };
+}
+
+export function windowInput(
+  browser: Browser,
+  window: Window,
+  input: Extract<Input, { kind: "window" | "place" }>,
+): Delivery {
+  const { session } = browser;
+  const targetId = browser.targetOf(window.id);
+  const tab = browser.attached.find((attached) => attached.targetId === targetId);
+  async function command(call: Call): Promise<unknown> {
+    if (input.kind === "place" || input.action === "minimize") {
+      const { windowId } = await call.race(session.send("Browser.getWindowForTarget", { targetId }));
+      const {
+        x: left,
+        y: top,
+        width,
+        height,
+      } = input.kind === "place" ? input.bounds : { x: 0, y: 0, width: 0, height: 0 };
+      call.markSent();
+      return session.send("Browser.setWindowBounds", {
+        windowId,
+        bounds: input.kind === "place" ? { left, top, width, height } : { windowState: "minimized" },
+      });
+    }
+    call.markSent();
+    if (input.action === "raise") return session.send("Target.activateTarget", { targetId });
+    if (input.action === "quit") return session.post("Browser.close");
+    // A page that has been worked in gets the chance to ask about unsaved changes.
+    return tab?.lastRead && !tab.dialog && !tab.crashed
+      ? tab.session.post("Page.close")
+      : session.send("Target.closeTarget", { targetId });
+  }
+  const followed = input.kind === "window" && (input.action === "raise" || input.action === "close") && input.action;
+  return {
+    route: "the browser",
+    latency: 1000,
+    trace: followed ? tabTrace(browser, window, followed) : undefined,
+    send: (call) => call.race(command(call)).then(() => browser.forgetListing()),
+  };
+}
