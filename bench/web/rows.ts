@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
-import { type Site, startBrowser, startSite, type TestTab } from "../../test/support/browser.ts";
-import { faster, type Goal, leads, within } from "../goals.ts";
+import { type Site, startBrowser, startSite, type TestBrowser, type TestTab } from "../../test/support/browser.ts";
+import { faster, type Goal, leads } from "../goals.ts";
 import { mustPicture } from "../pictures.ts";
-import { type Attempt, type Entrant, mustHold } from "../race.ts";
+import { type Attempt, actAndLook, type Entrant, mustHold, until } from "../race.ts";
 import { type Row, raceRow, type Suite } from "../suite.ts";
-import { COUNTER, FIELDS, PYTHON_DOCS, SMALL_PAGE, tablePage } from "./pages.ts";
+import { COUNTER, FIELDS, PYTHON_DOCS, SMALL_PAGE } from "./pages.ts";
 import { agentBrowser, deskhand, devtools, floor, playwright, type WebTool } from "./tools.ts";
-import { VERB_JOBS, VERBS_PAGE } from "./verbs.ts";
+import { TYPING_JOBS, VERB_CONTROLS, VERB_COUNTERS, VERB_JOBS, VERBS_PAGE } from "./verbs.ts";
 
 /** A tool with a browser to itself. The tab is the benchmark's own way in, to load pages and to read the truth. */
 interface Lane {
   tool: WebTool;
+  browser: TestBrowser;
   tab: TestTab;
 }
 
@@ -24,11 +25,16 @@ type Load = (tab: TestTab, site: Site) => Promise<void>;
 type Job = (lane: Lane, round: number, site: Site) => Promise<Attempt>;
 
 const smallPage: Load = (tab, site) => tab.goto(site.page(SMALL_PAGE));
+const largeUrl = (site: Site): string => `${site.origin}/docs/library/stdtypes.html`;
 const largePage: Load = async (tab, site) => {
-  await tab.goto(`${site.origin}/docs/library/stdtypes.html`);
-  await tab.evaluate(`document.querySelector("h1").insertAdjacentHTML("afterend", ${JSON.stringify(COUNTER)})`);
-  await tab.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))");
+  await tab.goto(largeUrl(site));
+  await putUnderHeading(tab, COUNTER);
 };
+
+async function putUnderHeading(tab: TestTab, html: string): Promise<void> {
+  await tab.evaluate(`document.querySelector("h1").insertAdjacentHTML("afterend", ${JSON.stringify(html)})`);
+  await tab.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))");
+}
 
 const overMcpPeers = (factor: number): Goal => faster(factor, "the MCP peers", /MCP/);
 const levelWithAgentBrowser = faster(1, "agent-browser, unchecked", /agent-browser/);
@@ -38,23 +44,6 @@ function row(name: string, rounds: number, goals: Goal[], load: Load, job: Job):
     for (const { tab } of lanes) await load(tab, site);
     return lanes.map((lane) => ({ ...lane.tool, prepare: (round) => job(lane, round, site) }));
   });
-}
-
-/** Deskhand against itself, on ten times the input. */
-function scaling(
-  name: string,
-  size: number,
-  job: (lane: Lane, size: number, round: number, site: Site) => Promise<Attempt>,
-) {
-  return raceRow<Setting>(
-    `web: ${name}`,
-    3,
-    [within(12, "the time for a tenth")],
-    ({ site, lanes: [ours] }): Entrant[] => [
-      { name: "Deskhand", kind: "deskhand", prepare: (round) => job(ours, size, round, site) },
-      { name: "a tenth", kind: "reference", prepare: (round) => job(ours, size / 10, round, site) },
-    ],
-  );
 }
 
 const firstSnapshot: Job = async ({ tool, tab }, _round, site) => {
@@ -107,29 +96,82 @@ const screenshot: Job = async ({ tool, tab }) => ({
   check: async (reply) => mustPicture(reply, await tab.evaluate("({ width: innerWidth, height: innerHeight })")),
 });
 
-const verbRows = Object.entries(VERB_JOBS).map(([name, jobOf]) =>
-  raceRow<Setting>(`web: ${name}`, 9, [faster(2)], async ({ site, lanes }) => {
-    const url = site.page(VERBS_PAGE);
-    const able = lanes.filter(({ tool }) => tool.name in jobOf(0, url).requests);
-    for (const { tab } of able) await tab.goto(url);
+const otherTab =
+  (action: "raise" | "close"): Job =>
+  async ({ tool, browser }, _round, site) => {
+    const url = site.page("<title>Other</title><h1>Other</h1>");
+    const other = await browser.open(url, { background: true });
+    const isOpen = async (): Promise<boolean> => JSON.stringify(await browser.send("Target.getTargets")).includes(url);
+    return {
+      run: await tool.tab(action, { targetId: other.targetId, url }),
+      async check() {
+        if (action === "raise") {
+          await until("the tab to show", () => other.evaluate("!document.hidden"));
+          await other.close();
+        }
+        await until("the tab to close", async () => !(await isOpen()));
+      },
+    };
+  };
+
+interface VerbsPage {
+  title: string;
+  url(site: Site): string;
+  load(tab: TestTab, url: string): Promise<unknown>;
+}
+
+const verbsPage: VerbsPage = {
+  title: "Verbs",
+  url: (site) => site.page(VERBS_PAGE),
+  load: (tab, url) => tab.goto(url),
+};
+const largeVerbsPage: VerbsPage = {
+  title: "Built-in Types",
+  url: largeUrl,
+  async load(tab, url) {
+    await tab.goto(url);
+    await putUnderHeading(tab, VERB_CONTROLS);
+    await tab.evaluate(VERB_COUNTERS);
+  },
+};
+const { "list tabs": _, ...LARGE_JOBS } = VERB_JOBS;
+
+/** With `peersLook`, a peer also takes a snapshot, until that shows the result. */
+function verbRow(
+  name: string,
+  rounds: number,
+  page: VerbsPage,
+  jobOf: (typeof VERB_JOBS)[string],
+  peersLook = false,
+): Row<Setting> {
+  return raceRow(`web: ${name}`, rounds, [leads], async ({ site, lanes }) => {
+    const url = page.url(site);
+    const able = lanes.filter(
+      ({ tool }) => tool.kind === "reference" || tool.name in jobOf(0, url, page.title).requests,
+    );
+    for (const { tab } of able) await page.load(tab, url);
     return able.map(
       ({ tool, tab }): Entrant => ({
         ...tool,
         async prepare(round) {
-          const { reset, requests, truth, reply = "" } = jobOf(round, url);
+          const { reset, requests, floor: raw, truth, reply = "", shows = "" } = jobOf(round, url, page.title);
           await reset?.(tab);
+          const step = tool.direct?.(...requests[tool.name]);
+          const bare = step ? undefined : await raw(tab);
+          const act = step ?? (async () => ({ text: JSON.stringify(await bare?.()) }));
+          const look = peersLook && tool.kind === "peer" ? await tool.snapshot() : undefined;
           return {
-            run: tool.direct?.(...requests[tool.name]) as Attempt["run"],
+            run: look ? () => actAndLook(act, look, shows) : act,
             async check(answer) {
-              mustHold(answer, reply);
+              mustHold(answer, peersLook ? shows : reply);
               if (truth) assert(await tab.evaluate(truth), `It does not hold that ${truth}`);
             },
           };
         },
       }),
     );
-  }),
-);
+  });
+}
 
 export const web: Suite<Setting> = {
   async start(stack) {
@@ -140,7 +182,7 @@ export const web: Suite<Setting> = {
       const { targetInfos } = await browser.send("Target.getTargets", { filter: [{ type: "page" }] });
       const tab = await browser.attach(targetInfos[0].targetId);
       await smallPage(tab, site);
-      lanes.push({ tab, tool: await start(stack, browser, tab) });
+      lanes.push({ browser, tab, tool: await start(stack, browser, tab) });
     }
     return { site, lanes };
   },
@@ -155,14 +197,14 @@ export const web: Suite<Setting> = {
     row("set a checkbox", 9, [leads], smallPage, tick),
     row("press a key", 9, [leads], smallPage, backspace),
     row("five fields and submit", 9, [overMcpPeers(3), levelWithAgentBrowser], smallPage, form),
-    ...verbRows,
-    scaling("type 100 kB", 100_000, async (lane, size, round, site) => {
-      await smallPage(lane.tab, site);
-      return fill(lane, "Notes", `${round} the quick brown fox `.repeat(size).slice(0, size));
-    }),
-    scaling("first snapshot of a table of 5,000 rows", 5_000, async ({ tool, tab }, size, _round, site) => {
-      await tab.goto(site.page(tablePage(size)));
-      return { run: await tool.snapshot(), check: (reply) => mustHold(reply, "Item 5") };
-    }),
+    ...Object.entries(VERB_JOBS).map(([name, job]) => verbRow(name, 9, verbsPage, job)),
+    verbRow("hover and see the result", 5, verbsPage, VERB_JOBS.hover, true),
+    verbRow("go to a page and see it", 5, verbsPage, VERB_JOBS["go to a page"], true),
+    ...Object.entries({ ...TYPING_JOBS, ...LARGE_JOBS }).map(([name, job]) =>
+      verbRow(`${name}, large page`, 3, largeVerbsPage, job),
+    ),
+    row("close a tab", 7, [leads], smallPage, otherTab("close")),
+    // Last, since it moves the peers on to another tab.
+    row("raise a tab", 7, [leads], smallPage, otherTab("raise")),
   ],
 };

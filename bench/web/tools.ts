@@ -1,8 +1,18 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TestBrowser, TestTab } from "../../test/support/browser.ts";
-import { actAndLook, type Entrant, type Reply } from "../race.ts";
-import { type CallTool, peerFile, runCommand, scratchFolder, startDeskhand, startServer } from "../servers.ts";
+import { actAndLook, type Entrant, type Reply, until } from "../race.ts";
+import {
+  type CallTool,
+  deskhandHome,
+  peerFile,
+  runCommand,
+  sayYes,
+  scratchFolder,
+  startDeskhand,
+  startServer,
+} from "../servers.ts";
+import { pointIn, rawBackspace, rawFill } from "./raw.ts";
 
 type Step = () => Promise<Reply>;
 
@@ -19,6 +29,8 @@ export interface WebTool extends Pick<Entrant, "name" | "kind"> {
   /** Presses Backspace in the focused field. */
   backspace(): Promise<Step>;
   screenshot(): Promise<Step>;
+  /** Brings forward or closes a tab that the tool has not worked in. */
+  tab(action: "raise" | "close", other: { targetId: string; url: string }): Promise<Step>;
   /** Any request in the tool's own words. */
   direct?(...request: any[]): Step;
 }
@@ -32,8 +44,16 @@ const step =
   () =>
     call(tool, args);
 
+/** The number that a peer's list of tabs gives to the one at this address. */
+async function numberOf(list: Step, url: string): Promise<number> {
+  const line = await until(url, async () => (await list()).text.split("\n").find((each) => each.includes(url)));
+  return Number(/\d+/.exec(line)?.[0]);
+}
+
 export const deskhand: StartTool = async (stack, { app }) => {
-  const call = await startDeskhand(stack);
+  const home = deskhandHome(stack);
+  const call = await startDeskhand(stack, home);
+  await sayYes(stack, home);
   const on = step((verb, args) => call(verb, { app, ...args }));
   const typing = (field: string, text: string): object => ({ target: `textbox "${field}"`, text, mode: "replace" });
   return {
@@ -50,6 +70,7 @@ export const deskhand: StartTool = async (stack, { app }) => {
     tick: async (value) => on("set", { target: 'checkbox "Gift"', value }),
     backspace: async () => on("press", { keys: "backspace" }),
     screenshot: async () => on("screenshot"),
+    tab: async (action, { url }) => on("window", { window: url, action }),
   };
 };
 
@@ -74,6 +95,10 @@ export const playwright: StartTool = async (stack, { port }) => {
     tick: async () => on("browser_click", { target: "#Gift" }),
     backspace: async () => on("browser_press_key", { key: "Backspace" }),
     screenshot: async () => on("browser_take_screenshot", { type: "jpeg", scale: "css" }),
+    async tab(action, { url }) {
+      const index = await numberOf(on("browser_tabs", { action: "list" }), url);
+      return on("browser_tabs", { action: action === "raise" ? "select" : "close", index });
+    },
   };
 };
 
@@ -102,6 +127,10 @@ export const devtools: StartTool = async (stack, { port }) => {
     tick: async () => on("click", { uid: (await uids())('checkbox " ?Gift') }),
     backspace: async () => on("press_key", { key: "Backspace" }),
     screenshot: async () => on("take_screenshot", { format: "jpeg", quality: 70 }),
+    async tab(action, { url }) {
+      const pageId = await numberOf(on("list_pages"), url);
+      return action === "raise" ? on("select_page", { pageId, bringToFront: true }) : on("close_page", { pageId });
+    },
   };
 };
 
@@ -133,13 +162,18 @@ export const agentBrowser: StartTool = async (stack, { port }) => {
       const { text } = await on("screenshot", file, "--screenshot-format", "jpeg", "--screenshot-quality", "70")();
       return { text, image: readFileSync(file) };
     },
+    async tab(action, { targetId, url }) {
+      await until(url, async () => (await on("tab", "list")()).text.includes(url));
+      return action === "raise" ? on("tab", targetId) : on("tab", "close", targetId);
+    },
   };
 };
 
 /** The floor: the DevTools protocol used directly, with each element's place known beforehand. */
-export const floor: StartTool = async (_stack, _browser, { send, evaluate }) => {
+export const floor: StartTool = async (_stack, browser, tab) => {
+  const { send, evaluate } = tab;
   async function clicking(id: string, result: string): Promise<Step> {
-    const point = await evaluate(`(({ x, y }) => ({ x: x + 5, y: y + 5 }))(${id}.getBoundingClientRect())`);
+    const point = await pointIn(tab, id);
     const mouse = (type: string): Promise<unknown> =>
       send("Input.dispatchMouseEvent", { type, ...point, button: "left", clickCount: 1 });
     return async () => {
@@ -147,33 +181,32 @@ export const floor: StartTool = async (_stack, _browser, { send, evaluate }) => 
       return { text: await evaluate(`${result}.value`) };
     };
   }
-  async function fill(field: string, text: string): Promise<Reply> {
-    await evaluate(`${field}.focus(), ${field}.select()`);
-    await send("Input.insertText", { text });
-    return { text: await evaluate(`${field}.value.slice(0, 100)`) };
-  }
   return {
     name: "raw",
     kind: "reference",
     snapshot: async () => async () => ({ text: await evaluate("document.body.innerText") }),
     click: () => clicking("add", "count"),
-    fill: async (field, text) => () => fill(field, text),
+    fill: async (field, text) => async () => ({ text: await rawFill(tab, field, text) }),
     async form(values) {
       const save = await clicking("save", "done");
       return async () => {
-        for (const [field, text] of values) await fill(field, text);
+        for (const [field, text] of values) await rawFill(tab, field, text);
         return save();
       };
     },
     tick: () => clicking("Gift", "Gift"),
-    backspace: async () => async () => {
-      const key = { key: "Backspace", windowsVirtualKeyCode: 8 };
-      await Promise.all(["rawKeyDown", "keyUp"].map((type) => send("Input.dispatchKeyEvent", { type, ...key })));
-      return { text: await evaluate("document.activeElement.value") };
-    },
+    backspace: async () => async () => ({ text: await rawBackspace(tab) }),
     screenshot: async () => async () => {
       const { data } = await send("Page.captureScreenshot", { format: "jpeg", quality: 70, optimizeForSpeed: true });
       return { text: "", image: Buffer.from(data, "base64") };
     },
+    tab:
+      async (action, { targetId }) =>
+      async () => {
+        await browser.send(action === "raise" ? "Target.activateTarget" : "Target.closeTarget", { targetId });
+        const list = async (): Promise<string> => JSON.stringify(await browser.send("Target.getTargets"));
+        await until("the tab", async () => (await list()).includes(targetId) === (action === "raise"), 0);
+        return { text: "" };
+      },
   };
 };

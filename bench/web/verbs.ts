@@ -1,28 +1,40 @@
 /** The verbs that need no look-up beforehand, each said in every tool's own words. */
 import type { TestTab } from "../../test/support/browser.ts";
+import { pointIn, rawBackspace, rawFill } from "./raw.ts";
 
-export const VERBS_PAGE = `<title>Verbs</title><style>body { height: 40000px } b { display: inline-block; padding: 30px; user-select: none }</style>
-<div style="position: fixed">
+/** They stay in view, on whichever page they are put. */
+export const VERB_CONTROLS = `<style>b[id] { display: inline-block; padding: 30px; user-select: none }</style><div style="position: fixed">
 <p><button id="tip" onmouseenter="log.value = 'Hovered ' + ++window.hovers">Tip</button> <output id="log">Ready</output>
 <p><label>Size <select id="size"><option>Small<option>Large</select></label> <label>Name <input id="field"></label>
 <p><b id="card" onmousedown="window.held = true">Card</b>
 <b id="tray" onmouseup="if (window.held) log.value = 'Dropped ' + ++window.drops; window.held = false">Tray</b>
-</div>${Array.from({ length: 800 }, (_, line) => `<p style="margin-left: 500px">Line ${line}`).join("")}
-<script>window.hovers = window.drops = 0</script>`;
+</div>`;
+export const VERB_COUNTERS = "window.hovers = window.drops = 0";
+
+export const VERBS_PAGE = `<title>Verbs</title><style>body { height: 40000px }</style>
+${VERB_CONTROLS}${Array.from({ length: 800 }, (_, line) => `<p style="margin-left: 500px">Line ${line}`).join("")}
+<script>${VERB_COUNTERS}</script>`;
 
 export interface VerbJob {
   /** Not timed. */
   reset?: (tab: TestTab) => Promise<unknown>;
   /** By tool: an MCP tool with its arguments, or a command line. A tool with no such verb is left out. */
   requests: Record<string, [string, object] | string[]>;
+  /** The raw protocol: does its look-ups, and returns the step to time, which ends by reading the result. */
+  floor(tab: TestTab): Promise<() => Promise<unknown>>;
+  /** What shows once the job is done, for a row in which the peers look too. */
+  shows?: string;
   /** An expression that is true in the page once the job is done, or text that the reply must hold. */
   truth?: string;
   reply?: string;
 }
 
-const pointAway = (tab: TestTab) => tab.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: 900, y: 500 });
+const AWAY = { x: 900, y: 500 };
+const mouse = (tab: TestTab, type: string, more: object) => tab.send("Input.dispatchMouseEvent", { type, ...more });
+const pointAway = (tab: TestTab) => mouse(tab, "mouseMoved", AWAY);
+const evaluating = (expression: string) => async (tab: TestTab) => () => tab.evaluate(expression);
 
-export const VERB_JOBS: Record<string, (round: number, url: string) => VerbJob> = {
+export const VERB_JOBS: Record<string, (round: number, url: string, title: string) => VerbJob> = {
   hover: (round) => ({
     reset: pointAway,
     requests: {
@@ -30,11 +42,20 @@ export const VERB_JOBS: Record<string, (round: number, url: string) => VerbJob> 
       "Playwright MCP": ["browser_hover", { target: "#tip" }],
       "agent-browser": ["hover", "#tip"],
     },
+    async floor(tab) {
+      const point = await pointIn(tab, "tip");
+      return () => mouse(tab, "mouseMoved", point).then(() => tab.evaluate("log.value"));
+    },
+    shows: `Hovered ${round + 1}`,
     truth: `hovers === ${round + 1}`,
   }),
   scroll: () => ({
     reset: (tab) => tab.evaluate("scrollTo(0, 0)"),
     requests: { Deskhand: ["scroll", { direction: "down" }], "agent-browser": ["scroll", "down", "600"] },
+    floor: async (tab) => async () => {
+      await mouse(tab, "mouseWheel", { ...AWAY, deltaX: 0, deltaY: 600 });
+      return tab.evaluate("scrollY || new Promise((moved) => { onscroll = () => moved(scrollY) })");
+    },
     truth: "scrollY > 300",
   }),
   drag: (round) => ({
@@ -42,6 +63,16 @@ export const VERB_JOBS: Record<string, (round: number, url: string) => VerbJob> 
       Deskhand: ["drag", { target: "Card", to: "Tray", duration: 0 }],
       "Playwright MCP": ["browser_drag", { startTarget: "#card", endTarget: "#tray" }],
       "agent-browser": ["drag", "#card", "#tray"],
+    },
+    async floor(tab) {
+      const [from, to] = [await pointIn(tab, "card"), await pointIn(tab, "tray")];
+      const steps = { mousePressed: from, mouseMoved: to, mouseReleased: to };
+      return async () => {
+        await Promise.all(
+          Object.entries(steps).map(([type, point]) => mouse(tab, type, { ...point, button: "left", clickCount: 1 })),
+        );
+        return tab.evaluate("log.value");
+      };
     },
     truth: `drops === ${round + 1}`,
   }),
@@ -52,6 +83,7 @@ export const VERB_JOBS: Record<string, (round: number, url: string) => VerbJob> 
       "Playwright MCP": ["browser_select_option", { target: "#size", values: ["Large"] }],
       "agent-browser": ["select", "#size", "Large"],
     },
+    floor: evaluating('size.value = "Large", size.dispatchEvent(new Event("change", { bubbles: true })), size.value'),
     truth: 'size.value === "Large"',
   }),
   focus: () => ({
@@ -60,6 +92,7 @@ export const VERB_JOBS: Record<string, (round: number, url: string) => VerbJob> 
       Deskhand: ["act", { target: 'textbox "Name"', action: "focus" }],
       "agent-browser": ["focus", "#field"],
     },
+    floor: evaluating("field.focus(), document.activeElement.id"),
     truth: "document.activeElement === field",
   }),
   check: () => ({
@@ -68,6 +101,17 @@ export const VERB_JOBS: Record<string, (round: number, url: string) => VerbJob> 
       "Playwright MCP": ["browser_wait_for", { text: "Ready" }],
       "agent-browser": ["wait", "--text", "Ready"],
     },
+    floor: evaluating('document.body.innerText.includes("Ready")'),
+  }),
+  "run a script": () => ({
+    requests: {
+      Deskhand: ["script", { language: "javascript", source: "log.value + tip.id" }],
+      "Playwright MCP": ["browser_evaluate", { function: "() => log.value + tip.id" }],
+      "Chrome DevTools MCP": ["evaluate_script", { function: "() => log.value + tip.id", waitForStableDom: false }],
+      "agent-browser": ["eval", "log.value + tip.id"],
+    },
+    floor: evaluating("log.value + tip.id"),
+    reply: "Readytip",
   }),
   "list tabs": () => ({
     requests: {
@@ -76,15 +120,43 @@ export const VERB_JOBS: Record<string, (round: number, url: string) => VerbJob> 
       "Chrome DevTools MCP": ["list_pages", {}],
       "agent-browser": ["tab", "list"],
     },
+    floor: async (tab) => () => tab.send("Target.getTargets", { filter: [{ type: "page" }] }),
     reply: ".html",
   }),
-  "go to a page": (round, url) => ({
+  "go to a page": (round, url, title) => ({
     requests: {
-      Deskhand: ["open", { window: "Verbs", url: `${url}?${round}` }],
+      Deskhand: ["open", { window: title, url: `${url}?${round}` }],
       "Playwright MCP": ["browser_navigate", { url: `${url}?${round}` }],
       "Chrome DevTools MCP": ["navigate_page", { url: `${url}?${round}` }],
       "agent-browser": ["open", `${url}?${round}`],
     },
-    truth: `location.search === "?${round}" && document.readyState === "complete"`,
+    floor: async (tab) => () => tab.goto(`${url}?${round}`).then(() => tab.evaluate("document.body.innerText")),
+    shows: "Line 9",
+    // A page may take the query out of its address.
+    truth: `performance.getEntriesByType("navigation")[0].name.endsWith("?${round}") && document.readyState === "complete"`,
+  }),
+};
+
+/** The small page has rows of its own for these. */
+export const TYPING_JOBS: typeof VERB_JOBS = {
+  "fill a field": (round) => ({
+    requests: {
+      Deskhand: ["type", { target: 'textbox "Name"', text: `Ada ${round}` }],
+      "Playwright MCP": ["browser_type", { target: "#field", text: `Ada ${round}` }],
+      "agent-browser": ["fill", "#field", `Ada ${round}`],
+    },
+    floor: async (tab) => () => rawFill(tab, "field", `Ada ${round}`),
+    truth: `field.value === "Ada ${round}"`,
+  }),
+  "press a key": () => ({
+    reset: (tab) => tab.evaluate('field.focus(), field.value = "", field.value = "Adam"'),
+    requests: {
+      Deskhand: ["press", { keys: "backspace" }],
+      "Playwright MCP": ["browser_press_key", { key: "Backspace" }],
+      "Chrome DevTools MCP": ["press_key", { key: "Backspace" }],
+      "agent-browser": ["press", "Backspace"],
+    },
+    floor: async (tab) => () => rawBackspace(tab),
+    truth: 'field.value === "Ada"',
   }),
 };
