@@ -137,6 +137,12 @@ describe("pointer", () => {
     expect(world.mac.front).toBe(world.desk);
   });
 
+  test("an overlay of another app that lets clicks through does not cover what is under it", async () => {
+    const bounds = { x: 0, y: 0, width: 1440, height: 900 };
+    world.mac.overlays = [{ pid: world.desk.pid, layer: 3, bounds, clear: true }];
+    expect([await deliver(click("Canvas"), true), form.find("status").value]).toEqual(["real pointer", "Painted"]);
+  });
+
   test("the real pointer is not used under another app's window, or while the user holds a button", async () => {
     world.mac.overlays = [
       {

@@ -112,6 +112,7 @@ describe("permissions", () => {
         /^refused \(permission\).*Deskhand Helper.*Privacy & Security > Accessibility.*doctor --fix/,
       );
     }
+    expect((await world.run("screenshot")).text).toMatch(/^refused \(permission\).*Accessibility/);
     expect(world.mac.prompts).toEqual(["Accessibility"]);
     world.mac.set("trusted", true);
     world.mac.set("recording", false);

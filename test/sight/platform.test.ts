@@ -66,6 +66,17 @@ test("nothing is called absent from a window whose pixels cannot be read", async
   expect(await start({}).run("check", { target: "Error", absent: true })).toMatch(/^refused \(permission\)/);
 });
 
+test("an approved window that gives no picture is named as black in a picture of the display", async () => {
+  const { run } = start({
+    displays: async () => [{ bounds, scale: 1 }],
+    surfaces: async () => [{ bounds: { ...bounds, width: 9 } }, { id: "1", app, bounds }],
+    capture: failing("unavailable"),
+  });
+  expect(await run("screenshot", { app: undefined })).toMatch(
+    /not approved: 1 window.*no picture could be had: 1 window/s,
+  );
+});
+
 test("a capture of 0x0 is refused, and never passes for a blank window", async () => {
   const pixels = { format: "bgrx", data: Buffer.alloc(0), width: 0, height: 0 };
   const { run } = start({ capture: async () => ({ pixels, area: bounds }) });

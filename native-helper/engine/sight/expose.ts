@@ -111,12 +111,15 @@ export async function exposeWindow(args: Request & { app: string }, hint: Hint, 
   };
 }
 
-function blackedOut(layers: Layer[], scope: Scope): string[] {
+function blackedOut({ masked }: Shot, layers: Layer[], scope: Scope): string[] {
   const hidden = layers.filter(({ window }) => !window);
-  if (hidden.length === 0) return [];
+  const failed = masked.length - hidden.length;
   const names = new Set(hidden.flatMap(({ app }) => (app && isOffered(app, scope) ? quote(app.name) : [])));
   const which = names.size > 0 ? `, among them of ${[...names].join(", ")}` : "";
-  return [`blacked out, as not approved: ${plural(hidden.length, "window")}${which}`];
+  return [
+    ...(hidden.length > 0 ? [`blacked out, as not approved: ${plural(hidden.length, "window")}${which}`] : []),
+    ...(failed > 0 ? [`blacked out, as no picture could be had: ${plural(failed, "window")}`] : []),
+  ];
 }
 
 /** Each window is read by itself, so that its password fields are left out and its text gets refs. */
@@ -164,6 +167,6 @@ export async function exposeScreen(args: Request, scope: Scope): Promise<Taken> 
     exposure: { shot, subject, source: layers, marks: [] },
     part: whole(shot.size),
     lines: onePage(lines),
-    evidence: blackedOut(layers, scope),
+    evidence: blackedOut(shot, layers, scope),
   };
 }

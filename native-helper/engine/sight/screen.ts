@@ -18,12 +18,18 @@ export interface Layer {
   window?: Window;
 }
 
+/** One app that does not answer is blacked out. A missing permission would black out all, and pass for a refusal by the user. */
+function noneUnlessForbidden(error: unknown): Window[] {
+  if (hasCode(error, "permission")) throw error;
+  return [];
+}
+
 async function layersOf(surfaces: Surface[], scope: Scope): Promise<Layer[]> {
   const { gate, session, call, directory } = scope;
   const lists = new Map<string, Promise<Window[]>>();
   const windowOf = async ({ id, app, bounds }: Surface): Promise<Window | undefined> => {
     if (!app || id === undefined || gate.standing(session, app) !== "allowed") return undefined;
-    const list = lists.get(instanceOf(app)) ?? directory.desktop.windows(app, call).catch(() => []);
+    const list = lists.get(instanceOf(app)) ?? directory.desktop.windows(app, call).catch(noneUnlessForbidden);
     lists.set(instanceOf(app), list);
     const windows = await call.race(list);
     const own = windows.find((window) => window.id === id);

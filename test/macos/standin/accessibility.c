@@ -98,6 +98,11 @@ int32_t _AXUIElementGetWindow(void *handle, void *out) { LOCKED; REACH(handle); 
 
 int32_t AXUIElementCopyElementAtPosition(void *handle, float x, float y, void *out) {
   LOCKED;
+  if (!AS(ELEMENT, handle)->n[1]) {
+    int32_t pid = tell("owner", number(x), number(y), NULL), top = tell("hit", number(pid), number(x), number(y));
+    if (top) *(void **)out = give(numeric(ELEMENT, top, pid, 0));
+    return top ? 0 : NO_VALUE;
+  }
   REACH(handle);
   int32_t id = tell("hit", number(ref->n[1]), number(x), number(y));
   if (id) *(void **)out = give(numeric(ELEMENT, id, ref->n[1], 0));

@@ -199,6 +199,7 @@ export class StandIn {
     if (what === "action") return element?.app?.perform(element, b) ?? 0;
     if (what === "set") return element?.app?.write(element, b, value) ?? 0;
     if (what === "hit") return app?.at({ x: b, y: value })?.id ?? 0;
+    if (what === "owner") return this.#ownerAt({ x: a, y: b }) ?? 0;
     if (what === "prompt") this.prompts.push(a);
     if (what === "activate" && app) this.activate(app);
     if (what === "quit" && app) this.quit(app);
@@ -213,8 +214,11 @@ export class StandIn {
     this.realEvents.push(event);
     const key = event.type === 10 || event.type === 11;
     if (!key) this.pointer = { x: event.x, y: event.y };
-    const under = this.#surfaces().find(({ bounds, clear }) => !clear && contains(bounds, event));
-    (key ? this.front : this.running.find(({ pid }) => pid === under?.pid))?.receive(event, false);
+    (key ? this.front : this.running.find(({ pid }) => pid === this.#ownerAt(event)))?.receive(event, false);
+  }
+
+  #ownerAt(point: { x: number; y: number }) {
+    return this.#surfaces().find(({ bounds, clear }) => !clear && contains(bounds, point))?.pid;
   }
 
   #surfaces() {

@@ -197,6 +197,16 @@ export class Elements {
     return ref ? this.intern(ref) : undefined;
   }
 
+  /** Whether the system's own hit test, over all apps, ends on what this app has at that point. */
+  isTopmostAt({ x, y }: Point): boolean {
+    const system = this.#system;
+    const { c } = system;
+    const own = this.at({ x, y });
+    const everything = system.own(c.AXUIElementCreateSystemWide());
+    const { ref } = system.copy((out) => c.AXUIElementCopyElementAtPosition(everything, x, y, out));
+    return !!own && !!ref && c.CFEqual(own.ref, ref);
+  }
+
   windowNumber(element: Element): number | undefined {
     if (!this.#system.has("_AXUIElementGetWindow")) return undefined;
     const number = new Uint32Array(1);

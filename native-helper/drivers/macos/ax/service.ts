@@ -177,6 +177,10 @@ export class AppService {
     return textOf(AXTitle) || textOf(AXDescription) || textOf(AXRole);
   }
 
+  isTopmostAt(point: Point): boolean {
+    return this.elements.isTopmostAt(point);
+  }
+
   keyAt(point: Point): string | undefined {
     return this.elements.at(point)?.key;
   }

@@ -8,6 +8,7 @@ import type { Call } from "../../../call.ts";
 import type { Aim, Delivery, Input } from "../../driver.ts";
 import type { Probe } from "../ax/service.ts";
 import { K } from "../native/constants.ts";
+import type { ScreenWindow } from "../screen.ts";
 import type { Destination } from "./events.ts";
 import { inForeground } from "./foreground.ts";
 import { type Job, soon, toolkitFor } from "./job.ts";
@@ -50,15 +51,20 @@ async function locate(job: Job, { node, point }: Aim, origin: Point, exact: bool
   return centre(visible);
 }
 
-async function assertOnTop({ mac, connection, window }: Job, point: Point, call: Call): Promise<void> {
-  const top = (): number | undefined => mac.screen.solidWindows().find(({ bounds }) => contains(bounds, point))?.pid;
+async function assertOnTop({ mac, connection, lane, window }: Job, point: Point, call: Call): Promise<void> {
+  const top = (): ScreenWindow | undefined => mac.screen.solidWindows().find(({ bounds }) => contains(bounds, point));
   // The menu bar and the status items are drawn by the system, whichever app they belong to.
   const inMenuBar = mac.screen
     .displays()
     .some(({ bounds }) => contains(bounds, point) && window.bounds?.y === bounds.y && window.bounds.height < 50);
   const isOwn = (pid = 0): boolean =>
     pid === connection.pid || DRAWS_FOR_OTHERS.test(mac.workspace.withPid(pid)?.id ?? "");
-  if (inMenuBar || (await soon(() => isOwn(top()), call))) return;
+  const isReached = async (): Promise<boolean> => {
+    const { pid, layer = 0 } = top() ?? {};
+    // Utilities float clear windows that let clicks through, and the window server lists those like any other.
+    return isOwn(pid) || (layer > 0 && lane.ask(call, "isTopmostAt", point));
+  };
+  if (inMenuBar || (await soon(isReached, call))) return;
   throw new Problem(
     "covered",
     top() ? "a window of another app lies over that point" : "that point is on no window that shows",
