@@ -36,6 +36,13 @@ test("an alert on another Space is listed and blocks its app, and a sheet with t
   ]);
 });
 
+test("an app that fails to list its windows does not look as if they had closed", async () => {
+  const form = world.mac.launch(FORM);
+  const silent = { AXChokesOn: "AXWindows", AXChildren: [], AXMainWindow: undefined, AXFocusedWindow: undefined };
+  world.mac.store(form.root, { ...form.root.attributes(), ...silent } as any);
+  await expect(world.windows(form)).rejects.toMatchObject({ code: "unavailable" });
+});
+
 test("the real pointer waits for a window that is still gliding in", async () => {
   const { mac } = world;
   const form = mac.launch(FORM);

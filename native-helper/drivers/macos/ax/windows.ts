@@ -126,6 +126,9 @@ export class Windows {
       return [url ? { ...window, url } : window];
     };
     const windows = [...shown].flatMap((element) => (element === bar || element === extras ? [] : describe(element)));
+    if (windows.length === 0 && app.failed?.includes("AXWindows")) {
+      throw new Problem("unavailable", "the app failed to list its windows", { next: "Try again." });
+    }
     if (extras) windows.push(...describe(extras, "Status items"));
     // Without this, an app with no window open could not be told File > New.
     if (bar && windows.length === 0) windows.push(...describe(bar, "Menu bar"));
