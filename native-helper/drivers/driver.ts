@@ -144,6 +144,8 @@ export interface Delivery {
   latency: number;
   /** The app echoes what is written by this route, so reading it back proves nothing. */
   echoes?: boolean;
+  /** Why this route may come to nothing, and what to do then. It is said when no effect is seen. */
+  caveat?: string;
   /** The control, other than the input's own node, that this route presses, such as the menu item for a shortcut. */
   presses?: UiNode;
   /**

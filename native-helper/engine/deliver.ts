@@ -108,6 +108,7 @@ function report(seen: Case, deed: string, scope: Scope): Outcome {
     ...running.map((what) => `still running: ${quote(what)}`),
     ...windowNotes(sent, scene, scope),
     ...expectationLines(expectation),
+    ...(verdict.status !== "verified" && effects.length === 0 && sent.delivery.caveat ? [sent.delivery.caveat] : []),
     ...(sent.delivery.foreground ? [`used the foreground (${sent.delivery.route})`] : []),
   ];
   if (verdict.status === "verified" && lines.length === 0 && evidence.length === 0) {

@@ -174,6 +174,15 @@ describe("in the background", () => {
     expectUserUndisturbed();
   });
 
+  test("posted input that the app drops is not verified, and the reply names the way round", async () => {
+    expect(await text("type", { target: "Name", text: "Ann" })).not.toContain("foreground");
+    form.spec = { ...form.spec, deaf: true };
+    expect(await text("click", { target: "Canvas" })).toMatch(/^unverified.*may drop.*foreground/s);
+    expect(await text("type", { target: "Name", text: "Bo" })).toMatch(/^(failed|unverified).*may drop.*foreground/s);
+    expect([form.find("status").value, form.find("Name").value]).toEqual(["Ready", "Ann"]);
+    expect(await text("type", { target: "Name", text: "Bo", foreground: true })).toMatch(/^verified/);
+  });
+
   test("a table scrolls by its bar, and a far row is found, selected and revealed", async () => {
     expect(await text("scroll", { target: "Orders", direction: "down" })).toMatch(/^verified[\s\S]*Order 19/);
     expect(await text("scroll", { target: "Order 150" })).toMatch(/^verified/);

@@ -25,6 +25,9 @@ export function missingGrant(grant: Grant, lost = false): Problem {
   return new Problem("permission", message, { next: `Ask the user to ${grantAdvice(grant, lost)}.` });
 }
 
+export const MAY_BE_DROPPED =
+  "an app in the background may drop what is posted to it; foreground uses the real pointer and keyboard instead";
+
 export function gone(): Problem {
   return new Problem("stale", "the element is gone", { next: "Take a new snapshot." });
 }

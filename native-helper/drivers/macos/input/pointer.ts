@@ -8,6 +8,7 @@ import type { Call } from "../../../call.ts";
 import type { Aim, Delivery, Input } from "../../driver.ts";
 import type { Probe } from "../ax/service.ts";
 import { K } from "../native/constants.ts";
+import { MAY_BE_DROPPED } from "../problems.ts";
 import type { ScreenWindow } from "../screen.ts";
 import type { Destination } from "./events.ts";
 import { inForeground } from "./foreground.ts";
@@ -91,6 +92,7 @@ export function pointing(job: Job, { aims, element, real, exact, send }: Gesture
   const delivery: Delivery = {
     route: posted ? "pointer events posted to the app" : "real pointer",
     latency: toolkit.latency,
+    caveat: posted ? MAY_BE_DROPPED : undefined,
     async ready(call) {
       const [first] = aims;
       const scrolled = first?.node && !first.point ? await bringIntoView(job, first.node.key, call) : false;

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Call } from "../../../call.ts";
 import type { Delivery } from "../../driver.ts";
 import type { Probe } from "../ax/service.ts";
+import { MAY_BE_DROPPED } from "../problems.ts";
 import type { Toolkit } from "../toolkits.ts";
 import type { Destination, Events } from "./events.ts";
 import { assertInFront, inForeground } from "./foreground.ts";
@@ -50,6 +51,7 @@ export function keystrokes(
   const delivery: Delivery = {
     route: posted ? "keys posted to the app" : "real keyboard",
     latency: toolkit.latency,
+    caveat: posted && !isMenu(job.window) ? MAY_BE_DROPPED : undefined,
     async ready(call) {
       const moved = await focus(job, element, call);
       await aim?.(call);
