@@ -54,3 +54,8 @@ test("a name typed with plain quotes finds typographic ones, also out of view", 
   const page = await web.show(`<p style="height: 4000px">Top</p><button onclick="this.remove()">Don’t Save</button>`);
   expect((await page.call("click", { target: "Don't Save" })).status).toBe("verified");
 });
+
+test("a row that reaches past the edge is told once", async () => {
+  const page = await web.show(`<table style="width: 4000px"><tr><th>Name<th>Town<tr><td>Ann<td>Oslo</table>`);
+  expect((await page.call("snapshot")).text.match(/Oslo/g)).toHaveLength(1);
+});

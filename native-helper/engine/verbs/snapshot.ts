@@ -7,7 +7,7 @@ import type { Args } from "../../../src/protocol/verbs.ts";
 import type { ReadRequest } from "../../drivers/driver.ts";
 import { noticeAftermath } from "../aftermath.ts";
 import { instanceOf } from "../directory.ts";
-import { label } from "../lines.ts";
+import { isFlatRow, label } from "../lines.ts";
 import { natureOf } from "../nature.ts";
 import { paginate, reaching, SOFT_BREAK, sourceLines, tableLines, textLines, treeLines } from "../outline.ts";
 import { resolve } from "../resolve.ts";
@@ -33,7 +33,10 @@ function* visibleFirst(root: UiNode, view: View, scope: Scope): Generator<string
   const roots = root === view.root ? root.children : [root];
   const visible = reaching(roots, view, (node) => !node.offscreen || root.offscreen === true);
   yield* treeLines(roots, view, scope.refs, (node) => visible.has(node));
-  const rest = reaching(roots, view, (node) => !visible.has(node));
+  // A row's line has all of its cells, also those that lie beyond the edge.
+  const rows = [...visible].filter(isFlatRow);
+  const told = new Set(rows.flatMap((row) => [...walk(row)]));
+  const rest = reaching(roots, view, (node) => !visible.has(node) && !told.has(node));
   if (rest.size === 0) return;
   yield SOFT_BREAK;
   yield* treeLines(roots, view, scope.refs, (node) => rest.has(node));
