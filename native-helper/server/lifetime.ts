@@ -47,6 +47,8 @@ export class Lifetime {
     this.#review();
     return () => {
       this.#clients.delete(client);
+      // An inspector takes pictures without making a call.
+      this.#rest.refresh();
       this.#review();
     };
   }

@@ -10,6 +10,8 @@ export function shellClient(): HelperClient {
   return new HelperClient({ home: defaultHome(), dist: import.meta.dirname, identity: SHELL });
 }
 
+let queued = false;
+
 /** Writes a line without setting up `process.stdout`, which costs a short call a tenth of its time. */
 export function print(text: string, descriptor: 1 | 2 = 1): void {
   const bytes = Buffer.from(`${text}\n`);
@@ -18,8 +20,14 @@ export function print(text: string, descriptor: 1 | 2 = 1): void {
       done += writeSync(descriptor, bytes, done);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "EAGAIN") return;
+      queued = true;
       (descriptor === 1 ? process.stdout : process.stderr).write(bytes.subarray(done));
       return;
     }
   }
+}
+
+/** Ends the process now if all that was printed has gone out. Winding down by itself costs a short call a twentieth. */
+export function exitIfPrinted(code: number): void {
+  if (!queued) process.exit(code);
 }

@@ -6,7 +6,7 @@ import { messageOf } from "../protocol/errors.ts";
 import { EXIT_CODES, outcomeOfError, type Result, renderResult, toResult } from "../protocol/result.ts";
 import { parseInvocation } from "./arguments.ts";
 import { verbHelp } from "./help.ts";
-import { print, shellClient } from "./shell.ts";
+import { exitIfPrinted, print, shellClient } from "./shell.ts";
 
 /** A terminal cannot show a picture, so it goes to a file. */
 function savePicture(result: Result, out: string | undefined): Result {
@@ -44,7 +44,9 @@ export async function runVerb(entry: CatalogEntry, words: string[]): Promise<num
       if (message !== said && process.stderr.isTTY) print(message, 2);
       said = message;
     };
-    return printResult(savePicture(await client.call(entry.name, args, { onProgress }), out), json);
+    const code = printResult(savePicture(await client.call(entry.name, args, { onProgress }), out), json);
+    exitIfPrinted(code);
+    return code;
   } catch (error) {
     return printResult(toResult(entry.name, outcomeOfError(error, false), 0), words.includes("--json"));
   } finally {

@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -5,7 +6,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, afterEach, expect, test } from "vitest";
 import { socketPath } from "../../src/client/home.ts";
-import { type Deskhand, startDeskhand } from "../support/agent.ts";
+import { CLI, type Deskhand, startDeskhand } from "../support/agent.ts";
 
 let hand: Deskhand;
 const scratch = mkdtempSync(join(tmpdir(), "deskhand-lifetime-"));
@@ -60,4 +61,8 @@ test("it uses no CPU while idle, and leaves once unused", async () => {
   expect(wakes() - before).toBeLessThan(5);
   await hand.client.close();
   await expect.poll(() => helpers()).toEqual([]);
+});
+
+test("its script is ASCII, which V8 keeps in a byte a character", () => {
+  expect(isAscii(readFileSync(join(CLI, "../helper.cjs")))).toBe(true);
 });
