@@ -24,7 +24,7 @@ function between(from: Point, to: Point, part: number): Point {
 }
 
 export function drag(tab: Tab, { from, to, duration }: Extract<Input, { kind: "drag" }>): Delivery {
-  return deliver(tab, { following: { events: [...PRESS, ...DRAG], drags: true } }, async () => {
+  return deliver(tab, { node: from.node, following: { events: [...PRESS, ...DRAG], drags: true } }, async () => {
     // The goal is tried first, so that a drag with nowhere to go is refused before the button goes down.
     const goal = await findSpot(tab, to);
     const start = await findSpot(tab, from);

@@ -124,7 +124,7 @@ export function hover(tab: Tab, at: Aim): Delivery {
 }
 
 export function scroll(tab: Tab, { at, direction, pages }: Of<"scroll">): Delivery {
-  return deliver(tab, { following: { events: ["wheel"], scrolls: true } }, async () => {
+  return deliver(tab, { node: at?.node, following: { events: ["wheel"], scrolls: true } }, async () => {
     const vertical = direction === "up" || direction === "down";
     const node = at?.point ? undefined : at?.node;
     const around = node ? tab.documentOf(node.key) : await tab.document();

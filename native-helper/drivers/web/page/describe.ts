@@ -8,6 +8,8 @@ import { CONTROLS, isEditingHost, words } from "./roles.ts";
 
 const TOGGLES = words("checkbox menuitemcheckbox menuitemradio radio switch");
 const RANGES = words("meter progressbar scrollbar slider spinbutton");
+const BARE_NAMELESS = words("paragraph list listitem definition blockquote");
+const BARE_BY_CONTENT = words("heading term cell columnheader rowheader");
 const NOT_TYPED = words("button checkbox file hidden image radio range reset submit");
 
 export type Field = HTMLInputElement | HTMLTextAreaElement;
@@ -126,7 +128,22 @@ function addEditing(node: UiNode, element: Element): void {
   if (isSecret(element)) node.password = true;
 }
 
-export function describe(element: Element, role: string, focused: Element | undefined): UiNode {
+/** None of its attributes bears on its role, name or state, but for a link's address. */
+export function isBare(element: Element): boolean {
+  return element.getAttributeNames().every((name) => /^(class$|style$|href$|data-)/.test(name));
+}
+
+/** For a bare element with one of these roles, there is nothing to ask but its text. */
+function describeBare(element: Element, role: string): UiNode | undefined {
+  const named = BARE_BY_CONTENT.has(role);
+  if (!(named || BARE_NAMELESS.has(role)) || (element as HTMLElement).isContentEditable || isKeyCatcher(element))
+    return undefined;
+  return { key: keyOf(element), role, name: named ? textOf(element) : "", children: [] };
+}
+
+export function describe(element: Element, role: string, focused: Element | undefined, bare = false): UiNode {
+  const plain = bare && element !== focused && describeBare(element, role);
+  if (plain) return plain;
   const node: UiNode = { key: keyOf(element), role, name: nameOf(element, role), children: [] };
   const id = element.getAttribute("id");
   if (id) node.identifier = id;
@@ -138,6 +155,8 @@ export function describe(element: Element, role: string, focused: Element | unde
   const value = isSecret(element) || isKeyCatcher(element) ? undefined : valueIn(element, role);
   if (value !== undefined) node.value = value.slice(0, LIMITS.text);
   if (value && value.length > LIMITS.text) node.valueCut = true;
+  if (bare && role === "link" && element.closest("[aria-disabled=true]")) node.disabled = true;
+  if (bare && role === "link") return node;
   if (!element.hasAttributes() && role !== "option" && role !== "button" && !node.editable) return node;
 
   const help = referencedBy(element, "aria-describedby")

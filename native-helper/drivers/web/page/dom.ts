@@ -82,11 +82,20 @@ export function isMuted(element: Element): boolean {
   return element.closest("[aria-hidden=true], [inert]") !== null;
 }
 
+/** The document keeps each range up to date until it is collected, so there is only this one. */
+const range = new Range();
+
+/** Valid until the next call. */
 export function rangeOver(first: Node, last: Node = first): Range {
-  const range = new Range();
   range.setStartBefore(first);
   range.setEndAfter(last);
   return range;
+}
+
+/** As plain numbers, since each look at the browser's own rectangle is a call into it. */
+export function boxOf(measured: Element | Range): Rect {
+  const { x, y, width, height } = measured.getBoundingClientRect();
+  return { x, y, width, height };
 }
 
 export function viewport(): Rect {

@@ -1,7 +1,7 @@
 /** Text that reads as one piece, though it may run through several inline elements. */
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { Rect } from "../../../../src/protocol/node.ts";
-import { rangeOver, squeeze } from "./dom.ts";
+import { boxOf, rangeOver, squeeze } from "./dom.ts";
 import { nameOf, transformed } from "./names.ts";
 
 export class Run {
@@ -12,13 +12,15 @@ export class Run {
 
   constructor(first: Text, style: CSSStyleDeclaration) {
     this.first = first;
-    this.#preformatted = style.whiteSpace.startsWith("pre") || style.whiteSpace === "break-spaces";
+    this.#preformatted = /^(preserve|break)/.test(style.getPropertyValue("white-space-collapse"));
   }
 
   add(node: Text, style: CSSStyleDeclaration): void {
     const { data } = node;
-    if (/\S/.test(data)) this.parts.push(node);
-    this.#text += transformed(this.#preformatted ? data : data.replace(/\s+/g, " "), style);
+    const spaced = this.#preformatted ? data : data.replace(/\s+/g, " ");
+    const blank = !/\S/.test(data);
+    if (!blank) this.parts.push(node);
+    this.#text += blank ? spaced : transformed(spaced, style);
   }
 
   breakLine(): void {
@@ -30,8 +32,8 @@ export class Run {
   }
 
   box(): Rect {
-    const last = this.parts.findLast((part) => part.getRootNode() === this.first.getRootNode());
-    return rangeOver(this.first, last).getBoundingClientRect();
+    const last = this.parts.findLast((part) => part === this.first || part.getRootNode() === this.first.getRootNode());
+    return boxOf(rangeOver(this.first, last));
   }
 
   /** It is the whole of a label, which its control shows as its name. */

@@ -2,8 +2,8 @@
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { Rect, UiNode } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
-import { describe } from "./describe.ts";
-import { childrenOf, focusedElement, isElement, isText, shadowOf, touches } from "./dom.ts";
+import { describe, isBare } from "./describe.ts";
+import { boxOf, childrenOf, focusedElement, isElement, isText, shadowOf, touches } from "./dom.ts";
 import { suspect } from "./hosts.ts";
 import { keyOf } from "./keys.ts";
 import { textOf } from "./names.ts";
@@ -17,6 +17,7 @@ const UNDRAWN = words("script style template noscript head defs title desc wbr")
 const LEAVES = words("iframe frame input textarea img canvas video audio progress meter object embed");
 const CONTAINERS = words("form list listitem table row article figure");
 const MEANINGFUL = "[aria-label], [aria-labelledby], [title], [tabindex], [draggable=true]";
+const EVIDENT = { opacityProperty: true, visibilityProperty: true };
 
 export interface WalkOptions {
   view: Rect;
@@ -38,6 +39,21 @@ interface Place {
   textOnly: boolean;
   collapsed?: boolean;
   depth: number;
+}
+
+/** An element with what has been asked about it so far. */
+interface Visited {
+  element: Element;
+  tag: string;
+  box: Rect;
+  style: CSSStyleDeclaration;
+  drawn: boolean;
+  bare: boolean;
+}
+
+/** A box without a name takes no line of a snapshot, and so little of the limit. */
+function costOf({ role, name }: UiNode): number {
+  return !name && (role === "paragraph" || role === "generic") ? 0.125 : 1;
 }
 
 export class Walk {
@@ -68,7 +84,7 @@ export class Walk {
     const tag = element.localName;
     if (UNDRAWN.has(tag)) return;
     const { wanted, view, exhaustive } = this.#options;
-    const box = element.getBoundingClientRect();
+    const box = boxOf(element);
     const onPath = wanted.path.has(element);
     const whole = !outer.collapsed && (wanted.whole.has(element) || (outer.whole && this.#spare > 0));
     const near =
@@ -79,44 +95,50 @@ export class Walk {
       return;
     }
     const style = getComputedStyle(element);
-    if (!element.checkVisibility() && style.display !== "contents") {
+    // Most elements are plain to see and have no attribute that bears on a reading. Two calls tell, in place of dozens.
+    const evident = element.checkVisibility(EVIDENT);
+    const bare = isBare(element);
+    if (!evident && !element.checkVisibility() && style.display !== "contents") {
       if (this.#isAskedFor(element) && element.matches("input[type=file]")) this.#add(element, "button", box, outer);
       this.hidden.push(element);
       return;
     }
-    const muted = element.getAttribute("aria-hidden") === "true";
+    const muted = !bare && element.getAttribute("aria-hidden") === "true";
     const textOnly =
       outer.textOnly || (muted && !CONTROLS.has(outer.parent.role) && isPlainlyVisible(element, box, outer.clip));
-    if (!onPath && ((muted && !textOnly) || element.hasAttribute("inert"))) this.#framesIn(element, outer);
+    if (!onPath && ((muted && !textOnly) || (!bare && element.hasAttribute("inert")))) this.#framesIn(element, outer);
     else if (tag === "br") this.#open?.run.breakLine();
     else {
       const { parent, depth } = outer;
-      const clip = escapes(element, style) ? view : outer.clip;
+      const clip = outer.clip === view || escapes(element, style) ? view : outer.clip;
       const collapsed = outer.collapsed && clip !== view;
-      const transparent = outer.transparent || isTransparent(element, style);
+      const transparent = outer.transparent || (!evident && isTransparent(element, style));
       if (transparent !== outer.transparent) this.hidden.push(element);
-      this.#enter(element, box, style, {
-        parent,
-        clip,
-        whole,
-        transparent,
-        textOnly: textOnly || muted,
-        collapsed,
-        depth,
-      });
+      const drawn = evident || style.visibility === "visible";
+      this.#enter(
+        { element, tag, box, style, drawn, bare },
+        {
+          parent,
+          clip,
+          whole,
+          transparent,
+          textOnly: textOnly || muted,
+          collapsed,
+          depth,
+        },
+      );
     }
   }
 
-  #enter(element: Element, box: Rect, style: CSSStyleDeclaration, place: Place): void {
+  #enter({ element, tag, box, style, drawn, bare }: Visited, place: Place): void {
     const { display } = style;
     const inline = display === "inline" || display === "contents";
     const clips = !inline && place.depth > 0 && element !== document.body && style.overflow !== "visible";
     const virtual = clips && touches(box, place.clip) && isVirtual(element);
-    const control = hiddenControl(element);
+    const control = tag === "label" ? hiddenControl(element) : undefined;
     const role = roleOf(control ?? element);
-    const drawn = style.visibility === "visible";
-    const matters =
-      role !== "generic" || virtual || (!inline && element.hasAttribute("id")) || element.matches(MEANINGFUL);
+    const marked = (): boolean => (!inline && element.hasAttribute("id")) || element.matches(MEANINGFUL);
+    const matters = role !== "generic" || virtual || (!bare && marked());
     const ownNode = drawn && (role === "iframe" || (matters && !place.textOnly) || this.#isAskedFor(element));
     const shadow = shadowOf(element);
     if (shadow) this.roots.push(shadow);
@@ -124,7 +146,7 @@ export class Walk {
     if (!drawn) this.hidden.push(element);
 
     if (ownNode || !inline) this.#endRun();
-    const node = ownNode ? this.#add(control ?? element, role, box, place) : undefined;
+    const node = ownNode ? this.#add(control ?? element, role, box, place, bare && !control) : undefined;
     if (node && virtual) node.virtual = true;
     if (node && control) node.name = textOf(element) || node.name;
     const sought = place.whole || (!place.collapsed && this.#options.wanted.path.has(element));
@@ -134,7 +156,7 @@ export class Walk {
     if (clips && box.width * box.height === 0) inner.collapsed = true;
     if (element instanceof HTMLSelectElement) this.#optionsOf(element, node, sought);
     else if (place.depth >= LIMITS.depth) inner.parent.more = true;
-    else if (!LEAVES.has(element.localName) && !control) this.#children(element, style, drawn, inner);
+    else if (!LEAVES.has(tag) && !control) this.#children(element, style, drawn, inline, inner);
     if (ownNode || !inline) this.#endRun();
     if (node) this.#finish(element, node, box, place.parent, sought);
   }
@@ -152,7 +174,7 @@ export class Walk {
     if (isIcon || isShell || unseen) parent.children.pop();
     if (!unseen) return;
     parent.more = true;
-    this.#spare++;
+    this.#spare += costOf(node);
   }
 
   #isAskedFor(element: Element): boolean {
@@ -166,8 +188,8 @@ export class Walk {
     }
   }
 
-  #add(element: Element, role: string, box: Rect, place: Place): UiNode {
-    const node = describe(element, role, this.#focused);
+  #add(element: Element, role: string, box: Rect, place: Place, bare = false): UiNode {
+    const node = describe(element, role, this.#focused, bare);
     if (this.#options.wanted.hits.has(element)) node.hit = true;
     return this.#append(node, box, place);
   }
@@ -178,7 +200,7 @@ export class Walk {
     if (this.#options.bounds || node.role === "canvas" || node.role === "iframe") {
       node.bounds = { x: box.x, y: box.y, width: box.width, height: box.height };
     }
-    this.#spare--;
+    this.#spare -= costOf(node);
     place.parent.children.push(node);
     return node;
   }
@@ -194,12 +216,12 @@ export class Walk {
     }
   }
 
-  #children(element: Element, style: CSSStyleDeclaration, drawn: boolean, place: Place): void {
+  #children(element: Element, style: CSSStyleDeclaration, drawn: boolean, inline: boolean, place: Place): void {
     if (!element.firstChild && !shadowOf(element) && element.localName !== "slot") return;
-    if (style.contentVisibility === "hidden") return;
+    if (!inline && style.contentVisibility === "hidden") return;
     const folded = element instanceof HTMLDetailsElement && !element.open;
     const readsText = drawn && !place.transparent && !folded;
-    const long = !place.whole && !this.#options.exhaustive && !shadowOf(element);
+    const long = !inline && !place.whole && !this.#options.exhaustive && !shadowOf(element);
     const some = long ? skipAhead(element, style, place.clip, this.#options.wanted.path) : undefined;
     if (some) place.parent.more = true;
     for (const child of some ?? childrenOf(element)) {
