@@ -90,6 +90,10 @@ class WebDriver implements Driver {
     return browser ? watchBrowser(browser, listener) : (): void => {};
   }
 
+  async watchPixels(window: Window, listener: () => void, call: Call): Promise<() => void> {
+    return (await this.#tab(window, call)).drawing.watch(listener);
+  }
+
   async observe(app: App, listener: (input: UserInput) => void, call: Call): Promise<() => void> {
     const browser = await this.#browsers.of(app, call);
     return browser ? observeBrowser(browser, app, listener, call) : (): void => {};
