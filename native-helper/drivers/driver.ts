@@ -241,6 +241,8 @@ export interface Driver {
   prepare(window: Window, input: Input, foreground: boolean, call: Call): Promise<Delivery>;
   /** Resolves once changes to the app are being reported. Without it, and without a trace, the engine polls. */
   watch?(app: App, listener: (signal: Signal) => void, call: Call): Promise<() => void>;
+  /** Reports that a window's pixels changed, where the platform says so. */
+  watchPixels?(window: Window, listener: () => void, call: Call): Promise<() => void>;
   /** The window's own pixels, also when it is behind others. `hint` is the encoding wanted in the end. */
   capture(window: Window, call: Call, hint?: { format: "png" | "jpeg"; quality: number }): Promise<Capture>;
   /**
@@ -299,8 +301,6 @@ export interface DesktopDriver extends Driver {
   surfaces(call: Call): Promise<Surface[]>;
   readClipboard(call: Call): Promise<string>;
   writeClipboard(text: string, call: Call): Promise<void>;
-  /** Reports that a window's pixels changed, where the platform says so. */
-  watchPixels?(window: Window, listener: () => void, call: Call): Promise<() => void>;
   /** The system's own OCR, on a PNG. */
   recognize?(png: Buffer, call: Call): Promise<RecognizedText[]>;
   /** A slower way to the same app for when accessibility is broken, such as System Events. */

@@ -29,6 +29,8 @@ export interface Scene {
   places: Place[];
   /** When the reading began. */
   at: number;
+  /** What it was read to reach. */
+  seek?: Seek;
   /** The window's content could not be read. Its view is a bare root, and says nothing of what is there. */
   blind?: true;
   /** The element that took the place of the action's target, if the app rebuilt that. */
@@ -117,7 +119,7 @@ export async function readScene(site: Site, options: SceneOptions, scope: Scope)
         const seek: Seek | undefined = own ? request.seek : request.seek && { ...request.seek, point: undefined };
         return readView(place, { ...request, seek }, scope);
       });
-      return { views: await Promise.all(reads), places, at };
+      return { views: await Promise.all(reads), places, at, seek: request.seek };
     } catch (error) {
       const [place] = placesToRead(site, places, after, scope);
       if (orBlind && place && natureOf(place.window).mayBeBlind && hasCode(error, "unavailable")) {

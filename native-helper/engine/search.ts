@@ -12,7 +12,11 @@ import { inWindow } from "./sight/points.ts";
 import { parseKey, readsAs } from "./sight/text.ts";
 import type { Site } from "./site.ts";
 
-export type SearchOptions = SceneOptions & { prefer?: Preference };
+export type SearchOptions = SceneOptions & {
+  prefer?: Preference;
+  /** A scene of a moment ago, which serves as the first reading if it was read to reach this target too. */
+  recent?: Scene;
+};
 
 export interface Look {
   scene: Scene;
@@ -64,13 +68,29 @@ async function searchPixels(site: Site, scene: Scene, target: Target, scope: Sco
   );
 }
 
+function reaches(done: Seek = {}, wanted: Seek): boolean {
+  return Object.entries(wanted).every(([name, value]) => {
+    const had = done[name as keyof Seek];
+    return Array.isArray(value) ? value.every((each) => Array.isArray(had) && had.includes(each)) : value === undefined;
+  });
+}
+
+/** What one reading must reach to serve all of these targets, as far as they go by names, roles and refs. */
+export function seekForAll(targets: Target[], scope: Scope): Seek {
+  const seeks = targets.map((target) => seekFor(target, scope.refs));
+  const all = (name: "texts" | "roles" | "keys"): string[] | undefined =>
+    seeks.some((seek) => seek[name]) ? seeks.flatMap((seek) => seek[name] ?? []) : undefined;
+  return { texts: all("texts"), roles: all("roles"), keys: all("keys") };
+}
+
 /** Reads until the target has been looked for everywhere that it could be, and returns all of its matches. */
 export async function search(site: Site, given: Target, options: SearchOptions, scope: Scope): Promise<Look> {
   const target = given.kind === "point" ? inWindow(given, site, scope) : given;
-  const { prefer, ...request } = options;
+  const { prefer, recent, ...request } = options;
   const seek: Seek = { ...seekFor(target, scope.refs), ...request.seek };
-  let scene = await readScene(site, { ...request, seek }, scope);
-  if (await admitFrames(site, scene, target, scope)) return search(site, target, { ...options, after: scene }, scope);
+  let scene = recent && reaches(recent.seek, seek) ? recent : await readScene(site, { ...request, seek }, scope);
+  if (await admitFrames(site, scene, target, scope))
+    return search(site, target, { ...options, after: scene, recent: undefined }, scope);
   let matches = matchesIn(site, scene, target, scope, prefer);
   const cut = scene.views.some((view) => [...view.nodes()].some((node) => node.more ?? node.rows));
   if (

@@ -96,7 +96,7 @@ export class Mirror {
     for (const stop of this.#stops.splice(0)) stop();
   }
 
-  async #listen({ directory: { desktop }, call }: Scope): Promise<boolean> {
+  async #listen({ call }: Scope): Promise<boolean> {
     const { window, driver } = this.place;
     const keep = (stop: (() => void) | undefined): boolean => {
       if (stop) this.#stops.push(stop);
@@ -110,10 +110,7 @@ export class Mirror {
     const painted = (): void => {
       if (this.#state === "started") this.#camera.request(STROKES_MS);
     };
-    const watches = [
-      driver.watch?.(window.app, changed, call),
-      driver === desktop ? desktop.watchPixels?.(window, painted, call) : undefined,
-    ];
+    const watches = [driver.watch?.(window.app, changed, call), driver.watchPixels?.(window, painted, call)];
     const [tree, pixels] = await Promise.all(watches.map((watch) => watch?.then(keep, () => false)));
     this.#hearsPixels = pixels === true;
     return Boolean(tree || pixels);

@@ -29,8 +29,9 @@ export class Hunt {
 
   /** Reads the app, and knows a rebuilt element again. */
   async look(scope: Scope): Promise<Look> {
-    const options = { ...this.#options, after: this.#scene ?? this.#options.after };
-    const look = await search(this.site, this.target, options, scope);
+    const { recent, ...given } = this.#options;
+    const options = { ...given, after: this.#scene ?? given.after };
+    const look = await search(this.site, this.target, { ...options, recent: this.#scene ? undefined : recent }, scope);
     this.#scene = look.scene;
     return (look.matches.length === 0 && (await this.#lookRebuilt(options, scope))) || look;
   }

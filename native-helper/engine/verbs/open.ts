@@ -9,13 +9,16 @@ import { awaitAssertion } from "../condition.ts";
 import { frontOf, type Place } from "../directory.ts";
 import { judgeExpectation, outcomeOf } from "../judge.ts";
 import { laneOf, natureOf } from "../nature.ts";
+import { ownView } from "../scene.ts";
 import type { Handler, Scope } from "../scope.ts";
 import { enter, rememberPlace, runningApp, type Site } from "../site.ts";
+import type { View } from "../view.ts";
 import { admitOpening, requestOf } from "./open-request.ts";
 import { wholeWindow } from "./pointer.ts";
 import { snapshotOf } from "./snapshot.ts";
 
 const LOOK_MS = 60;
+const RECENT_MS = 100;
 /** How long a running app is given to show what it was asked to open. */
 const SHOW_MS = 4_000;
 
@@ -48,6 +51,14 @@ async function awaitWindow(
   }
 }
 
+/** The page as going to it has just read it, unless a prompt or a wait has come between. */
+function justRead(site: Site, { trail }: Scope): View | undefined {
+  const scene = trail.observed?.at(-1)?.after;
+  const view = scene && performance.now() - scene.at < RECENT_MS ? ownView(site, scene) : undefined;
+  const usable = view && natureOf(view.window).traced && view.withheld.size === 0 && !trail.args.expect;
+  return usable ? view : undefined;
+}
+
 /** Adds the first snapshot, and `expect`, to what opening came to. */
 async function present(site: Site, outcome: Outcome, args: Args<"open">, scope: Scope): Promise<Outcome> {
   const { gate, session, call } = scope;
@@ -65,10 +76,12 @@ async function present(site: Site, outcome: Outcome, args: Args<"open">, scope: 
     (await scope.listeners.during(site.place, call, (listener) =>
       awaitAssertion(site, assertion, { listener }, scope),
     ));
-  const snapshot = snapshotOf(site, {}, scope).catch((error: unknown): Omit<Outcome, "status"> => {
-    if (!natureOf(site.place.window).mayBeBlind || !hasCode(error, "unavailable")) throw error;
-    return { summary: `a screen that cannot be read: ${error.message}`, next: error.next };
-  });
+  const snapshot = snapshotOf(site, {}, scope, justRead(site, scope)).catch(
+    (error: unknown): Omit<Outcome, "status"> => {
+      if (!natureOf(site.place.window).mayBeBlind || !hasCode(error, "unavailable")) throw error;
+      return { summary: `a screen that cannot be read: ${error.message}`, next: error.next };
+    },
+  );
   const { summary, evidence = [], data, next } = await snapshot;
   const shown = {
     ...outcome,

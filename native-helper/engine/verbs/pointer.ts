@@ -11,6 +11,7 @@ import { isControl } from "../match.ts";
 import { aimOf, type Found, resolve } from "../resolve.ts";
 import { ownView, readScene, readSceneOrSkip, type Scene } from "../scene.ts";
 import type { Handler, Scope } from "../scope.ts";
+import { seekForAll } from "../search.ts";
 import type { Site } from "../site.ts";
 import type { View } from "../view.ts";
 import { clickMenu } from "./menu.ts";
@@ -122,8 +123,10 @@ export const scroll: Handler<"scroll"> = (args, scope) => {
 
 export const drag: Handler<"drag"> = (args, scope) =>
   act(args, "drag in it", scope, async (site, after) => {
-    const to = await resolve(site, args.to, { after, prefer: isControl }, scope);
-    const found = await resolve(site, args.target, { after: after && to.scene, prefer: isControl }, scope);
+    const seek = seekForAll([args.to, args.target].map(parseTarget), scope);
+    const to = await resolve(site, args.to, { after, seek, prefer: isControl }, scope);
+    const again = { after: after && to.scene, recent: to.scene, prefer: isControl };
+    const found = await resolve(site, args.target, again, scope);
     if (to.view.window.id !== found.view.window.id) {
       throw new Problem("unsupported", "the two ends of the drag are in different windows", {
         next: "Drag within one window.",

@@ -98,8 +98,14 @@ export const set: Handler<"set"> = (args, scope) =>
   holding(args, "change a value in it", scope, async (site, listener) => {
     const planner: Planner = async (_, after) => {
       let found = await resolveControl(site, args.target, { after }, scope);
-      // The options of a closed list are read only on request.
-      if (CHOOSERS.has(found.node.role)) {
+      // The options of a closed list are read only on request. A page's select gives all of them or none.
+      const { node, view } = found;
+      const whole =
+        natureOf(view.window).traced &&
+        node.role === "combobox" &&
+        node.expanded === undefined &&
+        optionsIn(node).length > 0;
+      if (CHOOSERS.has(node.role) && !whole) {
         found = await resolveControl(
           site,
           args.target,

@@ -112,7 +112,8 @@ function firstContact({ app }: Site, scope: Scope): string[] {
   return [...scope.directory.drivers.flatMap((driver) => driver.advice?.(app) ?? []), ...scope.introduce(app)];
 }
 
-export async function snapshotOf(site: Site, request: Request, scope: Scope): Promise<Outcome> {
+/** `recent` is a reading of the whole window that has just been made and needs no renewing. */
+export async function snapshotOf(site: Site, request: Request, scope: Scope, recent?: View): Promise<Outcome> {
   const { target, find, format, page = 1 } = request;
   const { place, places, app } = site;
   const read: Partial<ReadRequest> = { fresh: true, seek: find ? { texts: [find], thorough: true } : undefined };
@@ -122,7 +123,7 @@ export async function snapshotOf(site: Site, request: Request, scope: Scope): Pr
       window.kind === "popup" && driver === place.driver && scope.gate.shows(scope.session, window),
   );
   const look = async (): Promise<{ view: View; node?: UiNode }> => {
-    if (target === undefined) return { view: await readView(place, read, scope) };
+    if (target === undefined) return { view: recent ?? (await readView(place, read, scope)) };
     const found = await resolve(site, target, { fresh: true }, scope);
     if (!find || !found.node) return found;
     const view = await readView(found.view, { seek: { ...read.seek, keys: [found.node.key] } }, scope);
