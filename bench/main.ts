@@ -11,7 +11,8 @@ import { progress, report, TITLES } from "./table.ts";
 
 const ROW_LIMIT_MS = 240_000;
 
-const filter = new RegExp(process.argv[2] ?? "", "i");
+/** The rows that need VS Code run only when a filter asks for them. */
+const filter = new RegExp(process.argv[2] ?? "(?<!editor)$", "i");
 const wanted = SUITES.map(({ rows }) => rows.map(({ name }) => name).filter((name) => filter.test(name)));
 if (wanted.flat().length === 0) {
   console.error(`No row's name matches ${filter}. The names start with ${Object.keys(TITLES).join(", ")}.`);
