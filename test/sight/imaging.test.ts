@@ -76,25 +76,6 @@ test("the pictures least recently used are let go when they take too much memory
   expect(["s3", "s5", "s6"].map((id) => kept(id, session).id)).toEqual(["s3", "s5", "s6"]);
 });
 
-test("of an endless burst of raw pictures, each session keeps its newest and little else", () => {
-  const sessions = [session, { ...session } as typeof session];
-  const data = Buffer.alloc(10 * 2 ** 20);
-  const shown = Array.from({ length: 2_000 }, (_, index) => {
-    const each = { ...picture(`s${100 + index}`, { width: 9, height: 9 }), session: sessions[index < 2 ? 0 : 1] };
-    each.exposure.shot.image = { format: "bgrx", data, width: 9, height: 9 };
-    keep(each);
-    return each;
-  });
-  const isKept = (each: (typeof shown)[0]) => {
-    try {
-      return kept(each.id, each.session) === each;
-    } catch {
-      return false;
-    }
-  };
-  expect(shown.filter(isKept).map(({ id }) => id)).toEqual(["s100", "s101", "s2098", "s2099"]);
-});
-
 test("blobs hold every set pixel once, and no two of them touch", () =>
   fc.assert(
     fc.property(fc.array(upTo(2, 0), { minLength: 120, maxLength: 120 }), (values) => {

@@ -11,9 +11,6 @@ import type { Layer } from "./screen.ts";
 import { type Hint, type Shot, unitsOf } from "./shot.ts";
 
 const KEPT_BYTES = 96 * 2 ** 20;
-/** Pictures that come with no lull between them stay raw. Past this, only the newest of each session are kept so. */
-const RAW_BYTES = 24 * 2 ** 20;
-const NEWEST = 2;
 const KEPT_PICTURES = 500;
 const LULL_MS = 1_500;
 const KEPT_MS = 30 * 60_000;
@@ -45,24 +42,9 @@ export interface Kept {
 const album = new Map<string, Kept>();
 let timers: NodeJS.Timeout[] = [];
 
-/** Lets the least recently used go. The tiles of one capture count as one picture, and the newest always stays. */
-function trim(): void {
-  const stays = new Map<Exposure, boolean>();
-  const ranks = new Map<Session, number>();
-  let [count, bytes, raw] = [0, 0, 0];
-  for (const { id, session, exposure } of [...album.values()].reverse()) {
-    if (!stays.has(exposure)) {
-      const { image } = exposure.shot;
-      const [size, rank] = [image.data.length, (ranks.get(session) ?? 0) + 1];
-      const rawSize = "width" in image ? size : 0;
-      const crowds = rawSize > 0 && rank > NEWEST && raw + rawSize > RAW_BYTES;
-      const fits = stays.size === 0 || (!crowds && bytes + size <= KEPT_BYTES);
-      ranks.set(session, rank);
-      stays.set(exposure, fits);
-      if (fits) [bytes, raw] = [bytes + size, raw + rawSize];
-    }
-    if (!stays.get(exposure) || ++count > KEPT_PICTURES) album.delete(id);
-  }
+function bytesKept(): number {
+  const shots = new Set([...album.values()].map(({ exposure }) => exposure.shot));
+  return [...shots].reduce((sum, { image }) => sum + image.data.length, 0);
 }
 
 /** A screen's raw pixels take some twenty times the room of a PNG, but making one would hold up the reply. */
@@ -76,7 +58,10 @@ async function compact(): Promise<void> {
 export function keep(picture: Kept): void {
   album.delete(picture.id);
   album.set(picture.id, picture);
-  trim();
+  for (const [id, { exposure }] of album) {
+    if (album.size <= KEPT_PICTURES && bytesKept() <= KEPT_BYTES) break;
+    if (exposure !== picture.exposure) album.delete(id);
+  }
   for (const timer of timers) clearTimeout(timer);
   timers = [setTimeout(compact, LULL_MS).unref(), setTimeout(() => album.clear(), KEPT_MS).unref()];
 }
