@@ -8,7 +8,8 @@ interface Rule {
 }
 
 const OURS = /^(src|native-helper|webview-ui|scripts|test|bench)\//;
-const FOR_DRIVERS = /^(src\/protocol\/|native-helper\/(call\.ts|native\.ts|drivers\/driver\.ts|drivers\/common\/))/;
+const FOR_DRIVERS =
+  /^(src\/protocol\/|src\/client\/atomic\.ts|native-helper\/(call\.ts|native\.ts|drivers\/driver\.ts|drivers\/common\/))/;
 
 const driverOf = (path: string): string | undefined => /^native-helper\/drivers\/(?!common\/)([^/]+)\//.exec(path)?.[1];
 

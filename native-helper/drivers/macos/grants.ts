@@ -1,6 +1,7 @@
 /** The two permissions that the helper holds, and the way back when an update has cost it one. */
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { writeAtomically } from "../../../src/client/atomic.ts";
 import { MAC_HELPER } from "../../../src/protocol/macos.ts";
 import type { Call } from "../../call.ts";
 import type { Diagnosis } from "../driver.ts";
@@ -128,7 +129,7 @@ export class Grants {
 
   async #record(grant: Grant, hash: string | undefined): Promise<void> {
     const write = async (): Promise<void> =>
-      writeFile(
+      writeAtomically(
         this.#file,
         JSON.stringify({ version: 1, holders: { ...(await this.#holders()), [entryFor(grant)]: hash } }),
       );
