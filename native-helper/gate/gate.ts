@@ -246,6 +246,11 @@ export class Gate extends EventEmitter<{ change: [] }> {
     }
   }
 
+  /** What any of these sessions was answered about these subjects. */
+  answersAbout(sessions: Session[], keys: string[]): Answer[] {
+    return sessions.flatMap((session) => keys.flatMap((key) => this.#answersOf(session).get(key) ?? []));
+  }
+
   /** Drops what was answered for this session or any other about these subjects. */
   forgetAnswers(sessions: Session[], keys: string[]): void {
     for (const session of sessions) for (const key of keys) this.#answersOf(session).delete(key);

@@ -59,12 +59,15 @@ async function decide(
     const live = await meant(subject, false, services, call).catch(() => []);
     const keys = live.map(subjectKey);
     const named = (answer: messages.Remembered): boolean => matches(answer) || keys.includes(subjectKey(answer));
+    const passing = gate.answersAbout(sessions.all(), keys);
     // Forgetting a no opens a way, just as allowing does.
-    if (approvals.all().some((answer) => named(answer) && !answer.allow)) gate.requirePerson();
+    if (passing.includes("deny") || approvals.all().some((answer) => named(answer) && !answer.allow))
+      gate.requirePerson();
     const gone = ownFiles.write(() => approvals.forget(named));
     gate.forgetAnswers(sessions.all(), [...keys, ...gone.map(subjectKey)]);
-    return gone.length > 0
-      ? `Forgot ${gone.map(nameOf).join(" and ")}.`
+    if (gone.length > 0) return `Forgot ${gone.map(nameOf).join(" and ")}.`;
+    return passing.length > 0
+      ? `Forgot what was answered about ${quote(subject)} for the length of a session.`
       : `Nothing was remembered about ${quote(subject)}.`;
   }
   const answers = await meant(subject, decision === "allow", services, call);

@@ -120,6 +120,15 @@ describe("an app", () => {
     expect((await hand.call("snapshot", { app })).code).toBe("not-approved");
   });
 
+  test("that was denied on a card is asked about again after forget, which says so", async () => {
+    const app = await start({});
+    const user = await hand.approver(() => "deny");
+    expect((await hand.call("snapshot", { app })).code).toBe("denied");
+    expect((await hand.cli("forget", app)).stdout).toContain("Forgot what was answered");
+    user.decide = () => "session";
+    expect((await hand.call("snapshot", { app })).status).toBe("ok");
+  });
+
   test("that is a shell stays off under *, whether it is started or already runs", async () => {
     await start(OPEN);
     const user = await hand.approver(() => "always");
