@@ -85,8 +85,12 @@ export async function decode(image: Image): Promise<Bitmap> {
   return "width" in image ? pack(image) : unload(load(image));
 }
 
+/** Reading a compressed image's header is a trip to the thread pool, so it is made once. */
+const sizes = new WeakMap<Image, Size>();
+
 export async function sizeOf(image: Image): Promise<Size> {
-  const { width, height } = "width" in image ? image : await sharp(image.data).metadata();
+  const { width, height } = "width" in image ? image : (sizes.get(image) ?? (await sharp(image.data).metadata()));
+  sizes.set(image, { width, height });
   return { width, height };
 }
 
