@@ -71,6 +71,12 @@ export class Hands {
     await drained(this.#foreground.x, this.#window, patience, call, 0);
   }
 
+  /** Whether a drag may be carrying data, and is not just moving a handle. */
+  async isCarrying(): Promise<boolean> {
+    const { x } = this.#foreground;
+    return Boolean(await x.core.ask<number>("GetSelectionOwner", await x.atom("XdndSelection")));
+  }
+
   /** A click meant for a list would go to the window behind it if it came before the list had opened. */
   async awaitMenu(call: Call): Promise<void> {
     call.step("waiting for the list to open");

@@ -17,7 +17,9 @@ const BUTTONS = { left: 1, middle: 2, right: 3 } as const;
 const WHEEL = { up: 4, down: 5, left: 6, right: 7 } as const;
 /** About how far one notch of the wheel scrolls. */
 const NOTCH_PIXELS = 80;
+/** A toolkit takes in one motion a frame. It needs one to start a drag, and others to find what is under it. */
 const DRAG_STEP_MS = 16;
+const DRAG_STEPS = 3;
 /** Rows that one notch scrolls in Qt, as it comes. */
 const NOTCH_ROWS = 3;
 
@@ -113,15 +115,22 @@ export function dragging(scene: Scene, { from, to, duration }: Extract<Input, { 
     route: "real pointer",
     async aim(hands: Hands, aiming: Call): ReturnType<Gesture["aim"]> {
       const end = await onScreen(scene, to, hands);
-      const steps = Math.max(8, Math.round(duration / DRAG_STEP_MS));
+      const steps = Math.max(DRAG_STEPS, Math.round(duration / DRAG_STEP_MS));
       const travel = async (call: Call, start: Point): Promise<void> => {
         for (let step = 1; step <= steps; step++) {
-          await call.sleep(Math.max(DRAG_STEP_MS, duration / steps));
           const along = (axis: "x" | "y"): number =>
             Math.round(start[axis] + ((end[axis] - start[axis]) * step) / steps);
           await hands.move({ x: along("x"), y: along("y") }, () => call.markSent());
+          await call.sleep(Math.max(DRAG_STEP_MS, duration / steps));
         }
-        await call.sleep(4 * DRAG_STEP_MS);
+        await hands.drain(call);
+        if (!(await hands.isCarrying())) return;
+        // What is dropped is taken only where its receiver has had the time to accept it.
+        for (const x of [end.x + 1, end.x]) {
+          await hands.move({ x, y: end.y }, () => call.markSent());
+          await call.sleep(2 * DRAG_STEP_MS);
+          await hands.drain(call);
+        }
       };
       const pressing = pointing(scene, from, (_, call, start) =>
         hands.holding(BUTTONS.left, [], call, () => travel(call, start)),
