@@ -39,6 +39,26 @@ test("opening a row leaves no other selected", async () => {
   expect(app.events()).toEqual([["open", ["File 4"]]]);
 });
 
+test.each([
+  ["in front", "File 5"],
+  ["behind", "File 3"],
+])("keys act on the row that was clicked in a window that is %s", async (place, row) => {
+  await app.call("window", { action: "raise" });
+  const mine = place === "behind" ? await stage.userWindow() : undefined;
+  const before = await stage.userState();
+  expect((await app.call("click", { target: `row "${row}"` })).status).toBe("verified");
+  expect(await stage.userState()).toEqual(before);
+  await app.call("press", { keys: "enter", ...foreground });
+  expect(app.events()).toEqual([["open", [row]]]);
+  mine?.child.kill();
+});
+
+test("the quickest drag still drops what it carries", async () => {
+  const reply = await app.call("drag", { target: "Parcel", to: "Tray", duration: 0, ...foreground });
+  expect(reply.status, reply.text).toBe("verified");
+  await expect.poll(() => app.events()).toEqual([["drop", "parcel"]]);
+});
+
 test("a view with a role of its own is scrolled in the background", async () => {
   const reply = await app.call("scroll", { direction: "down" });
   expect(reply.status, reply.text).toBe("verified");

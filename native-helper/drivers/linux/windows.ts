@@ -195,6 +195,8 @@ export class Windows {
             (kind === "popup") === isPopup(element) ||
             (kind !== "popup" && element.role === ROLE.window)),
       )
+      // Nothing that merely lies in the same place stands in for a frame that has just gone.
+      .filter(({ look }) => !this.#closing.has(key) || look.name === title)
       .map((frame) => ({ frame, unlike: distance(frame, title, bounds, active) }))
       .filter(({ unlike }) => Number.isFinite(unlike))
       .sort((a, b) => a.unlike - b.unlike);

@@ -8,6 +8,7 @@ import { has } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { keysymOf } from "../x11/keyboard.ts";
 import { comboOf, goingTo } from "./controls.ts";
+import { catchUpCursor } from "./cursor.ts";
 import type { Hands } from "./hands.ts";
 import { action, message, post } from "./message.ts";
 import { clicking, dragging, type Gesture, plainClick, pointing, wheeling, wheelingTo, wheelTo } from "./pointing.ts";
@@ -33,9 +34,9 @@ function keying(scene: Scene, node: UiNode | undefined, chords: Chord[]): Gestur
     chords,
     async aim(hands: Hands, call: Call): ReturnType<Gesture["aim"]> {
       const type = (sending: Call): Promise<void> => hands.type(chords, sending);
+      if (!node || (element && element === scene.frame)) return catchUpCursor(scene, call).then(() => type);
       const cell = element && isSheetCell(element);
-      if (!node || (element && !cell && (element === scene.frame || has(await element.states(), "focused"))))
-        return type;
+      if (element && !cell && has(await element.states(), "focused")) return type;
       if (element && element.link.toolkit !== "gtk4") {
         const moves = cell ? goingTo(element) : [message(element, "Component.GrabFocus")];
         await post(moves, call, () => call.signal.throwIfAborted());

@@ -10,6 +10,7 @@ import type { Memory } from "../atspi/memory.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { waylandRefusal } from "../desktop.ts";
 import { act, activate, cellOf, click, select } from "./controls.ts";
+import { withCursor } from "./cursor.ts";
 import { stepNumber, withLengthCheck, writeNumber, writeText } from "./editing.ts";
 import type { Foreground } from "./foreground.ts";
 import { gestureFor } from "./gestures.ts";
@@ -239,5 +240,5 @@ export async function chooseRoute(
   const secret = input.kind === "type" && node?.password ? accessible(scene, node) : undefined;
   if (secret && input.kind === "type") delivery = await withLengthCheck(delivery, secret, input);
   const readBack = !secret && !delivery.foreground && (input.kind === "type" || input.kind === "number");
-  return scene.frame ? withMemory(delivery, scene.frame.link.memory, readBack) : delivery;
+  return scene.frame ? withMemory(withCursor(delivery, scene, input), scene.frame.link.memory, readBack) : delivery;
 }
