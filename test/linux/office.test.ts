@@ -104,6 +104,18 @@ test("a cell is clicked, a shortcut is pressed and the sheet is scrolled in the 
   mine.child.kill();
 });
 
+test("a row of a drop-down list is chosen, not just highlighted", async () => {
+  await verified("click", { target: "A2" });
+  await verified("click", { target: "menu:Data > Sort", expect: { target: "Sort Key 1", timeout: 50_000 } });
+  const list = 'group "Sort Key 2" > button';
+  await verified("click", { target: list, expect: { target: 'row "B"', timeout: 50_000 } });
+  expect((await call("click", { target: 'row "B"' })).code).toBe("needs-foreground");
+  await verified("click", { target: 'row "B"', foreground });
+  // The third key is offered once the second has been chosen.
+  await expect.poll(async () => (await call("snapshot")).text).toMatch(/group "Sort Key 3" e\d+\n/);
+  await verified("click", { target: "Cancel" });
+});
+
 test("a paragraph in Writer is read and written", async () => {
   await verified("click", {
     target: "menu:File > New > Text Document",

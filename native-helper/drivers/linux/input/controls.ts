@@ -78,6 +78,8 @@ export async function select(element: Element): Promise<Delivery | undefined> {
   if (combo) return toolkit === "atk" ? selectChild(combo, element) : undefined;
   if (isSheetCell(element)) return byBus("accessibility selection", ...goingTo(element));
   const cell = cellOf(element);
+  // A table in a popup is a drop-down list, as in LibreOffice, where selecting a row only highlights it.
+  if (cell?.lineage().some(({ role }) => role === ROLE.window)) return undefined;
   // Selecting leaves Qt's current row where it was, and that is the one that most apps then act on.
   if (cell) return toolkit === "qt" ? undefined : selectRow(cell);
   if (element.role === ROLE.tab && toolkit === "qt") return byAction(await action(element, "press"));
