@@ -293,6 +293,8 @@ export interface RecognizedText {
 export interface DesktopDriver extends Driver {
   /** The app that a process belongs to. */
   identify(pid: number, call: Call): Promise<App | undefined>;
+  /** The names of the installed apps, each as `locate` takes it. */
+  installedNames?(call: Call): Promise<string[]>;
   /** The primary display first. */
   displays(call: Call): Promise<Display[]>;
   /** A part of the desktop as a person sees it. */

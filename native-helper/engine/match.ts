@@ -145,7 +145,10 @@ export function matchMenu(
   let hits: UiNode[] = [];
   for (const [depth, name] of path.entries()) {
     const within = depth === 0 ? [...view.nodes()] : hits.flatMap((node) => [...walk(node)].slice(1));
-    const parts = within.filter((node) => MENU_PARTS.has(node.role));
+    // Some pages give no role to an item that opens a submenu.
+    const parts = within.filter(
+      (node) => MENU_PARTS.has(node.role) || (node.role === "text" && view.parent(node)?.role === "menu"),
+    );
     const level = (node: UiNode): number => view.line(node).filter(({ role }) => MENU_PARTS.has(role)).length;
     let found = byName(parts, { name }, undefined);
     const top = Math.min(...found.map(level));

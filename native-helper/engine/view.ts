@@ -17,6 +17,7 @@ const MUTE = new Set([
   "tabpanel",
   "none",
 ]);
+const FIELDS = new Set(["textbox", "searchbox", "combobox", "spinbutton", "slider"]);
 const FRAMES = new Set(["window", "document", "iframe"]);
 const ITEMS = new Set(["row", "listitem", "treeitem", "option", "article"]);
 
@@ -34,6 +35,13 @@ function isNoise(node: UiNode, parent: UiNode): boolean {
   const name = node.name.trim();
   if (node.role === "text" || node.role === "generic") return name === "" || name === parent.name.trim();
   return name === "" || (name === parent.name && node.children.length === 0);
+}
+
+/** Many apps do not tie a label to its field. The colon says that the text is about what follows it. */
+function captionOf({ role, description, offscreen }: UiNode, before: UiNode | undefined): string {
+  // A text that is out of view is in some reads only, and the name must not come and go with it.
+  if (!FIELDS.has(role) || description || before?.role !== "text" || before.offscreen !== offscreen) return "";
+  return /^.{1,60}[:：]$/.test(before.name) ? before.name : "";
 }
 
 /** A window's tree as an agent sees it: without noise, passwords or withheld pages, and with a way up. */
@@ -122,6 +130,7 @@ export class View {
     const origin = raw.url !== undefined && FRAMES.has(raw.role) ? options.withhold?.(raw.url) : undefined;
     const node: UiNode = origin === undefined ? { ...raw, children: [] } : placeholder(raw, origin);
     if (node.password) node.value = undefined;
+    node.name ||= captionOf(node, parent?.children.at(-1));
     this.#byKey.set(node.key, node);
     if (parent) {
       parent.children.push(node);

@@ -30,7 +30,7 @@ test("set takes the option that a combobox suggests, once, and says so when ther
 
 test("a name is found without its shortcut, and a label leads to its field", async () => {
   const page = await web.show(`<button onclick="this.remove()">Run (Shift+Enter)</button><button>Delete (all)</button>
-    <p>Time: <input id=at></p>`);
+    <p>Time <input id=at></p>`);
   expect((await page.call("click", { target: "Run" })).status).toBe("verified");
   expect((await page.call("click", { target: "Delete" })).code).toBe("not-found");
   expect((await page.call("type", { target: "Time", text: "10:00" })).text).toMatch(/after it is:\n.*textbox/);
@@ -58,4 +58,37 @@ test("a name typed with plain quotes finds typographic ones, also out of view", 
 test("a row that reaches past the edge is told once", async () => {
   const page = await web.show(`<table style="width: 4000px"><tr><th>Name<th>Town<tr><td>Ann<td>Oslo</table>`);
   expect((await page.call("snapshot")).text.match(/Oslo/g)).toHaveLength(1);
+});
+
+test("a nameless field goes by the text with a colon before it, and not by one after it", async () => {
+  const page = await web.show(`<p>Date: <input id=day> Time: <input id=at> km <input id=far></p>`);
+  expect((await page.call("type", { target: "Time", text: "10:00" })).status).toBe("verified");
+  expect((await page.call("type", { target: "km", text: "3" })).status).toBe("refused");
+  expect(await page.evaluate("[day.value, at.value, far.value]")).toEqual(["", "10:00", ""]);
+});
+
+test("a menu path leads through an item that has no role", async () => {
+  const page = await web.show(`<div role=menubar><span role=menuitem onclick="items.hidden = false">File</span></div>
+    <ul id=items role=menu hidden><li role=presentation onclick="kinds.hidden = false">New<li role=menuitem>Open</ul>
+    <ul id=kinds role=menu hidden><li role=menuitem onclick="document.title = 'Made'">Note</ul>`);
+  expect((await page.call("click", { target: "menu:File > New > Note" })).status).toBe("verified");
+  expect(await page.evaluate("document.title")).toBe("Made");
+});
+
+test("a file is chosen through a button that says it is not pressed", async () => {
+  const person = await web.deskhand.approver(() => "once");
+  const page = await web.show(`<button aria-pressed=false onclick="file.click()">Upload</button>
+    <input id=file type=file hidden onchange="document.title = this.files[0].name">`);
+  expect((await page.call("set", { target: "Upload", value: import.meta.filename })).status).toBe("verified");
+  expect(await page.evaluate("document.title")).toBe("everyday.test.ts");
+  person.close();
+});
+
+test("a menu path goes on through a menu that an earlier miss left open", async () => {
+  const page = await web.show(`<div role=menubar><div role=menuitem aria-expanded=false
+      onclick="this.ariaExpanded = !(items.hidden = !items.hidden)">File</div></div>
+    <div role=menu id=items hidden><div role=menuitem onclick="document.title = 'Kept'">Keep</div></div>`);
+  expect((await page.call("click", { target: "menu:File > Kep" })).code).toBe("not-found");
+  expect((await page.call("click", { target: "menu:File > Keep" })).status).toBe("verified");
+  expect(await page.evaluate("document.title")).toBe("Kept");
 });

@@ -164,7 +164,7 @@ async function findField(
   if (fields.length === 1 && !node) return { ...found, node: fields[0] };
   if (fields.length === 0 && ![...found.view.nodes()].some(isControl)) return found;
   throw new Problem("not-found", "no text field has the focus", {
-    next: "Give a target, such as:",
+    next: fields.length > 0 ? "Give a target, such as:" : "None is in view: open one first.",
     lines: fields.slice(0, 8).map((field) => `${label(field)} ${scope.refs.of(field, found.view)}`),
   });
 }

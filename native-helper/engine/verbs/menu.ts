@@ -93,6 +93,11 @@ async function walkMenu(
       throw new Problem(error.code, `opened the menu, but ${error.message}`, { lines: error.lines });
     });
     const last = depth === rest.length;
+    // A click would close a menu that is open already.
+    if (!last && found.node?.expanded) {
+      rest = rest.slice(depth);
+      continue;
+    }
     const outcome = await actOnce(
       site,
       last ? args : { ...args, expect: undefined },

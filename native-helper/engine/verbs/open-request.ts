@@ -1,13 +1,16 @@
 /** What `open` is asked to open, and the approvals that this needs. */
 import { statSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { distance } from "fastest-levenshtein";
 import { Problem } from "../../../src/protocol/errors.ts";
-import { quote } from "../../../src/protocol/text.ts";
+import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { App, OpenRequest } from "../../drivers/driver.ts";
 import { existingPath } from "../paths.ts";
 import type { Scope } from "../scope.ts";
+import { isOffered } from "../site.ts";
 
+const SUGGESTIONS = 5;
 const RUNNABLE =
   /\.(?:desktop|command|tool|terminal|app|workflow|scpt|sh|appimage|jar|pkg|webloc|fileloc|inetloc)\/?$/i;
 
@@ -81,4 +84,21 @@ export async function admitOpening(app: App, { url, path, profile }: OpenRequest
       call,
     );
   }
+}
+
+/** The refusal for an app that is not there, with the installed ones whose names come closest. */
+export async function notInstalled(name: string, scope: Scope): Promise<Problem> {
+  const { directory, call } = scope;
+  const wanted = fold(name);
+  const gap = (other: string): number =>
+    Math.min(...[other, ...other.split(" ")].map((part) => distance(fold(part), wanted)));
+  const close = ((await call.race(Promise.resolve(directory.desktop.installedNames?.(call)))) ?? [])
+    .filter((other) => gap(other) <= wanted.length / 2)
+    .sort((a, b) => gap(a) - gap(b))
+    .slice(0, SUGGESTIONS);
+  const apps = await call.race(Promise.all(close.map((other) => directory.desktop.locate(other, call))));
+  const lines = close.filter((_, index) => apps[index] && isOffered(apps[index], scope)).map((other) => quote(other));
+  const next =
+    lines.length > 0 ? "Installed apps with a similar name:" : "Give its name as the system shows it, or its id.";
+  return new Problem("no-app", `no installed app is called ${quote(name)}`, { next, lines });
 }

@@ -13,7 +13,7 @@ import { ownView } from "../scene.ts";
 import type { Handler, Scope } from "../scope.ts";
 import { enter, rememberPlace, runningApp, type Site } from "../site.ts";
 import type { View } from "../view.ts";
-import { admitOpening, requestOf } from "./open-request.ts";
+import { admitOpening, notInstalled, requestOf } from "./open-request.ts";
 import { wholeWindow } from "./pointer.ts";
 import { snapshotOf } from "./snapshot.ts";
 
@@ -121,10 +121,7 @@ export const open: Handler<"open"> = async (args, scope) => {
     throw error;
   });
   const app = running ?? (await directory.locate(args.app.trim(), call));
-  if (!app)
-    throw new Problem("no-app", `no installed app is called ${quote(args.app)}`, {
-      next: "Give its name as the system shows it, or its id.",
-    });
+  if (!app) throw await notInstalled(args.app, scope);
   gate.screen(session, app);
   const request = requestOf(args, app, scope);
   const what = request.url ?? request.path;

@@ -57,10 +57,10 @@ function planNumber(found: Found, node: UiNode, value: Value): Plan {
 function planSet(found: Found & { node: UiNode }, value: Value, scope: Scope): Plan | undefined {
   const { node } = found;
   const text = String(value);
-  if (node.checked !== undefined) return planToggle(found, node, value);
   // Pages often hide the real input behind a button, and empty it as soon as they have taken the file.
   const inPage = natureOf(found.view.window).custom;
   const opensChooser = inPage && /^(?:button|link|text|menuitem)$/.test(node.role) && /^~?\//.test(text);
+  if (node.checked !== undefined && !opensChooser) return planToggle(found, node, value);
   if (node.actions?.includes("files") || opensChooser) {
     const paths = text
       .split("\n")
