@@ -85,7 +85,11 @@ export class Inspector implements vscode.Disposable {
   }
 
   #showBadge(): void {
-    const badge = (value: number): vscode.ViewBadge => ({ value, tooltip: `${plural(value, "question")} for you` });
+    // A badge of 0 is not drawn, but its tooltip would still be added to the icon's.
+    const badge = (value: number): vscode.ViewBadge => ({
+      value,
+      tooltip: value > 0 ? `${plural(value, "question")} for you` : "",
+    });
     const unopened = this.#side ? 0 : this.#waiting;
     void vscode.commands.executeCommand("setContext", "deskhand.waitingUnopened", unopened > 0);
     this.#standIn.badge = badge(unopened);
