@@ -67,7 +67,7 @@ export class StoredFile<T> {
   readonly #label: string;
   readonly #schema: z.ZodType<T>;
   readonly #empty: T;
-  #cached: { stamp: string; value: T } | undefined;
+  #cached: { stamp: string; value: T; filled: boolean } | undefined;
 
   constructor(path: string, label: string, schema: z.ZodType<T>, empty: T) {
     this.path = path;
@@ -84,7 +84,11 @@ export class StoredFile<T> {
   read(): T {
     const stamp = this.stamp();
     if (this.#cached?.stamp !== stamp) {
-      this.#cached = { stamp, value: readJson(this.path, this.#label, this.#schema) ?? this.#empty };
+      const size = statsOf(this.path)?.size;
+      // A save that failed or is half done leaves an empty file, which must not lift what the file forbade.
+      if (size === 0 && this.#cached?.filled) throw unreadable(this.#label, "it has become empty; {} is the defaults");
+      const value = readJson(this.path, this.#label, this.#schema) ?? this.#empty;
+      this.#cached = { stamp, value, filled: Boolean(size) };
     }
     return this.#cached.value;
   }
@@ -101,6 +105,6 @@ export class StoredFile<T> {
 
   write(value: T): void {
     writeJson(this.path, value);
-    this.#cached = { stamp: this.stamp(), value };
+    this.#cached = { stamp: this.stamp(), value, filled: true };
   }
 }

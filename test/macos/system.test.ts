@@ -36,6 +36,7 @@ describe("apps", () => {
     for (const name of ["form", "Form.app", "com.example.Form"])
       expect(await locate(name)).toMatchObject({ name: "Form", running: false, signer: "TEAM123456" });
     expect(await locate("Agent")).toMatchObject({ pid: agent.pid });
+    expect(await within(async (call) => mac.driver.installedNames?.(call))).toContain("Form");
     expect(await locate("../Applications/Form")).toBeUndefined();
     expect(await within((call) => mac.driver.identify(2 ** 40, call))).toBeUndefined();
     expect(mac.runs).toEqual([]);

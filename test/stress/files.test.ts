@@ -46,7 +46,7 @@ test.each([
   await hand.cli("deny", "https://one.example");
   writeFileSync(path("control.json"), '{"version":1,"paused":false,"stops":[]}');
   const whole = read(name);
-  for (const stump of stumps(whole)) {
+  for (const stump of ["", ...stumps(whole)]) {
     writeFileSync(path(name), stump);
     expect([(await click()).code, read(name)]).toEqual([code, stump]);
   }

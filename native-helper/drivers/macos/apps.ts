@@ -75,7 +75,9 @@ export class Apps {
     const regular = matches.find((app) => app.regular);
     if (regular) return (await this.#identity(regular, call)).app;
     // A widget or an extension often runs under the name of an app that does not.
-    const path = (name.includes(".") ? workspace.pathOf(name) : undefined) ?? (await this.#onDisk(sought));
+    const path =
+      (name.includes(".") ? workspace.pathOf(name) : undefined) ??
+      (await this.#onDisk()).find((each) => fold(basename(each, ".app")) === sought);
     const running = path ? workspace.running().find((app) => app.path === path) : matches[0];
     if (running) return (await this.#identity(running, call)).app;
     if (!path) return undefined;
@@ -106,14 +108,16 @@ export class Apps {
     }
   }
 
+  async installedNames(): Promise<string[]> {
+    return (await this.#onDisk()).map((path) => basename(path, ".app"));
+  }
+
   /** Looks one folder deep, where Utilities and the suites of some makers lie. */
-  async #onDisk(sought: string): Promise<string | undefined> {
+  async #onDisk(): Promise<string[]> {
+    const isApp = (path: string): boolean => path.endsWith(".app");
     const top = (await Promise.all(this.#mac.host.applications.map(entries))).flat();
-    const isSought = (path: string): boolean => path.endsWith(".app") && fold(basename(path, ".app")) === sought;
-    return (
-      top.find(isSought) ??
-      (await Promise.all(top.filter((path) => !path.endsWith(".app")).map(entries))).flat().find(isSought)
-    );
+    const inner = await Promise.all(top.filter((path) => !isApp(path)).map(entries));
+    return [...top, ...inner.flat()].filter(isApp);
   }
 
   async #identity(found: Partial<Running> & { path: string }, call: Call): Promise<Identity> {

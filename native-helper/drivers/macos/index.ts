@@ -61,6 +61,7 @@ export function createMacDriver(home: string, host: MacHost = systemHost()): Des
     name: "macos",
     apps: async (call) => mac().apps.list(call),
     locate: async (name, call) => mac().apps.locate(name, call),
+    installedNames: async () => mac().apps.installedNames(),
     identify: async (pid, call) => (await mac().apps.identify(pid, call))?.app,
     windows: async (app, call) => listWindows(mac(), app, call),
     read: async ({ app, id }, request, call) => (await mac().connect(app, call)).read(id, request, call),
