@@ -63,7 +63,10 @@ async function landmarks(table: Element): Promise<Spot[][]> {
   const { x, y, width, height } = (await table.box()) ?? { x: 0, y: 0, width: 0, height: 0 };
   const at = (left: number, top: number): Promise<Reference | undefined> =>
     table.ask("Component.GetAccessibleAtPoint", "iiu", left, top, table.link.coordinates);
-  const selected = table.ask<Reference>("Selection.GetSelectedChild", "i", 0);
+  // The app logs an error when it is asked for a selected cell and has none.
+  const selected = table
+    .get<number>("Selection", "NSelectedChildren")
+    .then((count) => (count ? table.ask<Reference>("Selection.GetSelectedChild", "i", 0) : undefined));
   return Promise.all(
     [at(x + 2, y + 2), at(x + width - 3, y + height - 3), selected].map(async (finding) =>
       spotOf((await table.link.passing(await finding)?.get<string>("Accessible", "Name")) ?? ""),
