@@ -1,5 +1,5 @@
 /** Apps that we did not write, used as a new user would. */
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Reply } from "../support/agent.ts";
@@ -110,4 +110,18 @@ test("an installed app is opened with a file, and the user keeps the focus", asy
     await verified(stage.deskhand.call("window", { app: "Mousepad", action: "quit" }));
   }
   expect((await stage.deskhand.call("open", { app: "touch" })).code).toBe("no-app");
+});
+
+test("a misspelt name is answered with those of listed apps that are offered", async () => {
+  const folder = join(stage.desktop.env.XDG_DATA_HOME as string, "applications");
+  mkdirSync(folder, { recursive: true });
+  const entries = {
+    Abacus: "Exec=true",
+    "Abacus Vault": "Exec=false\nCategories=Security;",
+    "Abacus Agent": "Exec=yes\nNoDisplay=true",
+  };
+  for (const [name, rest] of Object.entries(entries))
+    writeFileSync(join(folder, `${name}.desktop`), `[Desktop Entry]\nType=Application\nName=${name}\n${rest}\n`);
+  const suggested = async () => (await stage.deskhand.call("open", { app: "Abakus" })).text.match(/"Abacus[^"]*"/g);
+  await expect.poll(suggested).toEqual(['"Abacus"']);
 });

@@ -17,7 +17,7 @@ import type {
   UserInput,
   Window,
 } from "../driver.ts";
-import { findInstalled, identify, namesByClass } from "./apps/identity.ts";
+import { findInstalled, identify, installedNames, namesByClass } from "./apps/identity.ts";
 import { ask, asking } from "./ask.ts";
 import { readFrame } from "./atspi/read.ts";
 import { switchOn } from "./atspi/session.ts";
@@ -98,6 +98,10 @@ class LinuxDriver implements DesktopDriver {
 
   async identify(pid: number): Promise<App | undefined> {
     return asking.has(pid) ? undefined : identify(pid);
+  }
+
+  async installedNames(): Promise<string[]> {
+    return installedNames();
   }
 
   async locate(name: string): Promise<App | undefined> {

@@ -168,6 +168,11 @@ export function findInstalled(name: string): { app: App; entry: Entry } | undefi
   return undefined;
 }
 
+/** The apps that the desktop's menu lists. */
+export function installedNames(): string[] {
+  return [...new Set(installed().flatMap(({ entry }) => (entry.unlisted ? [] : entry.name)))];
+}
+
 /** The names of the other entries of this app that its windows, by their classes, stand for. */
 export function namesByClass(app: App, classes: string[]): string[] {
   const own = installed().filter(
