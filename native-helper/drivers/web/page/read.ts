@@ -53,7 +53,8 @@ export function keepInSight(node: Node): void {
 
 /** What a look at the screen finds. The walk skips what is out of view, and would miss a bar declared at the end. */
 function probe(view: Rect): Element[] {
-  const found = [...document.querySelectorAll("[role], iframe"), ...document.getElementsByTagName("dialog")];
+  // The browser has a quick way for a single selector, and none for a list.
+  const found = ["[role]", "iframe", "dialog"].flatMap((selector) => [...document.querySelectorAll(selector)]);
   const along = (length: number, step: number): number => 24 + ((length - 48) * step) / PROBES;
   for (let row = 0; row <= PROBES; row++) {
     for (let column = 0; column <= PROBES; column += row % 2 ? PROBES : 2) {

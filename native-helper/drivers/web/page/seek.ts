@@ -15,6 +15,7 @@ const LARGEST_ITEM = 200;
 /** About how many nodes a row has. Matches past the limit's worth of rows come without theirs. */
 const ITEM_NODES = 10;
 const LARGE_PAGE = 3000;
+const MANY_CHILDREN = 30;
 const SURVEY_MS = 30_000;
 const ITEMS = words("row listitem treeitem option article");
 const UNREAD = words("script style head template noscript");
@@ -71,9 +72,11 @@ function holders(root: Root, holds: (text: string) => boolean): Element[] {
     if (depth > LIMITS.depth) return false;
     let below = false;
     let ownText = "";
+    // Measuring each of a table's thousands of rows would cost more than reading them.
+    const few = parent.childElementCount < MANY_CHILDREN;
     for (let child = parent.firstChild; child; child = child.nextSibling) {
       if (!isElement(child)) ownText += child.nodeValue ?? "";
-      else if (!UNREAD.has(child.localName) && (isWrapper(child) || holds(child.textContent))) {
+      else if (!UNREAD.has(child.localName) && ((few && isWrapper(child)) || holds(child.textContent))) {
         below = search(child, depth + 1) || below;
       }
     }

@@ -53,7 +53,7 @@ interface Visited {
 
 /** A box without a name takes no line of a snapshot, and so little of the limit. */
 function costOf({ role, name }: UiNode): number {
-  return !name && (role === "paragraph" || role === "generic") ? 0.125 : 1;
+  return !name && (role === "paragraph" || role === "generic") ? 1 / 32 : 1;
 }
 
 export class Walk {
