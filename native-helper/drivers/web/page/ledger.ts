@@ -154,9 +154,24 @@ export class Ledger {
       if (old && now && was === is) return this.#explainsChange(holder, nodes, old, now);
       return navigated || this.#explainsPresence(holder, nodes, is);
     });
-    return keys.flatMap((key) =>
+    const explained = keys.flatMap((key) =>
       isReordered(before.nodes.get(key), after.nodes.get(key)) ? outwards(key, after) : key,
     );
+    return [...explained, ...this.#receivers(before, after).flatMap((key) => outwards(key, after))];
+  }
+
+  /** The nodes that the input moved a child into, as a card into another column. */
+  #receivers(before: Seen, after: Seen): string[] {
+    if (this.caused.moved.size === 0) return [];
+    const wasMoved = ({ key }: UiNode): boolean => {
+      const holder = before.nodes.has(key) ? holderOf(key) : undefined;
+      const around = holder ? lineage(holder) : [];
+      return around.some((element) => this.caused.moved.has(element) && !this.noise.moved.has(element));
+    };
+    return [...after.nodes.values()].flatMap(({ key, children }) => {
+      const own = new Set(before.nodes.get(key)?.children.map((child) => child.key));
+      return children.some((child) => !own.has(child.key) && wasMoved(child)) ? key : [];
+    });
   }
 
   #explainsPresence(holder: Node, nodes: Node[], shows: boolean): boolean {
