@@ -2,7 +2,7 @@
 import { centre, type Rect } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
 import { isTickable } from "./describe.ts";
-import { elementAt, isInside } from "./dom.ts";
+import { boxOf, elementAt, isInside, shadowOf, touches } from "./dom.ts";
 
 /** A control that is not drawn, and that a person works through this label. */
 export function hiddenControl(element: Element): HTMLElement | undefined {
@@ -31,6 +31,15 @@ export function spills(element: Element, box: Rect, view: Rect): boolean {
 /** It shows although what scrolls around it would clip it. */
 export function escapes(element: Element, { position }: CSSStyleDeclaration): boolean {
   return position === "fixed" || (position === "absolute" && (element as HTMLElement).offsetParent === document.body);
+}
+
+/** Everything in it is drawn, and none of that where it could be seen. Measuring is far cheaper than reading. */
+export function isWhollyOutside(parts: Element[], clip: Rect, view: Rect): boolean {
+  return parts.every((part) => {
+    const box = boxOf(part);
+    if (box.width * box.height === 0 || touches(box, clip) || shadowOf(part) || part.localName === "slot") return false;
+    return !touches(box, view) || !escapes(part, getComputedStyle(part));
+  });
 }
 
 /** What is fading in counts as there already. */

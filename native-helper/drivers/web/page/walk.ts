@@ -11,7 +11,7 @@ import { CONTROLS, roleOf, words } from "./roles.ts";
 import { countRows, isVirtual, skipAhead } from "./rows.ts";
 import { Run } from "./runs.ts";
 import type { Wanted } from "./seek.ts";
-import { escapes, hiddenControl, isPlainlyVisible, isTransparent, spills } from "./sight.ts";
+import { escapes, hiddenControl, isPlainlyVisible, isTransparent, isWhollyOutside, spills } from "./sight.ts";
 
 const UNDRAWN = words("script style template noscript head defs title desc wbr");
 const LEAVES = words("iframe frame input textarea img canvas video audio progress meter object embed");
@@ -95,6 +95,15 @@ export class Walk {
       return;
     }
     const style = getComputedStyle(element);
+    if (
+      exhaustive &&
+      !onPath &&
+      !whole &&
+      !outer.collapsed &&
+      !touches(box, outer.clip) &&
+      this.#passOver(element, style, outer)
+    )
+      return;
     // Most elements are plain to see and have no attribute that bears on a reading. Two calls tell, in place of dozens.
     const evident = element.checkVisibility(EVIDENT);
     const bare = isBare(element);
@@ -128,6 +137,17 @@ export class Walk {
         },
       );
     }
+  }
+
+  /** Leaves out a block that is scrolled away, unless something sticks out of it. */
+  #passOver(element: Element, { display }: CSSStyleDeclaration, outer: Place): boolean {
+    if (display.startsWith("inline")) return false;
+    const parts = [element, ...element.querySelectorAll("*")];
+    if (!isWhollyOutside(parts, outer.clip, this.#options.view)) return false;
+    for (const part of parts) suspect(part);
+    this.#endRun();
+    outer.parent.more = true;
+    return true;
   }
 
   #enter({ element, tag, box, style, drawn, bare }: Visited, place: Place): void {
