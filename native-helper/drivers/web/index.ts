@@ -12,6 +12,7 @@ import type {
   DesktopDriver,
   Diagnosis,
   Driver,
+  Fact,
   Input,
   OpenRequest,
   ReadRequest,
@@ -20,7 +21,7 @@ import type {
   UserInput,
   Window,
 } from "../driver.ts";
-import { type Browser, tabId } from "./browser.ts";
+import type { Browser } from "./browser.ts";
 import { Browsers } from "./browsers.ts";
 import { capture } from "./capture.ts";
 import { isKnownElectron, knownBrowser } from "./known-apps.ts";
@@ -33,7 +34,7 @@ import { readTab } from "./read.ts";
 import { runScript } from "./script.ts";
 import type { Tab } from "./tab.ts";
 
-type Opened = { app: App; window?: string } | undefined;
+type Opened = { app: App; window?: string; faults?: Fact[] } | undefined;
 
 class WebDriver implements Driver {
   readonly name = "web";
@@ -123,7 +124,7 @@ class WebDriver implements Driver {
       return this.#firstWindow(await this.#adopt(await relaunchForDebugging(app, call), call), call);
     // An Electron app has no tabs to open, and takes files and links from the desktop.
     if (!browser || (address && isKnownElectron(app))) return undefined;
-    return address ? { app, window: tabId(await openTab(browser, address, call)) } : { app };
+    return address ? { app, ...(await openTab(browser, address, call)) } : { app };
   }
 
   advice(app: App): string | undefined {
@@ -192,8 +193,7 @@ class WebDriver implements Driver {
     // The user may close it long before the client goes.
     browser.session.on("closed", () => setTimeout(() => !isAlive(app.pid ?? 0) && throwaway.remove(), 3000).unref());
     const opened = await this.#firstWindow(app, call);
-    if (address) await openTab(browser, address, call, browser.targetOf(opened.window));
-    return opened;
+    return address ? { app, ...(await openTab(browser, address, call, browser.targetOf(opened.window))) } : opened;
   }
 
   async #firstWindow(app: App, call: Call): Promise<{ app: App; window: string }> {

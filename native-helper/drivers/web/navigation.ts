@@ -2,8 +2,8 @@
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
-import type { Delivery } from "../driver.ts";
-import type { Browser } from "./browser.ts";
+import type { Delivery, Fact } from "../driver.ts";
+import { type Browser, tabId } from "./browser.ts";
 import { releaseTrace } from "./gesture.ts";
 import { Blocked, type Tab } from "./tab.ts";
 import { TabTrace } from "./trace.ts";
@@ -50,7 +50,12 @@ export async function traverse(tab: Tab, from: string, way: "back" | "forward", 
 }
 
 /** Opens an address in a blank tab, or in a new one behind the user's, and waits for it to load. */
-export async function openTab(browser: Browser, url: string, call: Call, blank?: string): Promise<string> {
+export async function openTab(
+  browser: Browser,
+  url: string,
+  call: Call,
+  blank?: string,
+): Promise<{ window: string; faults: Fact[] }> {
   call.markSent();
   const targetId =
     blank ??
@@ -62,16 +67,15 @@ export async function openTab(browser: Browser, url: string, call: Call, blank?:
     await delivery.send(call);
     await delivery.trace?.idle(Math.min(LOAD_MS, call.remaining() * 0.8), call);
     if (!blank) tab.session.post("Page.resetNavigationHistory");
-    const failure = delivery.trace
-      ?.facts()
-      .find(({ detail }) => detail?.startsWith("net::") && !detail.includes("HTTP_RESPONSE"));
+    const faults = delivery.trace?.facts().filter(({ kind }) => kind === "fault") ?? [];
+    const failure = faults.find(({ detail }) => detail?.startsWith("net::") && !detail.includes("HTTP_RESPONSE"));
     if (failure)
       throw new Problem(
         "unavailable",
         `the tab opened, but ${quote(url)} could not be loaded: ${quote(failure.detail ?? "")}`,
       );
+    return { window: tabId(targetId), faults };
   } finally {
     await delivery.release?.(call);
   }
-  return targetId;
 }
