@@ -249,7 +249,7 @@ export interface Driver {
    * Launches the app in the background, opens something in it or boots a device, calling `call.markSent()` first.
    * Resolves to undefined, having done nothing, if the request is not for this driver. Drivers are asked in turn.
    */
-  open(app: App, request: OpenRequest, call: Call): Promise<{ app: App; window?: string } | undefined>;
+  open(app: App, request: OpenRequest, call: Call): Promise<{ app: App; window?: string; faults?: Fact[] } | undefined>;
   /** A line that the user should hear about this app, such as how to switch on a browser's debugging. */
   advice?(app: App): string | undefined;
   html?(window: Window, key: string | undefined, call: Call): Promise<string>;

@@ -1,13 +1,13 @@
 import { pathToFileURL } from "node:url";
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
-import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
+import type { Outcome } from "../../../src/protocol/result.ts";
 import { mention, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { App, OpenRequest } from "../../drivers/driver.ts";
 import { act, assertionOf } from "../action.ts";
 import { awaitAssertion } from "../condition.ts";
 import { frontOf, type Place } from "../directory.ts";
-import { judgeExpectation, outcomeOf } from "../judge.ts";
+import { factLine, judgeExpectation, outcomeOf, type Verdict } from "../judge.ts";
 import { laneOf, natureOf } from "../nature.ts";
 import { ownView } from "../scene.ts";
 import type { Handler, Scope } from "../scope.ts";
@@ -160,9 +160,14 @@ export const open: Handler<"open"> = async (args, scope) => {
       });
     const { place, places, shown } = await awaitWindow(opened, before, request, scope);
     const deed = `opened ${what === undefined ? "" : `${quote(what)} in `}${mention(app.name)}`;
-    const outcome: Outcome = shown
-      ? { status: "verified", summary: deed }
-      : { status: "unverified", code: "no-effect", summary: `${deed}, but no window changed`, next: LOOK_FIRST };
+    const { faults = [] } = opened;
+    const verdict: Verdict =
+      faults.length > 0
+        ? { status: "failed", code: "app-error", why: "it went wrong" }
+        : shown
+          ? { status: "verified" }
+          : { status: "unverified", code: "no-effect", why: "no window changed" };
+    const outcome = outcomeOf(verdict, deed, { evidence: faults.map(factLine) });
     return present({ app: place.window.app, place, places, pinned: true }, outcome, args, scope);
   });
 };
