@@ -96,8 +96,11 @@ async function longTree() {
 
 try {
   await command("workbench.action.showRuntimeExtensions");
-  const activation = page.locator(".monaco-list-row", { hasText: "Deskhand" }).locator(".activation-time");
-  console.log(await activation.innerText());
+  // VS Code's figure includes the loading of other extensions that start with it, so the tests' empty one is the floor.
+  for (const name of ["Deskhand", "probe"]) {
+    const row = page.locator(".runtime-extensions-editor .monaco-list-row", { hasText: name });
+    console.log(`${name}: ${await row.locator(".activation-time").innerText()}`);
+  }
   await command("workbench.action.closeAllEditors");
 
   const form = await startForm(bench.desktop);
