@@ -146,9 +146,9 @@ export function matchMenu(
   for (const [depth, name] of path.entries()) {
     const within = depth === 0 ? [...view.nodes()] : hits.flatMap((node) => [...walk(node)].slice(1));
     // Some pages give no role to an item that opens a submenu.
-    const parts = within.filter(
-      (node) => MENU_PARTS.has(node.role) || (node.role === "text" && view.parent(node)?.role === "menu"),
-    );
+    const parts = within
+      .filter((node) => MENU_PARTS.has(node.role) || (node.role === "text" && view.parent(node)?.role === "menu"))
+      .filter((node) => depth > 0 || mayStart(node));
     const level = (node: UiNode): number => view.line(node).filter(({ role }) => MENU_PARTS.has(role)).length;
     let found = byName(parts, { name }, undefined);
     const top = Math.min(...found.map(level));

@@ -14,10 +14,12 @@ import { type Found, resolveControl } from "../resolve.ts";
 import { findByKey, readScene, type Scene } from "../scene.ts";
 import type { Scope } from "../scope.ts";
 import type { Site } from "../site.ts";
+import type { View } from "../view.ts";
 import { isDone, planTyping } from "./keyboard.ts";
 import { plainClick } from "./pointer.ts";
 
 const OPTIONS = new Set(["option", "menuitem", "menuitemradio", "radio", "tab", "listitem", "cell", "treeitem"]);
+const DROPPED = /^(?:listbox|option|menu|tree)$/;
 
 export function optionsIn(node: UiNode): UiNode[] {
   return [...walk(node)].filter((each) => each !== node && OPTIONS.has(each.role));
@@ -97,9 +99,18 @@ export async function chooseByClicking(
         node.expanded === true ||
         findByKey(chooser.scene, key)?.node.offscreen === true ||
         !findByKey(chooser.scene, key);
-      const options = scene.views.flatMap((view) => optionsIn(view.root)).filter(isNew);
+      // Of a list that was found open it is not known what it brought, and the window's other items are no options.
+      const isListed = (each: UiNode, view: View): boolean =>
+        !node.expanded ||
+        view.window.kind === "popup" ||
+        view.line(each).some(({ key, role }) => key === node.key || DROPPED.test(role));
+      const options = scene.views
+        .flatMap((view) => optionsIn(view.root).filter((each) => isListed(each, view)))
+        .filter(isNew);
       // Some lists give their options no role, so whatever opening one has brought may be an option.
-      const brought = scene.views.flatMap((view) => [...view.nodes()]).filter((each) => each.name && isNew(each));
+      const brought = scene.views.flatMap((view) =>
+        [...view.nodes()].filter((each) => each.name && isNew(each) && isListed(each, view)),
+      );
       const option = pick(
         options.length > 0 ? options : brought.filter(({ role }) => /^(?:text|generic)$/.test(role)),
         text,
@@ -114,6 +125,25 @@ export async function chooseByClicking(
     listener,
     scope,
   );
+}
+
+/**
+ * The typed text is in the field before its option is clicked, so finding it there proves nothing. But if it is then
+ * neither there, nor newly shown as a tag is, nor marked in the list, the page has not taken it.
+ */
+function suggestionGoal(field: UiNode, option: UiNode, before: Scene): Goal {
+  const text = fold(optionText(option));
+  const shows = (node: UiNode): boolean =>
+    node.role === "option"
+      ? Boolean(node.selected ?? node.checked) && fold(optionText(node)) === text
+      : (node.key === field.key || !findByKey(before, node.key)) && fold(node.value || node.name).includes(text);
+  const valueIn = (scene: Scene): string | undefined => findByKey(scene, field.key)?.node.value;
+  return {
+    implied: true,
+    holds: (scene) =>
+      valueIn(scene) === undefined || scene.views.some((view) => [...view.nodes()].some(shows)) ? undefined : false,
+    instead: (scene) => `it shows ${valueText(valueIn(scene) ?? "")}`,
+  };
 }
 
 /** In a page's combobox, typing only narrows the list. The value is not the page's until its option is clicked. */
@@ -164,7 +194,12 @@ export async function chooseByTyping(
     async (_, after) => {
       const now = after ? await suggestion() : option;
       if (!now) throw new Problem("stale", `the option ${quote(text)} has gone`, { next: "Take a snapshot." });
-      return { ...plainClick(now), deed: `set ${label(field)} to ${quote(optionText(now.node as UiNode))}` };
+      const chosen = now.node as UiNode;
+      return {
+        ...plainClick(now),
+        deed: `set ${label(field)} to ${quote(optionText(chosen))}`,
+        goal: suggestionGoal(field, chosen, now.scene),
+      };
     },
     listener,
     scope,

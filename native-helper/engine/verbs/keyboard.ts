@@ -6,6 +6,7 @@ import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { act, actOnce, alreadySo, holding } from "../action.ts";
 import { cellTook } from "../cells.ts";
+import { asNumber } from "../condition.ts";
 import type { Plan } from "../deliver.ts";
 import { type Goal, stateGoal } from "../goal.ts";
 import { label, nodeLine, valueText } from "../lines.ts";
@@ -50,7 +51,7 @@ function typeGoal(node: UiNode, text: string, mode: Mode, placeholderAsValue: bo
     if (password || valueCut) return undefined;
     const maybePlaceholder = wanted === "" ? value !== "" : mode === "append" && before !== "" && value === text;
     if (placeholderAsValue && maybePlaceholder) return undefined;
-    if (range && value !== "" && mode === "replace" && Number(value) === Number(text)) return true;
+    if (range && mode === "replace" && (asNumber(value) ?? Number.NaN) === asNumber(text)) return true;
     if (node.sheetCell) return value === wanted || cellTook(wanted, before, value);
     return mode === "keys" && before !== ""
       ? inserted(before, unixLines(value), text)

@@ -12,23 +12,38 @@ import type { Found } from "../resolve.ts";
 import { findByKey, readScene, type Scene, searchOrder } from "../scene.ts";
 import type { Observed, Scope } from "../scope.ts";
 import { defaultPlace, type Site } from "../site.ts";
+import type { View } from "../view.ts";
+
+/** Whether an element can be an item of the menu that the path has led to so far. */
+type InMenu = (node: UiNode, view: View) => boolean;
+
+/** What showed while a menu was `closed` is none of its items. */
+function broughtSince(closed: Scene): InMenu {
+  return ({ key, offscreen }) => {
+    const old = findByKey(closed, key)?.node;
+    return !old || (old.offscreen === true && !offscreen);
+  };
+}
+
+/** What a menu that was found open has brought is not known, so only what lies in some open menu will do. */
+function inOpenMenu(node: UiNode, view: View): boolean {
+  const around = view.line(node).slice(1);
+  return !node.offscreen && (view.window.kind === "popup" || around.some(({ role }) => role === "menu"));
+}
 
 /** The deepest item of the path that the app shows now, and how many of the path's names that uses up. */
 async function deepest(
   site: Site,
   path: string[],
   after: Scene | undefined,
-  closed: Scene | undefined,
+  inMenu: InMenu,
   scope: Scope,
 ): Promise<{ found: Found; depth: number }> {
   const scene = await readScene(site, { after, seek: { menus: true, texts: path } }, scope);
   const views = searchOrder(site, scene);
-  // Once a menu has been opened, a button that showed while it was `closed` is none of its items.
-  const inMenu = ({ key, offscreen }: UiNode): boolean => {
-    const old = closed && findByKey(closed, key)?.node;
-    return !old || (old.offscreen === true && !offscreen);
-  };
-  const [best] = views.map((view) => ({ view, ...matchMenu(path, view, inMenu) })).sort((a, b) => b.depth - a.depth);
+  const [best] = views
+    .map((view) => ({ view, ...matchMenu(path, view, (node) => inMenu(node, view)) }))
+    .sort((a, b) => b.depth - a.depth);
   const { view, hits = [], depth = 0 } = best ?? {};
   const [node] = hits;
   // A menu whose items are known and do not include the next name is not opened just to find that out.
@@ -47,7 +62,7 @@ async function deepest(
           item.name &&
           /^menu(?:bar)?$/.test(each.parent(item)?.role ?? "") &&
           !item.offscreen &&
-          inMenu(item),
+          inMenu(item, each),
       )
       .map((item) => candidateLine(item, each, scope.refs)),
   );
@@ -87,27 +102,31 @@ async function walkMenu(
   scope: Scope,
 ): Promise<Outcome> {
   let scene: Scene | undefined;
+  let inMenu: InMenu = () => true;
   for (let rest = path; ; ) {
-    const { found, depth } = await deepest(site, rest, scene, scene, scope).catch((error: unknown) => {
+    const { found, depth } = await deepest(site, rest, scene, inMenu, scope).catch((error: unknown) => {
       if (!scope.call.sent || !(error instanceof Problem)) throw error;
       throw new Problem(error.code, `opened the menu, but ${error.message}`, { lines: error.lines });
     });
     const last = depth === rest.length;
     // A click would close a menu that is open already.
     if (!last && found.node?.expanded) {
+      inMenu = inOpenMenu;
       rest = rest.slice(depth);
       continue;
     }
     const outcome = await actOnce(
       site,
       last ? args : { ...args, expect: undefined },
-      async (_, after) => press(after ? (await deepest(site, rest.slice(0, depth), after, scene, scope)).found : found),
+      async (_, after) =>
+        press(after ? (await deepest(site, rest.slice(0, depth), after, inMenu, scope)).found : found),
       listener,
       scope,
     );
     if (last) return scene ? withoutOwnMenus(outcome, scope) : outcome;
     if (outcome.status !== "verified") return { ...outcome, next: `The menu item was not reached. ${LOOK_FIRST}` };
     scene = found.scene;
+    inMenu = broughtSince(scene);
     rest = rest.slice(depth);
   }
 }

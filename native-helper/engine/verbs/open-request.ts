@@ -50,7 +50,9 @@ export function requestOf({ url, path, profile }: Args<"open">, app: App, scope:
 export async function admitOpening(app: App, { url, path, profile }: OpenRequest, scope: Scope): Promise<void> {
   const { gate, session, call } = scope;
   const browser = app.traits.includes("browser");
-  const web = url !== undefined && /^(?:https?|about|chrome|edge|brave|opera|.*-extension|devtools):/.test(url);
+  const web =
+    url !== undefined &&
+    /^(?:https?|about|chrome|edge|brave|opera|(?:chrome|moz|safari-web)-extension|devtools):/.test(url);
   await gate.admit(
     session,
     app,
