@@ -35,6 +35,8 @@ interface Card {
 /** The questions that are open, shown by the connected editors or else as a system dialog. */
 export class Prompts {
   readonly #cards = new Map<string, Card>();
+  /** How long each call has waited so far. One that needs several answers has no more time than any other. */
+  readonly #waited = new WeakMap<Call, number>();
   readonly #desktop: DesktopDriver;
   readonly #onChange: () => void;
   #approvers = 0;
@@ -78,9 +80,10 @@ export class Prompts {
       this.#open(session, question, openMs);
     const report = (): void => call.progress("Waiting for the user's approval");
     const reporter = setInterval(report, PROGRESS_MS);
+    const began = performance.now() - (this.#waited.get(call) ?? 0);
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<"late">((resolve) => {
-      timer = setTimeout(resolve, WAIT_MS, "late");
+      timer = setTimeout(resolve, Math.max(0, began + WAIT_MS - performance.now()), "late");
     });
     card.waiting++;
     report();
@@ -94,6 +97,7 @@ export class Prompts {
     } finally {
       clearInterval(reporter);
       clearTimeout(timer);
+      this.#waited.set(call, performance.now() - began);
       if (--card.waiting === 0 && call.signal.aborted) card.close();
     }
   }
