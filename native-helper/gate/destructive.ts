@@ -20,12 +20,18 @@ const HARM = words(
 const HARM_UNSPACED = /删除|刪除|发送|發送|支付|购买|削除|送信|購入|삭제|보내기|결제/;
 const WARNING = words("cannot be undone|can['’]t be undone|permanently|irreversibl[ey]|will be lost|already exists");
 const AGREES = /^(?:ok|yes|confirm|continue|proceed|replace|ja|oui|sí)\b/i;
+/** A question that takes its meaning from the text around it. */
+const SURE = words("are you sure|(?:continue|proceed)(?= ?\\?)");
+/** A reader's question, as in a page of help. No button answers it. */
+const INQUIRY = words("(?:how|why|when|where|can|should) (?:\\w+ )?I|how to|what (?:happens|if)");
 const COMPOSER = words("message|reply|chat|comment|compose|tweet|post|imessage|sms|nachricht|mensaje");
 const PRESSABLE = new Set(["button", "link", "menuitem", "generic", "image", "img", "text", "option"]);
 const FIELDS = new Set(["textbox", "searchbox", "combobox", "spinbutton", "terminal"]);
 const STEPS = new Set(["up", "down", "left", "right", "home", "end"]);
 /** Longer text is a sentence that mentions the word, not the label of a control. */
 const LABEL_LENGTH = 60;
+/** How many elements may lie between a question and its button, such as a list of what would be lost. */
+const QUESTION_REACH = 60;
 
 export interface Hazard {
   /** Completes "wants to …". */
@@ -57,6 +63,37 @@ function textIn(node: UiNode): string {
   return clip(parts.slice(0, 20).join(" "), 600);
 }
 
+function warns(text: string): boolean {
+  return harmful(text) || WARNING.test(text);
+}
+
+/** What a button outside any dialog answers: the last question before it, if that is about something harmful. */
+function questionBefore(button: UiNode, root: UiNode): string {
+  const nodes = [...walk(root)];
+  const at = Math.max(0, nodes.indexOf(button));
+  // A link or a bold name splits a sentence into several elements. Any other element stands by itself.
+  const sentences = nodes
+    .slice(Math.max(1, at - QUESTION_REACH), at)
+    .map(({ role, name }) => (role === "text" || role === "link" ? name : `\n${role === "heading" ? name : ""}\n`))
+    .join(" ")
+    .split(/\n|(?<=[.!?]) |(?<=[。？])/)
+    .map((sentence) => sentence.trim())
+    .filter(Boolean);
+  const last = sentences.findLastIndex((sentence) => /[?？]$/.test(sentence));
+  const question = sentences[last];
+  if (question === undefined || INQUIRY.test(question)) return "";
+  const around = sentences.slice(Math.max(0, last - 2), last + 3).join(" ");
+  if (warns(question)) return clip(sentences.slice(last).join(" "), 600);
+  return SURE.test(question) && warns(around) ? clip(around, 600) : "";
+}
+
+/** The warning that a button agrees to, if any. */
+function warningFor(button: UiNode, dialog: UiNode | undefined, root: UiNode): string {
+  if (!AGREES.test(button.name)) return "";
+  if (!dialog || [...walk(dialog)].length >= 30) return questionBefore(button, dialog ?? root);
+  return warns(textIn(dialog)) ? textIn(dialog) : "";
+}
+
 /** `line` is the element and then its ancestors, nearest first. */
 function pressHazard(line: UiNode[]): Hazard | undefined {
   const button = line.slice(0, 3).find(({ role }) => role === "button" || role === "menuitem" || role === "link");
@@ -69,8 +106,8 @@ function pressHazard(line: UiNode[]): Hazard | undefined {
     const draft = [...walk(line[1] ?? node)].find((each) => each.editable && each.value)?.value;
     return { action: `press ${control}`, control, detail: item ? textIn(item) : draft && clip(draft, 2_000) };
   }
-  const question = dialog && AGREES.test(node.name) && [...walk(dialog)].length < 30 ? textIn(dialog) : "";
-  if (!harmful(question) && !WARNING.test(question)) return undefined;
+  const question = warningFor(node, dialog, line.at(-1) ?? node);
+  if (!question) return undefined;
   return {
     action: `answer a warning with ${control}`,
     control: `${control} ${question.replace(/\d+/g, "")}`,

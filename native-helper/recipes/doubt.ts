@@ -45,7 +45,7 @@ export async function settleDoubt(
         kind: "resume",
         app: args.app === undefined ? undefined : await runningApp(args.app, scope),
         action: `send step ${number} of the recipe ${quote(run.recipe)} again`,
-        detail: `${verb} ${args.target ?? ""}\n\nIt may already have been sent, and the app does not show whether it was. Deny if it has had its effect.`,
+        detail: `${verb} ${args.target ? quote(args.target) : ""}\n\nIt may already have been sent, and the app does not show whether it was. Deny if it has had its effect.`,
         covers: `${run.recipe} ${run.started} ${number}`,
       },
       call,

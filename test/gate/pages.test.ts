@@ -117,3 +117,21 @@ test("a yes to one site gives away neither the source nor the title of the site 
   expect(reply.text).not.toContain("Marker");
   for (const window of ["Salary r", "Salary x"]) expect((await call("snapshot", { window })).code).toBe("no-window");
 });
+
+const RELATED = `<h2>Objects</h2><ul>${"<li>Log entry: <a href=#>one</a>".repeat(8)}</ul>`;
+
+test.each([
+  [
+    `<h1>Users</h1><p>Do you want to delete the user <a href=#>a.b@example.com</a>? All this goes too:</p>${RELATED}`,
+    true,
+  ],
+  ["<h1>Are you sure?</h1><p>The project will be removed permanently.</p>", true],
+  ["<p>This cannot be undone. Continue?</p>", true],
+  ["<p>You can delete your files at any time.</p>", false],
+  ["<h1>Delete a file</h1><p>Select it and press the bin.</p><p>Was this helpful?</p>", false],
+  ["<h2>How do I delete my account?</h2><p>In the settings.</p>", false],
+])("Yes on a page that says %j is confirmed: %s", async (html, confirmed) => {
+  await show(`${html}<form><input type=button value="Yes, I’m sure" onclick="did('agreed')"></form>`);
+  const { status } = await call("click", { target: "Yes, I'm sure" });
+  expect([status, user.seen.length, await log()]).toEqual(confirmed ? ["refused", 1, []] : ["verified", 0, ["agreed"]]);
+});
