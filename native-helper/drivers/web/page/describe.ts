@@ -74,6 +74,8 @@ function editorText(host: Element): string {
 
 /** A custom select keeps its input empty for searching, and shows the choice in an element beside it. */
 function choiceBeside(input: Element): string {
+  // Such an input is unseen inside the select's frame. Beside one with a frame of its own is only the page's text.
+  if (Number.parseFloat(getComputedStyle(input).borderBottomWidth) > 0) return "";
   for (const shell of lineage(input).slice(1, 3)) {
     if (shell.getBoundingClientRect().height > 60 || shell.querySelectorAll("input, button, label").length > 1) break;
     if (shell.querySelector("[class*=placeholder i], [id*=placeholder i]")?.textContent || shell.closest("label"))
