@@ -133,14 +133,15 @@ export async function holding<T>(
   const entered = await enter(args, intent, scope);
   const { window } = entered.place;
   const queue = laneOf(entered.app, window);
-  const waited = queues.busy(queue);
-  return queues.hold(queue, call, async () => {
+  const waited = queues.busy(queue, scope.trail.lease);
+  const turn = async (): Promise<T> => {
     // The action ahead may have opened or closed windows.
     const site = waited ? await enter(args, intent, scope) : entered;
     return natureOf(window).traced
       ? work(site, new Listener())
       : listeners.during(site.place, call, (listener) => work(site, listener));
-  });
+  };
+  return queues.hold(queue, call, turn, scope.trail.lease);
 }
 
 /** A whole action, for a verb that sends one input. `intent` completes "wants to …". */

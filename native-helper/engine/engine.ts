@@ -7,6 +7,7 @@ import { Call, type CallOptions } from "../call.ts";
 import type { App, Input } from "../drivers/driver.ts";
 import type { Session } from "../session.ts";
 import { revisit } from "./aftermath.ts";
+import { Lease } from "./queues.ts";
 import type { Handler, Handlers, Scope, Services, Trail } from "./scope.ts";
 import { HANDLERS } from "./verbs/index.ts";
 
@@ -75,7 +76,11 @@ export class Engine {
   }
 
   /** A scope for work that is no verb, such as the inspector's reads. The caller ends the call. */
-  scope(session: Session, call: Call, trail: Trail = { id: 0, session, verb: "", args: {}, notes: [] }): Scope {
+  scope(
+    session: Session,
+    call: Call,
+    trail: Trail = { id: 0, session, verb: "", args: {}, lease: new Lease(), notes: [] },
+  ): Scope {
     return {
       ...this.services,
       call,
@@ -98,17 +103,22 @@ export class Engine {
     parent?: Trail,
   ): Promise<{ result: Result; trail: Trail }> {
     const started = performance.now();
-    const trail: Trail = { id: ++this.#lastId, session, verb: clip(verb, 40), args, parent, notes: [] };
+    const lease = parent?.lease ?? new Lease();
+    const trail: Trail = { id: ++this.#lastId, session, verb: clip(verb, 40), args, parent, lease, notes: [] };
     const scope = this.scope(session, call, trail);
     this.#tell((addition) => addition.started?.(trail));
     let outcome: Outcome;
     try {
       outcome = await this.#handle(verb, args, scope);
-      if (!parent) await revisit(started, scope);
+      if (!parent) {
+        lease.end();
+        await revisit(started, scope);
+      }
     } catch (error) {
       if (!(error instanceof Problem)) console.error(`${verb} failed after: ${call.steps.slice(-5).join(", ")}`, error);
       outcome = outcomeOfError(error, call.sent);
     } finally {
+      if (!parent) lease.end();
       call.end();
     }
     const result = toResult(

@@ -10,7 +10,7 @@ import type { Directory, Place } from "./directory.ts";
 import type { Ids } from "./ids.ts";
 import type { Verdict } from "./judge.ts";
 import type { Listeners } from "./listener.ts";
-import type { Queues } from "./queues.ts";
+import type { Lease, Queues } from "./queues.ts";
 import type { Refs } from "./refs.ts";
 import type { Located, Scene } from "./scene.ts";
 import type { View } from "./view.ts";
@@ -44,6 +44,8 @@ export interface Trail {
   args: Record<string, unknown>;
   /** The batch or recipe run that this call is a step of. */
   parent?: Trail;
+  /** Shared by the steps of one call, so that no other call's input comes between two of them in one app. */
+  lease: Lease;
   place?: Place;
   /** The element acted on, as it was before the input, and the view that it was found in. */
   element?: { node: UiNode; view: View };

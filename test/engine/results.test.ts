@@ -110,3 +110,26 @@ test.each([
   expect((await hand.call("window", { app, action: "close", timeout })).text).toMatch(shows);
   child.kill();
 });
+
+test("no other client's input comes between the steps of a batch, unless one of them waits", async () => {
+  const other = await hand.connect("Other agent");
+  const sending = (text: string) => [
+    { verb: "type", target: "Message", text },
+    { verb: "snapshot" },
+    { verb: "type", target: "Message", text: "!", mode: "append", submit: true },
+  ];
+  await Promise.all([
+    hand.call("batch", { app, steps: sending("one") }),
+    other.call("batch", { app, steps: sending("two") }),
+  ]);
+  expect([presses("sent one!"), presses("sent two!")]).toEqual([1, 1]);
+
+  const steps = [
+    { verb: "type", target: "Note", text: "ping" },
+    { verb: "check", target: "Note", value: "pong", timeout: 30_000 },
+  ];
+  const waiting = hand.call("batch", { app, steps });
+  await other.call("check", { app, target: "Note", value: "ping", timeout: 30_000 });
+  expect((await other.call("type", { app, target: "Note", text: "pong" })).status).toBe("verified");
+  expect((await waiting).status).toBe("verified");
+});

@@ -52,6 +52,8 @@ export const check: Handler<"check"> = async (args, scope) => {
   const wasThere = finding.count > 0;
   if (!finding.holds && args.timeout) {
     const after = finding.scene;
+    // What is waited for may be another client's doing.
+    scope.trail.lease.end();
     finding = await scope.listeners.during(site.place, scope.call, (listener) =>
       awaitAssertion(site, args, { until, listener, after }, scope),
     );

@@ -150,7 +150,7 @@ export const open: Handler<"open"> = async (args, scope) => {
   if (screen?.guest && request.url?.includes(":") && gate.shows(session, screen)) {
     return navigate(args, app, request.url, scope);
   }
-  return queues.hold(laneOf(app), call, async () => {
+  const turn = async (): Promise<Outcome> => {
     call.step(`opening ${mention(app.name)}`);
     const endInput = gate.beginInput(session, { app, title: "" });
     const opened = await directory.firstAnswer(call, (driver) => driver.open(app, request, call)).finally(endInput);
@@ -169,5 +169,6 @@ export const open: Handler<"open"> = async (args, scope) => {
           : { status: "unverified", code: "no-effect", why: "no window changed" };
     const outcome = outcomeOf(verdict, deed, { evidence: faults.map(factLine) });
     return present({ app: place.window.app, place, places, pinned: true }, outcome, args, scope);
-  });
+  };
+  return queues.hold(laneOf(app), call, turn, scope.trail.lease);
 };
