@@ -66,9 +66,7 @@ function typing(scene: Scene, { node, text, mode }: Extract<Input, { kind: "type
       next: "Type each part alone, with submit or press between them.",
     });
   }
-  const keys = [...text.replace(/\r\n?/g, "\n")].map((char) =>
-    char === "\n" ? key("enter", "shift") : key(char === "\t" ? "tab" : char),
-  );
+  const keys = [...text].map((char) => (char === "\n" ? key("enter", "shift") : key(char === "\t" ? "tab" : char)));
   const first = {
     replace: [key("a", "ctrl"), ...(text ? [] : [key("backspace")])],
     append: [key("end", "ctrl")],

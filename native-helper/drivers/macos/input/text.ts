@@ -24,7 +24,7 @@ function strokesFor(job: Job, field: Probe | undefined, text: string, layout: La
   const terminal = job.connection.app.traits.includes("terminal");
   const lines = field?.role === "AXTextArea" && !terminal;
   const native = toolkit.writes === "taken" && !toolkit.keyCodesOnly && !field?.web;
-  return Array.from(text.replace(/\r\n?/g, "\n"), (character): Stroke => {
+  return Array.from(text, (character): Stroke => {
     // With these modifiers, Return and Tab are put into the text where they would otherwise send it or leave it.
     if (character === "\n" && lines)
       return { code: K.kVK_Return, flags: native ? K.kCGEventFlagMaskAlternate : K.kCGEventFlagMaskShift };
