@@ -9,7 +9,7 @@ import { SHARED_ARGUMENTS } from "../src/protocol/verbs.ts";
 const APPROVALS: Record<CatalogEntry["approval"], string> = {
   none: "Needs no approval, except to list an app's windows.",
   app: "Needs the app's approval.",
-  "each-use": "The user confirms it; see [Security](security.md).",
+  "each-use": "See [what the user confirms](security.md#what-is-confirmed).",
   "each-step": "Each step passes the gate by itself.",
 };
 

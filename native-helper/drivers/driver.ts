@@ -92,7 +92,7 @@ export type Direction = "up" | "down" | "left" | "right";
 export type Input =
   | { kind: "click"; at: Aim; button: "left" | "right" | "middle"; count: number; modifiers: Modifier[]; hold?: number }
   | { kind: "hover"; at: Aim }
-  /** `keys` goes to the caret, and without a node to whatever has focus. A newline never submits. No clipboard. */
+  /** `keys` goes to the caret, or without a node to the focus. A newline is `\n` and never submits. No clipboard. */
   | { kind: "type"; node?: UiNode; text: string; mode: "replace" | "append" | "keys" }
   /** Enter in a field, or the action that does the same. */
   | { kind: "submit"; node?: UiNode }

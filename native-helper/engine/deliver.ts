@@ -2,7 +2,6 @@
 import { Problem } from "../../src/protocol/errors.ts";
 import type { Outcome } from "../../src/protocol/result.ts";
 import { mention, quote } from "../../src/protocol/text.ts";
-import { withCall } from "../call.ts";
 import type { Delivery, Fact, Input } from "../drivers/driver.ts";
 import { looksDestructive } from "../gate/destructive.ts";
 import { leaveAftermath } from "./aftermath.ts";
@@ -11,6 +10,7 @@ import { changeLines } from "./diff.ts";
 import type { Goal } from "./goal.ts";
 import { type Case, expectationLines, factLine, judge, outcomeOf } from "./judge.ts";
 import type { Listener } from "./listener.ts";
+import { release } from "./release.ts";
 import type { Found } from "./resolve.ts";
 import { findByKey, readScene, type Scene } from "./scene.ts";
 import type { Scope } from "./scope.ts";
@@ -18,8 +18,6 @@ import { type Observation, type Sent, settleTraced, settleWatched } from "./sett
 import { type Lookout, lookOut } from "./sight/lookout.ts";
 import { type Site, windowLine } from "./site.ts";
 import { requireUsable } from "./vet.ts";
-
-const RELEASE_MS = 2_000;
 
 /** What a verb wants done, worked out from the target as it is now. */
 export interface Plan {
@@ -30,15 +28,6 @@ export interface Plan {
   goal?: Goal;
   /** Input that a later step will send, such as Enter after typing. It is vetted now, so that none is left half done. */
   followUp?: { input: Input; text: string };
-}
-
-export function release(delivery: Delivery): Promise<void> | undefined {
-  return (
-    delivery.release &&
-    withCall(RELEASE_MS, async (call) => delivery.release?.(call)).catch((error) =>
-      console.error("Releasing failed:", error),
-    )
-  );
 }
 
 /** What tells of the windows that the scene's views do not: tabs that opened, and pages that may not be read. */

@@ -16,7 +16,6 @@ export function existingPath(written: string, { gate }: Scope): string {
   } catch (error) {
     throw new Problem("not-found", `there is no file ${quote(written)}`, { next: "Check the path.", cause: error });
   }
-  if (gate.ownFiles.mentionedIn(real))
-    throw new Problem("denied", "Deskhand's own files are never offered to agents", { next: "Ask the user." });
+  gate.ownFiles.requireUnmentioned(real);
   return real;
 }

@@ -65,9 +65,7 @@ function requireNotOwnFiles(input: Input, node: UiNode | undefined, text: string
   ];
   // A path may be typed in pieces, so what the field holds counts when it is submitted.
   if (node && !node.multiline) texts.push(text ?? (input.kind === "type" ? "" : (node.value ?? "")));
-  if (texts.some((each) => gate.ownFiles.mentionedIn(each))) {
-    throw new Problem("denied", "Deskhand's own files are never offered to agents", { next: "Ask the user." });
-  }
+  gate.ownFiles.requireUnmentioned(...texts);
 }
 
 /** Keys go wherever the focus is, which may be a page that is not approved. Resolves to true if the user was asked. */

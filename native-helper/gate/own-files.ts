@@ -1,6 +1,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename } from "node:path";
+import { Problem } from "../../src/protocol/errors.ts";
 import type { StoredFile } from "../store.ts";
 
 /** Keeps an agent from widening its own rights by having an allowed app edit Deskhand's files. */
@@ -21,6 +22,11 @@ export class OwnFiles {
   /** Whether a path, a title or typed text names the home. */
   mentionedIn(text: string): boolean {
     return this.#mention.test(text);
+  }
+
+  requireUnmentioned(...texts: string[]): void {
+    if (!texts.some((text) => this.mentionedIn(text))) return;
+    throw new Problem("denied", "Deskhand's own files are never offered to agents", { next: "Ask the user." });
   }
 
   /**

@@ -59,3 +59,16 @@ test("a link to another program is confirmed whatever else its address holds", a
   expect([code, person.seen.map(({ kind }) => kind)]).toEqual(["denied", ["file"]]);
   person.close();
 });
+
+test("the button and modifiers of a click are for the last item of a menu path", async () => {
+  const page =
+    await web.show(`${LOG}<div role=menubar><span role=menuitem onclick="items.hidden = false">File</span></div>
+    <div role=menu id=items hidden><div role=menuitem onclick="log('left')" oncontextmenu="log('right'); return false">Recent</div></div>`);
+  expect((await page.call("click", { target: "menu:File > Recent", button: "right" })).status).toBe("verified");
+  expect(await page.evaluate("pressed")).toEqual(["right"]);
+});
+
+test("a file address on another computer is a bad argument", async () => {
+  const page = await web.show("<p>Here");
+  expect((await page.call("open", { url: "file://elsewhere/notes.txt" })).code).toBe("bad-arguments");
+});

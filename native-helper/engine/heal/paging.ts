@@ -1,9 +1,10 @@
 /** Healing, step 2: scrolls through a list that builds only the rows near its view. */
 import { hasCode } from "../../../src/protocol/errors.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
-import { Call, withCall } from "../../call.ts";
+import { Call } from "../../call.ts";
 import type { Input } from "../../drivers/driver.ts";
 import { label } from "../lines.ts";
+import { release } from "../release.ts";
 import { findByKey, type Located, searchOrder } from "../scene.ts";
 import type { Scope } from "../scope.ts";
 import type { Look } from "../search.ts";
@@ -14,7 +15,6 @@ const LISTS = 3;
 const FURTHEST_PAGES = 100_000;
 /** How long after the toolkit's own delay the new rows are waited for. */
 const REDRAW_MS = 200;
-const RELEASE_MS = 2_000;
 /** A collator made at start-up would load 2.6 MB of tables into every helper. */
 const compare = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
@@ -102,7 +102,7 @@ class Pager {
         if (delivery.trace) await call.race(delivery.trace.idle(REDRAW_MS, call));
         return delivery.latency;
       } finally {
-        await withCall(RELEASE_MS, async (own) => delivery.release?.(own));
+        await release(delivery);
       }
     } catch (error) {
       if (hasCode(error, "needs-foreground", "unsupported", "covered", "stale", "too-large")) return undefined;

@@ -1,13 +1,12 @@
 /** A driver knows nothing of nodes that were read from pixels, so input to one goes to its place. */
 import { Problem } from "../../../src/protocol/errors.ts";
 import { centre, type Point, type Rect, type UiNode } from "../../../src/protocol/node.ts";
-import { type Call, withCall } from "../../call.ts";
+import type { Call } from "../../call.ts";
 import type { Aim, Delivery, Input } from "../../drivers/driver.ts";
 import { looksDestructive } from "../../gate/destructive.ts";
 import { label } from "../lines.ts";
+import { release } from "../release.ts";
 import type { Found } from "../resolve.ts";
-
-const RELEASE_MS = 2_000;
 
 function placeOf(node: UiNode): Point {
   return centre(node.bounds as Rect);
@@ -35,7 +34,7 @@ function clickThen(click: Delivery, keys: Delivery): Delivery {
       await click.send(call);
       await click.trace?.idle(click.latency, call);
       current = keys;
-      await withCall(RELEASE_MS, async (own) => click.release?.(own));
+      await release(click);
       await keys.ready?.(call);
       await keys.send(call);
     },

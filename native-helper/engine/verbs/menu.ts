@@ -14,6 +14,9 @@ import type { Observed, Scope } from "../scope.ts";
 import { defaultPlace, type Site } from "../site.ts";
 import type { View } from "../view.ts";
 
+/** Plans the click on the `last` item of a path, or on one that opens a menu on the way. */
+type Press = (found: Found, last: boolean) => Plan;
+
 /** Whether an element can be an item of the menu that the path has led to so far. */
 type InMenu = (node: UiNode, view: View) => boolean;
 
@@ -98,7 +101,7 @@ async function walkMenu(
   path: string[],
   args: ActionArgs,
   listener: Listener,
-  press: (found: Found) => Plan,
+  press: Press,
   scope: Scope,
 ): Promise<Outcome> {
   let scene: Scene | undefined;
@@ -119,7 +122,7 @@ async function walkMenu(
       site,
       last ? args : { ...args, expect: undefined },
       async (_, after) =>
-        press(after ? (await deepest(site, rest.slice(0, depth), after, inMenu, scope)).found : found),
+        press(after ? (await deepest(site, rest.slice(0, depth), after, inMenu, scope)).found : found, last),
       listener,
       scope,
     );
@@ -132,12 +135,7 @@ async function walkMenu(
 }
 
 /** A path is looked for in the app's own menus first, and then in those of the page that it shows. */
-export async function clickMenu(
-  path: string[],
-  args: ActionArgs,
-  press: (found: Found) => Plan,
-  scope: Scope,
-): Promise<Outcome> {
+export async function clickMenu(path: string[], args: ActionArgs, press: Press, scope: Scope): Promise<Outcome> {
   let page: string | undefined;
   const walk = (given: ActionArgs): Promise<Outcome> =>
     holding(given, "click in it", scope, (site, listener) => {

@@ -14,6 +14,17 @@ const SUGGESTIONS = 5;
 const RUNNABLE =
   /\.(?:desktop|command|tool|terminal|app|workflow|scpt|sh|appimage|jar|pkg|webloc|fileloc|inetloc)\/?$/i;
 
+function pathOf(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch (error) {
+    throw new Problem("bad-arguments", `${quote(url)} names no file on this computer`, {
+      next: "Give the file as path.",
+      cause: error,
+    });
+  }
+}
+
 export function requestOf({ url, path, profile }: Args<"open">, app: App, scope: Scope): OpenRequest {
   if (url !== undefined && path !== undefined)
     throw new Problem("bad-arguments", "url and path cannot both be given", { next: "Leave one out." });
@@ -22,7 +33,7 @@ export function requestOf({ url, path, profile }: Args<"open">, app: App, scope:
     (url && /^(?:\/|~\/)/.test(url)
       ? url
       : url && /^file:/i.test(url.trim()) && URL.canParse(url)
-        ? fileURLToPath(url)
+        ? pathOf(url)
         : undefined);
   if (file !== undefined) {
     const real = existingPath(file, scope);

@@ -69,11 +69,7 @@ export const click: Handler<"click"> = (args, scope) => {
   const { button = "left", count = 1, duration } = args;
   const modifiers = parseModifiers(args.modifiers ?? []);
   const target = parseTarget(args.target);
-  if (target.kind === "menu") {
-    return clickMenu(target.path, args, plainClick, scope);
-  }
-  return act(args, "click in it", scope, async (site, after) => {
-    const found = await resolve(site, args.target, { after, prefer: isControl }, scope);
+  const press = (found: Found): Plan => {
     if (button === "left" && count === 1 && modifiers.length === 0 && !duration) return plainClick(found);
     const how = duration
       ? "long-pressed"
@@ -84,7 +80,12 @@ export const click: Handler<"click"> = (args, scope) => {
           : `${button}-clicked`;
     const input: Input = { kind: "click", at: aimOf(found), button, count, modifiers, hold: duration };
     return { found, input, deed: `${[...modifiers, how].join("+")} ${nameOf(found)}` };
-  });
+  };
+  if (target.kind === "menu")
+    return clickMenu(target.path, args, (found, last) => (last ? press : plainClick)(found), scope);
+  return act(args, "click in it", scope, async (site, after) =>
+    press(await resolve(site, args.target, { after, prefer: isControl }, scope)),
+  );
 };
 
 export const hover: Handler<"hover"> = (args, scope) =>
