@@ -5,6 +5,7 @@ import type { App, Window } from "../drivers/driver.ts";
 import { originOf } from "../gate/origins.ts";
 import type { Session } from "../session.ts";
 import { frontOf, instanceOf, type Place, placesNamed } from "./directory.ts";
+import { laneOf } from "./nature.ts";
 import type { Scope } from "./scope.ts";
 import { locateSpot } from "./sight/points.ts";
 
@@ -141,6 +142,8 @@ export async function enter(address: Address, action: string, scope: Scope): Pro
   const { directory, gate, session, call } = scope;
   const target = address.target === undefined ? undefined : parseTarget(address.target);
   const app = await findApp(address.app, scope);
+  // This app may be frozen or need approval, which must not hold up the one that a batch worked in before.
+  if (!scope.trail.lease.key?.startsWith(laneOf(app))) scope.trail.lease.end();
   const places = await directory.places(app, call);
   const place = address.window
     ? await chooseWindow(address.window, app, places, action, scope)
