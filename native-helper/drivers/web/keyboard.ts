@@ -121,7 +121,7 @@ async function planTyping(tab: Tab, input: Typing): Promise<Plan> {
     moved,
     async send(call, trace) {
       if (mode === "keys") {
-        for (const char of text.replace(/\r\n?/g, "\n")) {
+        for (const char of text) {
           if (trace.astray) return;
           await (char < " " || char.length > 1
             ? put(char, call)
