@@ -14,7 +14,7 @@ type Serialized = { value?: { shadowRoot?: { value?: { backendNodeId: number; mo
 
 const GONE = /context|navigated|closed/i;
 /** Keys must differ from those of every other document, also of one read before the helper restarted. */
-const RUN = randomBytes(3).toString("hex");
+export const RUN = randomBytes(3).toString("hex");
 let documents = 0;
 // A renderer keeps what it has compiled by its text, so these are the same for every document.
 const LOAD_MAIN = `(id) => { ${mainSource}; (globalThis.deskhand = exported.api).identify(id) }`;

@@ -5,11 +5,12 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
 import type { Connection, Session } from "./cdp.ts";
-import { documentIdOf, PageDocument, staleProblem } from "./document.ts";
+import { documentIdOf, PageDocument, RUN, staleProblem } from "./document.ts";
 import { Drawing } from "./drawing.ts";
 import { BINDING, type Report } from "./page/report.ts";
 
-const WORLD = "deskhand";
+/** Worlds of one name are shared, and a helper of another home would replace this one's script there. */
+const WORLD = `deskhand-${RUN}`;
 /** Ending focus emulation blurs the page, which closes its menus. So it outlasts an agent's pause for thought. */
 const AWAKE_MS = 120_000;
 
