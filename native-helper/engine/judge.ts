@@ -23,6 +23,8 @@ export interface Verdict {
   why?: string;
 }
 
+const APP_ERROR: Verdict = { status: "failed", code: "app-error", why: "it went wrong" };
+
 export function factLine({ what, detail }: Fact): string {
   return detail === undefined ? what : `${what} ${quote(detail, 400)}`;
 }
@@ -54,13 +56,19 @@ export function judgeFacts(facts: Fact[]): Verdict {
   return { status: facts.some(({ kind }) => kind === "effect") ? "verified" : "unverified" };
 }
 
+/** `shown` is whether a window came or changed. */
+export function judgeOpening(faults: Fact[], shown: boolean): Verdict {
+  if (faults.length > 0) return APP_ERROR;
+  return shown ? { status: "verified" } : { status: "unverified", code: "no-effect", why: "no window changed" };
+}
+
 export function judge({ sent, observation, facts, expectation }: Case): Verdict {
   const { goal, delivery } = sent;
   const { scene, effects, reached, reverted, running } = observation;
   const gone = scene.places.length === 0 && !meantToLeave(sent);
   const expected = judgeExpectation(expectation, gone);
   if (expected) return expected;
-  if (facts.some(({ kind }) => kind === "fault")) return { status: "failed", code: "app-error", why: "it went wrong" };
+  if (facts.some(({ kind }) => kind === "fault")) return APP_ERROR;
   if (gone) {
     return { status: "unverified", code: "app-gone", why: "the app has exited or has no window left" };
   }

@@ -91,7 +91,8 @@ function questionBefore(button: UiNode, root: UiNode): string {
 function warningFor(button: UiNode, dialog: UiNode | undefined, root: UiNode): string {
   if (!AGREES.test(button.name)) return "";
   if (!dialog || [...walk(dialog)].length >= 30) return questionBefore(button, dialog ?? root);
-  return warns(textIn(dialog)) ? textIn(dialog) : "";
+  const text = textIn(dialog);
+  return warns(text) ? text : "";
 }
 
 /** `line` is the element and then its ancestors, nearest first. */

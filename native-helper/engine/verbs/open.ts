@@ -7,7 +7,7 @@ import type { App, OpenRequest } from "../../drivers/driver.ts";
 import { act, assertionOf } from "../action.ts";
 import { awaitAssertion } from "../condition.ts";
 import { frontOf, type Place } from "../directory.ts";
-import { factLine, judgeExpectation, outcomeOf, type Verdict } from "../judge.ts";
+import { factLine, judgeExpectation, judgeOpening, outcomeOf } from "../judge.ts";
 import { laneOf, natureOf } from "../nature.ts";
 import { ownView } from "../scene.ts";
 import type { Handler, Scope } from "../scope.ts";
@@ -161,13 +161,7 @@ export const open: Handler<"open"> = async (args, scope) => {
     const { place, places, shown } = await awaitWindow(opened, before, request, scope);
     const deed = `opened ${what === undefined ? "" : `${quote(what)} in `}${mention(app.name)}`;
     const { faults = [] } = opened;
-    const verdict: Verdict =
-      faults.length > 0
-        ? { status: "failed", code: "app-error", why: "it went wrong" }
-        : shown
-          ? { status: "verified" }
-          : { status: "unverified", code: "no-effect", why: "no window changed" };
-    const outcome = outcomeOf(verdict, deed, { evidence: faults.map(factLine) });
+    const outcome = outcomeOf(judgeOpening(faults, shown), deed, { evidence: faults.map(factLine) });
     return present({ app: place.window.app, place, places, pinned: true }, outcome, args, scope);
   };
   return queues.hold(laneOf(app), call, turn, scope.trail.lease);
