@@ -1,22 +1,12 @@
-import { expect, onTestFinished, test } from "vitest";
-import { startDeskhand } from "../support/agent.ts";
-import { startBrowser, startSite } from "../support/browser.ts";
-import { startDesktop } from "../support/desktop.ts";
+import { expect, test } from "vitest";
+import { startHeaded } from "../support/headed.ts";
 
 const PAGE = `<title>Notes</title><div role=menubar><span role=menuitem onclick="items.hidden = false">File</span></div>
   <div id=items role=menu hidden><div role=menuitem onclick="items.hidden = true; saves++">Save Note Ctrl+S</div></div>
   <script>var saves = 0</script>`;
 
 test("a menu path that a browser's own window lacks is followed in its page", { timeout: 180_000 }, async () => {
-  const desktop = await startDesktop();
-  onTestFinished(() => desktop.stop());
-  const { env } = desktop;
-  const [browser, site, deskhand] = await Promise.all([
-    startBrowser({ headed: true, env }),
-    startSite(),
-    startDeskhand({ env }),
-  ]);
-  onTestFinished(async () => void (await Promise.all([deskhand.stop(), browser.stop(), site.stop()])));
+  const { browser, site, deskhand } = await startHeaded();
   const tab = await browser.open(site.page(PAGE));
   const call = async (verb: string, args: object = {}) =>
     (await deskhand.call(verb, { app: "Chromium", timeout: 40_000, ...args })).text;

@@ -1,20 +1,10 @@
-import { expect, onTestFinished, test } from "vitest";
-import { startDeskhand } from "../support/agent.ts";
-import { startBrowser, startSite } from "../support/browser.ts";
-import { startDesktop } from "../support/desktop.ts";
+import { expect, test } from "vitest";
+import { startHeaded } from "../support/headed.ts";
 
 test("works by name in a browser on the desktop, behind the tab that the user has in front", {
   timeout: 180_000,
 }, async () => {
-  const desktop = await startDesktop();
-  onTestFinished(() => desktop.stop());
-  const { env } = desktop;
-  const [browser, site, deskhand] = await Promise.all([
-    startBrowser({ headed: true, env }),
-    startSite(),
-    startDeskhand({ env }),
-  ]);
-  onTestFinished(async () => void (await Promise.all([deskhand.stop(), browser.stop(), site.stop()])));
+  const { browser, site, deskhand } = await startHeaded();
   const front = await browser.open(site.page("<title>Reading</title>"));
   const call = (verb: string, args: object = {}) => deskhand.call(verb, { app: "Chromium", timeout: 40_000, ...args });
   await expect.poll(async () => (await call("apps")).text, { timeout: 60_000 }).toMatch(/tab "Reading".* active/);
