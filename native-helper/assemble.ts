@@ -1,10 +1,10 @@
 import type { DesktopDriver, Driver } from "./drivers/driver.ts";
-import { Directory } from "./engine/directory.ts";
-import { Engine } from "./engine/engine.ts";
-import { Ids } from "./engine/ids.ts";
-import { Listeners } from "./engine/listener.ts";
-import { Queues } from "./engine/queues.ts";
-import { Refs } from "./engine/refs.ts";
+import { ChangeMonitors } from "./engine/action/noise/monitor.ts";
+import { Queues } from "./engine/apps/queues.ts";
+import { AppRegistry } from "./engine/apps/registry.ts";
+import { Runner } from "./engine/runner.ts";
+import { Ids } from "./engine/tree/ids.ts";
+import { Refs } from "./engine/tree/refs.ts";
 import { Gate } from "./gate/gate.ts";
 import { inspectorService } from "./inspector/service.ts";
 import { addRecipes } from "./recipes/index.ts";
@@ -13,7 +13,7 @@ import { controlService } from "./server/control-service.ts";
 import { Sessions } from "./session.ts";
 
 export interface Assembly {
-  engine: Engine;
+  runner: Runner;
   sessions: Sessions;
   userServices: UserService[];
 }
@@ -22,18 +22,18 @@ export interface Assembly {
 export function assemble(home: string, desktop: DesktopDriver, others: Driver[]): Assembly {
   const sessions = new Sessions();
   const ids = new Ids(home);
-  const engine = new Engine({
+  const runner = new Runner({
     home,
     gate: new Gate(home, sessions, desktop),
-    directory: new Directory(desktop, others),
+    registry: new AppRegistry(desktop, others),
     ids,
     refs: new Refs(ids),
-    listeners: new Listeners(),
+    monitors: new ChangeMonitors(),
     queues: new Queues(),
   });
   return {
-    engine,
+    runner,
     sessions,
-    userServices: [controlService(engine.services, sessions), addRecipes(engine, sessions), inspectorService(engine)],
+    userServices: [controlService(runner.services, sessions), addRecipes(runner, sessions), inspectorService(runner)],
   };
 }

@@ -1,7 +1,7 @@
 /** The helper's entry point, and the one place that names a concrete driver. */
 import { parseArgs } from "node:util";
-import { defaultHome, prepareHome } from "../src/client/home.ts";
-import { HELPER_ENV } from "../src/client/tuning.ts";
+import { defaultHome, prepareHome } from "../src/shared/home.ts";
+import { HELPER_ENV } from "../src/shared/tuning.ts";
 import { type Assembly, assemble } from "./assemble.ts";
 import { createAndroidDriver } from "./drivers/android/index.ts";
 import { createIosDriver } from "./drivers/ios/index.ts";

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type * as z from "zod";
-import { writeAtomically } from "../src/client/atomic.ts";
 import { messageOf, Problem } from "../src/protocol/errors.ts";
 import { LIMITS } from "../src/protocol/limits.ts";
 import { quote } from "../src/protocol/text.ts";
+import { writeAtomically } from "../src/shared/atomic.ts";
 
 function unreadable(label: string, why: string): Problem {
   return new Problem("bad-file", `${label} cannot be read: ${why}`, { next: "Ask the user to put it right." });

@@ -9,7 +9,7 @@ interface Rule {
 
 const OURS = /^(src|native-helper|webview-ui|scripts|test|bench)\//;
 const FOR_DRIVERS =
-  /^(src\/protocol\/|src\/client\/atomic\.ts|native-helper\/(call\.ts|native\.ts|drivers\/driver\.ts|drivers\/common\/))/;
+  /^(src\/protocol\/|src\/shared\/(atomic|programs)\.ts|native-helper\/(call\.ts|native\.ts|known-apps\.ts|drivers\/(driver|measurements)\.ts|drivers\/common\/))/;
 
 const driverOf = (path: string): string | undefined => /^native-helper\/drivers\/(?!common\/)([^/]+)\//.exec(path)?.[1];
 
@@ -23,6 +23,21 @@ const RULES: Rule[] = [
     says: "clients reach the helper only through its socket",
     from: /^(src|webview-ui)\//,
     forbids: (target) => target.startsWith("native-helper/"),
+  },
+  {
+    says: "of src, the helper and src/shared use only src/protocol and src/shared",
+    from: /^(native-helper|src\/shared)\//,
+    forbids: (target) => /^src\/(?!protocol\/|shared\/|extension\/)/.test(target),
+  },
+  {
+    says: "programs are run through src/shared/programs.ts",
+    from: /^(?!src\/shared\/programs\.ts)/,
+    forbids: (target) => target === "node:child_process",
+  },
+  {
+    says: "only the runner holds the gate",
+    from: /^native-helper\/engine\/(?!runner\.ts)/,
+    forbids: (target) => target === "native-helper/gate/gate.ts",
   },
   {
     says: "only src/extension imports vscode",
@@ -47,8 +62,8 @@ const RULES: Rule[] = [
   },
   {
     says: "the product imports no development code",
-    from: /^(?!native-helper\/bundle\/)/,
-    forbids: (target) => /^(scripts|test|bench|native-helper\/bundle)\//.test(target),
+    from: /^/,
+    forbids: (target) => /^(scripts|test|bench)\//.test(target),
   },
 ];
 

@@ -1,8 +1,8 @@
 // npm run package [-- PLATFORM...]   Writes a .vsix for each platform, or those named, into the project's folder.
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { macHelperObstacle } from "../native-helper/bundle/macos-signing.ts";
-import { PLATFORMS, platformNamed } from "../native-helper/bundle/platforms.ts";
+import { macHelperObstacle } from "./packaging/helper/macos-signing.ts";
+import { PLATFORMS, platformNamed } from "./packaging/helper/platforms.ts";
 import { buildVsix } from "./packaging/vsix.ts";
 
 const names = process.argv.slice(2);

@@ -3,6 +3,7 @@
  * user. It throws `Problem` for anything that goes wrong, and a read that fails never looks like an empty one. Every
  * wait goes through the `Call`, and nothing blocks the main loop.
  */
+
 import type { Chord, Modifier } from "../../src/protocol/keys.ts";
 import type { Diagnosis } from "../../src/protocol/messages.ts";
 import type { Point, Rect, UiNode } from "../../src/protocol/node.ts";

@@ -1,6 +1,6 @@
 /** How each kind of window differs for the engine. A driver chooses among these by the `kind` that it reports. */
 import type { App, Window } from "../drivers/driver.ts";
-import { instanceOf } from "./directory.ts";
+import { instanceOf } from "./apps/registry.ts";
 
 export interface Nature {
   /** Its driver traces an input's effects, so it need not be listened to between calls. */
@@ -30,6 +30,6 @@ export function natureOf({ kind }: Window): Nature {
 }
 
 /** Names the windows that take input one action at a time, and whose changes belong together. */
-export function laneOf(app: App, window?: Window): string {
+export function queueOf(app: App, window?: Window): string {
   return `${instanceOf(app)} ${window && natureOf(window).alone ? window.id : ""}`;
 }

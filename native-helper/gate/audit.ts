@@ -1,5 +1,5 @@
 import { appendFileSync, renameSync, statSync } from "node:fs";
-import { logPath } from "../../src/client/home.ts";
+import { logPath } from "../../src/shared/home.ts";
 
 const ROTATE_BYTES = 10 * 1024 * 1024;
 

@@ -23,7 +23,7 @@ const ONCE_MS = 5 * 60_000;
 const ASK_USER = "Ask the user.";
 
 /** `off` is a guarded app that the user has not turned on. */
-export type Standing = "allowed" | "ask" | "off" | "denied" | "never";
+export type AccessLevel = "allowed" | "ask" | "off" | "denied" | "never";
 
 export interface Confirmation {
   kind: Exclude<Prompt["kind"], "access">;
@@ -86,31 +86,31 @@ export class Gate extends EventEmitter<{ change: [] }> {
     }
   }
 
-  standing(session: Session, app: App): Standing {
+  level(session: Session, app: App): AccessLevel {
     const { allowApps, denyApps } = this.config.read();
     const kind = kindOf(app);
     if (kind === "never" || denyApps.some((entry) => entry === "*" || answersTo(app, entry))) return "never";
     if (session.role === "user") return "allowed";
     const listed = allowApps.some((entry) => (entry === "*" ? kind === "ordinary" : answersTo(app, entry)));
-    const standing = this.#standing(session, subjectKey({ app }), listed);
-    return standing === "ask" && kind === "guarded" ? "off" : standing;
+    const level = this.#level(session, subjectKey({ app }), listed);
+    return level === "ask" && kind === "guarded" ? "off" : level;
   }
 
-  pageStanding(session: Session, app: App, url: string | undefined): Standing {
+  pageLevel(session: Session, app: App, url: string | undefined): AccessLevel {
     if (url !== undefined && (isNeverOffered(url) || this.ownFiles.mentionedIn(url))) return "never";
     const origin = url === undefined ? undefined : originOf(url, app);
     if (origin === undefined || session.role === "user") return "allowed";
-    return this.#standing(session, subjectKey({ origin }), originListed(this.config.read().allowOrigins, origin));
+    return this.#level(session, subjectKey({ origin }), originListed(this.config.read().allowOrigins, origin));
   }
 
   /** The standing of what a window shows, given that its app is allowed. */
-  windowStanding(session: Session, window: Window): Standing {
+  windowLevel(session: Session, window: Window): AccessLevel {
     const { app, guest, beside = [], title } = window;
     if (window.url) this.hostsControls(window);
     if (this.ownFiles.mentionedIn(title)) return "never";
     const guests = guest && !app.traits.includes("emulator") ? [guest, ...beside] : [];
-    if (guests.some((each) => !["allowed", "ask"].includes(this.standing(session, each)))) return "never";
-    return this.pageStanding(session, app, addressOf(window));
+    if (guests.some((each) => !["allowed", "ask"].includes(this.level(session, each)))) return "never";
+    return this.pageLevel(session, app, addressOf(window));
   }
 
   /** Whether input to this window could reach one of Deskhand's prompts or controls. */
@@ -123,16 +123,16 @@ export class Gate extends EventEmitter<{ change: [] }> {
 
   /** Whether the session may see this window without the user being asked. */
   shows(session: Session, window: Window): boolean {
-    return this.standing(session, window.app) === "allowed" && this.windowStanding(session, window) === "allowed";
+    return this.level(session, window.app) === "allowed" && this.windowLevel(session, window) === "allowed";
   }
 
   /** Throws if no answer of the user's could admit this app, so that it is not even looked at. */
   screen(session: Session, app: App): void {
-    const standing = this.standing(session, app);
+    const level = this.level(session, app);
     const name = quote(app.name);
-    if (standing === "never") throw new Problem("denied", "that app is never offered to agents", { next: ASK_USER });
-    if (standing === "denied") throw new Problem("denied", `the user has denied ${name}`, { next: ASK_USER });
-    if (standing === "off") {
+    if (level === "never") throw new Problem("denied", "that app is never offered to agents", { next: ASK_USER });
+    if (level === "denied") throw new Problem("denied", `the user has denied ${name}`, { next: ASK_USER });
+    if (level === "off") {
       throw new Problem("not-approved", `${name} can run commands, so it is off until the user turns it on`, {
         next: ASK_USER,
       });
@@ -150,13 +150,13 @@ export class Gate extends EventEmitter<{ change: [] }> {
     this.screen(session, app);
     const isWindow = typeof shown === "object";
     const url = isWindow ? addressOf(shown) : shown;
-    const page = isWindow ? this.windowStanding(session, shown) : this.pageStanding(session, app, url);
+    const page = isWindow ? this.windowLevel(session, shown) : this.pageLevel(session, app, url);
     if (page === "never")
       throw new Problem("denied", "what that window shows is never offered to agents", { next: ASK_USER });
     if (page === "denied") throw new Problem("denied", "the user has denied that site", { next: ASK_USER });
     const origin = page === "ask" && url !== undefined ? originOf(url, app) : undefined;
     const subjects: Remembered[] = [
-      ...(this.standing(session, app) === "ask" ? [{ allow: true, app: identityOf(app) }] : []),
+      ...(this.level(session, app) === "ask" ? [{ allow: true, app: identityOf(app) }] : []),
       ...(origin ? [{ allow: true, origin }] : []),
     ];
     if (subjects.length === 0) return;
@@ -256,7 +256,7 @@ export class Gate extends EventEmitter<{ change: [] }> {
     for (const session of sessions) for (const key of keys) this.#answersOf(session).delete(key);
   }
 
-  #standing(session: Session, key: string, listed: boolean): Standing {
+  #level(session: Session, key: string, listed: boolean): AccessLevel {
     const stored = this.approvals.allows(key);
     if (stored === false) return "denied";
     if (stored || listed) return "allowed";

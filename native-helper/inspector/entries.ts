@@ -2,7 +2,7 @@
 import type { Entry } from "../../src/protocol/inspector.ts";
 import type { Result } from "../../src/protocol/result.ts";
 import { clip, quote } from "../../src/protocol/text.ts";
-import type { Trail } from "../engine/scope.ts";
+import type { CallRecord } from "../engine/context.ts";
 import type { Session } from "../session.ts";
 
 const LINES = 60;
@@ -21,7 +21,7 @@ function textOf(value: unknown): string | undefined {
   return ["string", "number", "boolean"].includes(typeof value) ? String(value) : undefined;
 }
 
-function masker({ session, secret, element }: Trail, typed: string | undefined): (text: string) => string {
+function masker({ session, secret, element }: CallRecord, typed: string | undefined): (text: string) => string {
   const hidden = secret && typed && typed.length >= SHORTEST_SECRET ? [typed, quote(typed).slice(1, -1)] : [];
   const secrets = [...new Set([...hidden, ...(passwords.get(session) ?? [])])];
   if (element?.node.password) passwords.set(session, secrets.slice(0, SECRETS_KEPT));
@@ -32,24 +32,24 @@ function masker({ session, secret, element }: Trail, typed: string | undefined):
     );
 }
 
-export function entryOf(trail: Trail): Entry {
-  const { id, parent, session, verb, args } = trail;
-  const [app, target] = [args.app, args.target].map((each) => textOf(each) && masker(trail, undefined)(String(each)));
+export function entryOf(record: CallRecord): Entry {
+  const { id, parent, session, verb, args } = record;
+  const [app, target] = [args.app, args.target].map((each) => textOf(each) && masker(record, undefined)(String(each)));
   const client = session.role === "user" ? undefined : session.client;
   return { id, parent: parent?.id, client, session: session.id, verb, app, target, started: Date.now(), pictures: 0 };
 }
 
 /** What is known of a call once it has ended. */
-export function ending(trail: Trail, result: Result): Partial<Entry> {
-  const { args, element, secret, place, verb } = trail;
+export function ending(record: CallRecord, result: Result): Partial<Entry> {
+  const { args, element, secret, handle, verb } = record;
   const typed = textOf(args.text ?? args.value);
-  const mask = masker(trail, typed);
+  const mask = masker(record, typed);
   const { status, code, summary, evidence, changes, next, data, ms } = result;
   const masked = (lines: string[]): string[] => lines.slice(0, LINES).map(mask);
   // Until the field has been found, nothing says that it is not a password's.
   const inPlainSight = element && !element.node.password && !secret;
   return {
-    ...(place && { app: place.window.app.name }),
+    ...(handle && { app: handle.window.app.name }),
     typed: inPlainSight && typed !== undefined ? mask(typed) : undefined,
     result: {
       status,

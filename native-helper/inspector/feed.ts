@@ -1,8 +1,8 @@
 import type { Result } from "../../src/protocol/result.ts";
-import type { Place } from "../engine/directory.ts";
-import type { Addition } from "../engine/engine.ts";
-import type { Trail } from "../engine/scope.ts";
-import type { Shot } from "../engine/sight/shot.ts";
+import type { WindowHandle } from "../engine/apps/registry.ts";
+import type { CallRecord } from "../engine/context.ts";
+import type { Shot } from "../engine/pixels/capture.ts";
+import type { Plugin } from "../engine/runner.ts";
 import { ending, entryOf } from "./entries.ts";
 import { frameOf } from "./frames.ts";
 import { Timeline } from "./timeline.ts";
@@ -13,55 +13,55 @@ const BEFORE_MS = 120;
 const AFTER_MS = 10_000;
 
 /** The element's own window, unless that is a menu, which is gone as soon as it has been used. */
-function placeOf({ place, element }: Trail): Place | undefined {
-  if (!element || element.view.window.kind === "popup") return place;
-  return { window: element.view.window, driver: element.view.driver };
+function placeOf({ handle, element }: CallRecord): WindowHandle | undefined {
+  if (!element || element.tree.window.kind === "popup") return handle;
+  return { window: element.tree.window, driver: element.tree.driver };
 }
 
 /** Follows every call. While no inspector is visible it only notes text: no picture is taken and nothing is sent. */
-export class Feed implements Addition {
+export class Feed implements Plugin {
   readonly timeline = new Timeline().setMaxListeners(0);
   readonly viewers = new Set<Viewer>();
   /** Where an agent last worked. */
   focus: Focus | undefined;
-  readonly #sent = new WeakSet<Trail>();
+  readonly #sent = new WeakSet<CallRecord>();
 
-  started(trail: Trail): void {
-    this.timeline.add(entryOf(trail));
+  started(record: CallRecord): void {
+    this.timeline.add(entryOf(record));
   }
 
-  sending(trail: Trail): Promise<void> | undefined {
+  sending(record: CallRecord): Promise<void> | undefined {
     const [photographer] = this.viewers;
-    const place = placeOf(trail);
-    if (!photographer || !place || this.#sent.has(trail)) return undefined;
-    this.#sent.add(trail);
-    const mirror = [...this.viewers].find((viewer) => viewer.shows(place))?.mirror;
-    const node = trail.element?.view.window.id === place.window.id ? trail.element.node : undefined;
-    const outline = node && (node.bounds ?? mirror?.view?.get(node.key)?.bounds);
+    const handle = placeOf(record);
+    if (!photographer || !handle || this.#sent.has(record)) return undefined;
+    this.#sent.add(record);
+    const mirror = [...this.viewers].find((viewer) => viewer.shows(handle))?.mirror;
+    const node = record.element?.tree.window.id === handle.window.id ? record.element.node : undefined;
+    const outline = node && (node.bounds ?? mirror?.tree?.get(node.key)?.bounds);
     const before = mirror?.currentFrame();
-    this.timeline.illustrate(trail.id, { outline, before });
-    this.#follow(trail, place);
+    this.timeline.illustrate(record.id, { outline, before });
+    this.#follow(record, handle);
     if (before) return undefined;
-    const shot = photographer.shoot(place, BEFORE_MS);
-    this.#keep(trail.id, "before", shot);
+    const shot = photographer.shoot(handle, BEFORE_MS);
+    this.#keep(record.id, "before", shot);
     return Promise.allSettled([shot]).then(() => undefined);
   }
 
-  finished(trail: Trail, result: Result): void {
-    this.timeline.amend(trail.id, ending(trail, result));
+  finished(record: CallRecord, result: Result): void {
+    this.timeline.amend(record.id, ending(record, result));
     const [photographer] = this.viewers;
-    const place = placeOf(trail);
-    if (!place) return;
-    this.#follow(trail, place);
+    const handle = placeOf(record);
+    if (!handle) return;
+    this.#follow(record, handle);
     // What was typed unseen may be on the screen now: a phone shows the last letter, and a terminal may echo.
-    if (photographer && this.#sent.has(trail) && !trail.secret) {
-      this.#keep(trail.id, "after", photographer.shootOutcome(place, AFTER_MS));
+    if (photographer && this.#sent.has(record) && !record.secret) {
+      this.#keep(record.id, "after", photographer.shootOutcome(handle, AFTER_MS));
     }
   }
 
-  #follow({ session, element }: Trail, place: Place): void {
-    const stays = this.focus?.place.window.id === place.window.id;
-    const focus = { place, key: element?.node.key ?? (stays ? this.focus?.key : undefined) };
+  #follow({ session, element }: CallRecord, handle: WindowHandle): void {
+    const stays = this.focus?.handle.window.id === handle.window.id;
+    const focus = { handle, key: element?.node.key ?? (stays ? this.focus?.key : undefined) };
     if (session.role !== "user") this.focus = focus;
     for (const viewer of this.viewers) viewer.follow(focus);
   }

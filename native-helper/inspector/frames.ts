@@ -1,13 +1,13 @@
 import type { Frame } from "../../src/protocol/inspector.ts";
-import type { Place } from "../engine/directory.ts";
-import type { Scope } from "../engine/scope.ts";
-import { type Shot, shoot } from "../engine/sight/shot.ts";
+import type { WindowHandle } from "../engine/apps/registry.ts";
+import type { CallContext } from "../engine/context.ts";
+import { captureWindow, type Shot } from "../engine/pixels/capture.ts";
 import { encode, encodingOf } from "../imaging/encode.ts";
 
 const ENCODING = { format: "jpeg", quality: 85 } as const;
 
-export function snap(place: Place, scope: Scope): Promise<Shot> {
-  return shoot(place, scope, ENCODING);
+export function snap(handle: WindowHandle, context: CallContext): Promise<Shot> {
+  return captureWindow(handle, context, ENCODING);
 }
 
 export async function frameOf({ image, area }: Shot): Promise<Frame> {

@@ -1,4 +1,3 @@
-import type { Peer } from "../../src/client/peer.ts";
 import { Problem } from "../../src/protocol/errors.ts";
 import {
   explain,
@@ -10,10 +9,11 @@ import {
 } from "../../src/protocol/inspector.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import type { Notice } from "../../src/protocol/messages.ts";
-import type { Place } from "../engine/directory.ts";
-import { readView } from "../engine/scene.ts";
-import type { Scope } from "../engine/scope.ts";
-import type { View } from "../engine/view.ts";
+import type { Peer } from "../../src/shared/peer.ts";
+import type { WindowHandle } from "../engine/apps/registry.ts";
+import type { CallContext } from "../engine/context.ts";
+import { readTree } from "../engine/tree/read.ts";
+import type { WindowTree } from "../engine/tree/window-tree.ts";
 import { frameOf, snap } from "./frames.ts";
 import { Pacer } from "./pacer.ts";
 import { rowsOf } from "./rows.ts";
@@ -28,20 +28,20 @@ const TREE_REST_MS = 100;
 const TRAILING_MS = 250;
 const TRAILING_LOOKS = 3;
 
-export type WithScope = <T>(ms: number, work: (scope: Scope) => Promise<T>) => Promise<T>;
+export type WithScope = <T>(ms: number, work: (context: CallContext) => Promise<T>) => Promise<T>;
 
 /** Sends one window's picture and tree to one inspector, each only when it has changed. */
 export class Mirror {
-  readonly place: Place;
+  readonly handle: WindowHandle;
   /** Whether the driver signals changes. */
   readonly live: Promise<boolean>;
-  view: View | undefined;
+  tree: WindowTree | undefined;
   readonly #all: boolean;
   readonly #peer: Peer;
   readonly #within: WithScope;
   readonly #onWindows: () => void;
   readonly #camera = new Pacer(
-    () => this.#send(frameChanged, () => this.#within(CAPTURE_MS, (scope) => this.#capture(scope))),
+    () => this.#send(frameChanged, () => this.#within(CAPTURE_MS, (context) => this.#capture(context))),
     (took) => Math.max(FRAME_REST_MS, took),
   );
   readonly #reader = new Pacer(
@@ -58,13 +58,13 @@ export class Mirror {
   #state: "new" | "started" | "stopped" = "new";
 
   /** `onWindows` runs when the app's windows may have changed. */
-  constructor(place: Place, all: boolean, peer: Peer, within: WithScope, onWindows: () => void) {
-    this.place = place;
+  constructor(handle: WindowHandle, all: boolean, peer: Peer, within: WithScope, onWindows: () => void) {
+    this.handle = handle;
     this.#all = all;
     this.#peer = peer;
     this.#within = within;
     this.#onWindows = onWindows;
-    this.live = within(CAPTURE_MS, (scope) => this.#listen(scope)).catch(() => false);
+    this.live = within(CAPTURE_MS, (context) => this.#listen(context)).catch(() => false);
   }
 
   start(): void {
@@ -96,8 +96,8 @@ export class Mirror {
     for (const stop of this.#stops.splice(0)) stop();
   }
 
-  async #listen({ call }: Scope): Promise<boolean> {
-    const { window, driver } = this.place;
+  async #listen({ call }: CallContext): Promise<boolean> {
+    const { window, driver } = this.handle;
     const keep = (stop: (() => void) | undefined): boolean => {
       if (stop) this.#stops.push(stop);
       if (this.#state === "stopped") this.stop();
@@ -117,19 +117,19 @@ export class Mirror {
   }
 
   /** A window can come to show what is never offered, so it is looked up again after every reading. */
-  async #requireShown({ directory, gate, session, call }: Scope): Promise<void> {
-    const { window, driver } = this.place;
-    const now = (await directory.places(window.app, call, driver)).find((each) => each.window.id === window.id);
+  async #requireShown({ registry, gate, session, call }: CallContext): Promise<void> {
+    const { window, driver } = this.handle;
+    const now = (await registry.handles(window.app, call, driver)).find((each) => each.window.id === window.id);
     if (!now || !gate.shows(session, now.window)) throw new Problem("no-window", "the window has gone");
   }
 
-  async #capture(scope: Scope): Promise<Frame> {
+  async #capture(context: CallContext): Promise<Frame> {
     const earlier = this.#shot;
     this.#shot = undefined;
-    const shot = await snap(this.place, scope);
+    const shot = await snap(this.handle, context);
     const pixels = shot.image.data;
     const same = earlier?.pixels.equals(pixels) ? earlier.frame : undefined;
-    const [frame] = await Promise.all([same ?? frameOf(shot), this.#requireShown(scope)]);
+    const [frame] = await Promise.all([same ?? frameOf(shot), this.#requireShown(context)]);
     this.#shot = { pixels, frame };
     if (same) return frame;
     clearTimeout(this.#trailing);
@@ -141,19 +141,20 @@ export class Mirror {
 
   /** An agent's action goes first, since an app answers one question at a time. Its end asks for a reading again. */
   async #readIfFree(): Promise<void> {
-    const acting = await this.#within(READ_MS, async ({ listeners }) => listeners.peek(this.place)?.acting);
-    if (!acting || !this.view) await this.#send(treeChanged, () => this.#within(READ_MS, (scope) => this.#read(scope)));
+    const acting = await this.#within(READ_MS, async ({ monitors }) => monitors.peek(this.handle)?.acting);
+    if (!acting || !this.tree)
+      await this.#send(treeChanged, () => this.#within(READ_MS, (context) => this.#read(context)));
   }
 
-  async #read(scope: Scope): Promise<Tree> {
-    const view = await readView(
-      this.place,
+  async #read(context: CallContext): Promise<Tree> {
+    const tree = await readTree(
+      this.handle,
       { scope: this.#all ? "all" : "view", limit: LIMITS.nodes, bounds: true },
-      scope,
+      context,
     );
-    await this.#requireShown(scope);
-    this.view = view;
-    return { rows: rowsOf(view.root), partial: view.partial };
+    await this.#requireShown(context);
+    this.tree = tree;
+    return { rows: rowsOf(tree.root), partial: tree.partial };
   }
 
   async #send<T>(notice: Notice<Reading<T>>, read: () => Promise<T>): Promise<void> {

@@ -1,12 +1,12 @@
-import type { Peer } from "../../src/client/peer.ts";
 import { Problem } from "../../src/protocol/errors.ts";
 import * as messages from "../../src/protocol/inspector.ts";
+import type { Peer } from "../../src/shared/peer.ts";
 import { type Call, withCall } from "../call.ts";
-import type { Engine } from "../engine/engine.ts";
-import type { Scope } from "../engine/scope.ts";
-import { findApp, isOffered } from "../engine/site.ts";
+import { findApp, isOffered } from "../engine/apps/admission.ts";
+import type { CallContext } from "../engine/context.ts";
+import type { Runner } from "../engine/runner.ts";
 import { identityOf } from "../gate/gate.ts";
-import { durableTarget } from "../recipes/durable.ts";
+import { durableTarget } from "../recipes/record/durable.ts";
 import type { UserService } from "../server/connection.ts";
 import { Session } from "../session.ts";
 import { Feed } from "./feed.ts";
@@ -35,31 +35,31 @@ function relayTimeline(timeline: Timeline, peer: Peer): void {
   void peer.closed.then(() => timeline.off("entry", onEntry).off("cleared", onCleared));
 }
 
-async function offeredApps(scope: Scope): Promise<messages.OfferedApp[]> {
-  const { apps, failures } = await scope.directory.all(scope.call);
+async function offeredApps(context: CallContext): Promise<messages.OfferedApp[]> {
+  const { apps, failures } = await context.registry.all(context.call);
   if (apps.length === 0 && failures.length > 0) throw failures.at(-1);
   const newcomer = new Session({ client: "", session: "", role: "agent" });
   return apps
-    .filter((app) => isOffered(app, scope))
+    .filter((app) => isOffered(app, context))
     .map((app) => ({
       ...identityOf(app),
       address: addressOfApp(app),
-      off: scope.gate.standing(newcomer, app) === "off",
+      off: context.gate.level(newcomer, app) === "off",
     }));
 }
 
 /** Adds the feed to the engine, and returns the service through which an editor reads it. */
-export function inspectorService(engine: Engine): UserService {
+export function inspectorService(runner: Runner): UserService {
   const feed = new Feed();
   const { timeline, viewers } = feed;
-  const { gate, refs, directory } = engine.services;
-  engine.add(feed);
+  const { gate, refs, registry } = runner.services;
+  runner.add(feed);
   return (peer, identity) => {
     // A shell may be an agent's, and what is served here needs no approval.
     if (identity.role !== "user") return;
     const session = new Session(identity);
-    const scopeFor = (call: Call): Scope => engine.scope(session, call);
-    const viewer = new Viewer(peer, scopeFor, () => feed.focus);
+    const contextFor = (call: Call): CallContext => runner.context(session, call);
+    const viewer = new Viewer(peer, contextFor, () => feed.focus);
     void peer.closed.then(() => {
       viewers.delete(viewer);
       viewer.close();
@@ -76,17 +76,17 @@ export function inspectorService(engine: Engine): UserService {
       return null;
     });
     peer.serve(messages.targetOf, ({ key }) => {
-      const view = viewer.mirror?.view;
-      const node = view?.get(key);
-      if (!view || !node) throw new Problem("stale", "that element has gone");
-      return { target: durableTarget({ node, view }, undefined, refs), ref: refs.of(node, view) };
+      const tree = viewer.mirror?.tree;
+      const node = tree?.get(key);
+      if (!tree || !node) throw new Problem("stale", "that element has gone");
+      return { target: durableTarget({ node, tree }, undefined, refs), ref: refs.of(node, tree) };
     });
-    peer.serve(messages.listApps, () => withCall(LIST_MS, (call) => offeredApps(scopeFor(call))));
+    peer.serve(messages.listApps, () => withCall(LIST_MS, (call) => offeredApps(contextFor(call))));
     peer.serve(messages.listWindows, ({ app }) => {
       gate.requirePerson();
       return withCall(LIST_MS, async (call) => {
-        const places = await directory.places(await findApp(app, scopeFor(call)), call);
-        return places
+        const handles = await registry.handles(await findApp(app, contextFor(call)), call);
+        return handles
           .filter(({ window }) => gate.shows(session, window))
           .map(({ window: { id, title, kind } }) => ({ id, title, kind }));
       });

@@ -1,13 +1,13 @@
-import type { Peer } from "../../src/client/peer.ts";
 import { hasCode, Problem } from "../../src/protocol/errors.ts";
 import * as messages from "../../src/protocol/inspector.ts";
 import { quote } from "../../src/protocol/text.ts";
+import type { Peer } from "../../src/shared/peer.ts";
 import { type Call, withCall } from "../call.ts";
 import type { App } from "../drivers/driver.ts";
-import { blockerOf, frontOf, instanceOf, type Place } from "../engine/directory.ts";
-import type { Scope } from "../engine/scope.ts";
-import type { Shot } from "../engine/sight/shot.ts";
-import { findApp } from "../engine/site.ts";
+import { findApp } from "../engine/apps/admission.ts";
+import { blockerOf, frontOf, instanceOf, type WindowHandle } from "../engine/apps/registry.ts";
+import type { CallContext } from "../engine/context.ts";
+import type { Shot } from "../engine/pixels/capture.ts";
 import { snap } from "./frames.ts";
 import { Mirror, type WithScope } from "./mirror.ts";
 import { Pacer } from "./pacer.ts";
@@ -16,7 +16,7 @@ const FIND_MS = 10_000;
 const WINDOWS_REST_MS = 100;
 
 export interface Focus {
-  place: Place;
+  handle: WindowHandle;
   /** The element that was acted on. */
   key?: string;
 }
@@ -26,7 +26,7 @@ export function addressOfApp({ pid, id }: App): string {
   return pid === undefined || id.includes(":") ? id : String(pid);
 }
 
-function isSame(a: Place | undefined, b: Place | undefined): boolean {
+function isSame(a: WindowHandle | undefined, b: WindowHandle | undefined): boolean {
   return a?.window.id === b?.window.id && (a && instanceOf(a.window.app)) === (b && instanceOf(b.window.app));
 }
 
@@ -48,9 +48,9 @@ export class Viewer {
   #turn = 0;
 
   /** `focus` tells where an agent last worked. */
-  constructor(peer: Peer, scopeFor: (call: Call) => Scope, focus: () => Focus | undefined) {
+  constructor(peer: Peer, contextFor: (call: Call) => CallContext, focus: () => Focus | undefined) {
     this.#peer = peer;
-    this.#within = (ms, work) => withCall(ms, (call) => work(scopeFor(call)));
+    this.#within = (ms, work) => withCall(ms, (call) => work(contextFor(call)));
     this.#focus = focus;
   }
 
@@ -70,23 +70,25 @@ export class Viewer {
 
   /** A call is about to act here, or has ended. */
   follow(focus: Focus): void {
-    if (this.shows(focus.place) || !this.#subject.app) this.#acted = focus;
-    const shown = this.#mirror?.place.window.app;
-    if (shown && instanceOf(shown) === instanceOf(focus.place.window.app)) this.#mirror?.refresh();
+    if (this.shows(focus.handle) || !this.#subject.app) this.#acted = focus;
+    const shown = this.#mirror?.handle.window.app;
+    if (shown && instanceOf(shown) === instanceOf(focus.handle.window.app)) this.#mirror?.refresh();
     this.#chooser.request();
   }
 
-  shows(place: Place): boolean {
-    return isSame(this.#mirror?.place, place);
+  shows(handle: WindowHandle): boolean {
+    return isSame(this.#mirror?.handle, handle);
   }
 
-  shoot(place: Place, ms: number): Promise<Shot> {
-    return this.#within(ms, (scope) => snap(place, scope));
+  shoot(handle: WindowHandle, ms: number): Promise<Shot> {
+    return this.#within(ms, (context) => snap(handle, context));
   }
 
   /** The window, or the dialog that has come up over it, or what is left of its app if it has closed. */
-  shootOutcome({ window }: Place, ms: number): Promise<Shot> {
-    return this.#within(ms, async (scope) => snap(await this.#present(window.app, window.id, false, scope), scope));
+  shootOutcome({ window }: WindowHandle, ms: number): Promise<Shot> {
+    return this.#within(ms, async (context) =>
+      snap(await this.#present(window.app, window.id, false, context), context),
+    );
   }
 
   close(): void {
@@ -96,33 +98,33 @@ export class Viewer {
   }
 
   /** The window with this id if it is `pinned`. Otherwise where a person who had been in it would be now. */
-  async #present(app: App, id: string | undefined, pinned: boolean, scope: Scope): Promise<Place> {
-    const { directory, gate, session, call } = scope;
-    const places = await directory.places(app, call);
-    const named = places.find(({ window }) => window.id === id);
-    const stays = named && (pinned || !blockerOf(named.window, places));
-    const place = stays ? named : frontOf(places);
-    if (!place) throw new Problem("no-window", `${quote(app.name)} has no window`);
-    if (!gate.shows(session, place.window)) throw new Problem("denied", "what that window shows is never offered");
-    return place;
+  async #present(app: App, id: string | undefined, pinned: boolean, context: CallContext): Promise<WindowHandle> {
+    const { registry, gate, session, call } = context;
+    const handles = await registry.handles(app, call);
+    const named = handles.find(({ window }) => window.id === id);
+    const stays = named && (pinned || !blockerOf(named.window, handles));
+    const handle = stays ? named : frontOf(handles);
+    if (!handle) throw new Problem("no-window", `${quote(app.name)} has no window`);
+    if (!gate.shows(session, handle.window)) throw new Problem("denied", "what that window shows is never offered");
+    return handle;
   }
 
-  async #find(scope: Scope): Promise<Place | undefined> {
+  async #find(context: CallContext): Promise<WindowHandle | undefined> {
     const { app, window } = this.#subject;
-    const followed = this.#focus()?.place.window;
-    if (!app) return followed && this.#present(followed.app, followed.id, false, scope);
-    const found = this.#app ?? (await findApp(app, scope));
+    const followed = this.#focus()?.handle.window;
+    if (!app) return followed && this.#present(followed.app, followed.id, false, context);
+    const found = this.#app ?? (await findApp(app, context));
     if (app === this.#subject.app) this.#app = found;
-    return this.#present(found, window, true, scope);
+    return this.#present(found, window, true, context);
   }
 
   async #choose(): Promise<void> {
     const turn = this.#turn;
     let showing: messages.Showing = {};
     try {
-      const place = await this.#within(FIND_MS, (scope) => this.#find(scope));
+      const handle = await this.#within(FIND_MS, (context) => this.#find(context));
       if (turn !== this.#turn) return;
-      if (place) showing = await this.#show(place);
+      if (handle) showing = await this.#show(handle);
     } catch (error) {
       // An app that is only busy keeps its mirror, whose next signal asks again.
       if (turn !== this.#turn || (this.#mirror && hasCode(error, "timeout"))) return;
@@ -138,14 +140,14 @@ export class Viewer {
     this.#mirror?.start();
   }
 
-  async #show(place: Place): Promise<messages.Showing> {
-    if (!this.shows(place)) this.#drop();
+  async #show(handle: WindowHandle): Promise<messages.Showing> {
+    if (!this.shows(handle)) this.#drop();
     const all = this.#subject.all === true;
-    this.#mirror ??= new Mirror(place, all, this.#peer, this.#within, () => this.#chooser.request());
-    const { app, id, title } = place.window;
+    this.#mirror ??= new Mirror(handle, all, this.#peer, this.#within, () => this.#chooser.request());
+    const { app, id, title } = handle.window;
     return {
       window: { app: addressOfApp(app), appName: app.name, id, title, live: await this.#mirror.live },
-      acted: isSame(this.#acted?.place, place) ? this.#acted?.key : undefined,
+      acted: isSame(this.#acted?.handle, handle) ? this.#acted?.key : undefined,
     };
   }
 

@@ -7,19 +7,19 @@ import type { Outcome } from "../../src/protocol/result.ts";
 import { clip, fold, plural, quote } from "../../src/protocol/text.ts";
 import type { Args } from "../../src/protocol/verbs.ts";
 import type { App } from "../drivers/driver.ts";
-import type { Scope, Services } from "../engine/scope.ts";
-import { runningApp } from "../engine/site.ts";
+import { runningApp } from "../engine/apps/admission.ts";
+import type { CallContext, Services } from "../engine/context.ts";
 import { answersTo } from "../gate/app-kinds.ts";
-import { compose } from "./compose.ts";
-import type { Deed } from "./deed.ts";
-import { appNames, recipeLine, search } from "./find.ts";
-import { appsOf } from "./format.ts";
-import { History } from "./history.ts";
-import { Journal } from "./journal.ts";
-import { notesFor } from "./notes.ts";
 import { parseRange } from "./range.ts";
-import { Runner } from "./runner.ts";
-import { Shelf, type Stored } from "./shelf.ts";
+import { compose } from "./record/compose.ts";
+import { History } from "./record/history.ts";
+import type { RecordedStep } from "./record/recorded-step.ts";
+import { Journal } from "./replay/journal.ts";
+import { RecipeRuns } from "./replay/runs.ts";
+import { appNames, recipeLine, search } from "./store/find.ts";
+import { appsOf } from "./store/format.ts";
+import { notesFor } from "./store/notes.ts";
+import { RecipeStore, type Stored } from "./store/store.ts";
 
 const FOUND = 8;
 const LISTED = 60;
@@ -32,49 +32,53 @@ function stepLine(number: number, verb: string, target: string | undefined): str
 
 export class Library extends EventEmitter<{ change: [] }> {
   readonly history: History;
-  readonly runner: Runner;
+  readonly runs: RecipeRuns;
   readonly #home: string;
-  readonly #shelf: Shelf;
+  readonly #store: RecipeStore;
   readonly #journal: Journal;
 
   constructor({ home, refs }: Services) {
     super();
     this.setMaxListeners(0);
     this.#home = home;
-    this.#shelf = new Shelf(home);
+    this.#store = new RecipeStore(home);
     this.#journal = new Journal(home);
     this.#journal.prune();
     this.history = new History(refs);
-    this.runner = new Runner(this.#journal);
+    this.runs = new RecipeRuns(this.#journal);
   }
 
-  async handle(args: Args<"recipe">, scope: Scope): Promise<Outcome> {
+  async handle(args: Args<"recipe">, context: CallContext): Promise<Outcome> {
     const params = Object.fromEntries(Object.entries(args.params ?? {}).map(([name, value]) => [name, String(value)]));
     switch (args.action) {
       case "find":
-        return this.#find(args, scope);
+        return this.#find(args, context);
       case "list":
-        return this.#list(scope);
+        return this.#list(context);
       case "save":
-        return this.#saveSteps({ ...args, name: requireName(args.name), params }, args.range, scope);
+        return this.#saveSteps({ ...args, name: requireName(args.name), params }, args.range, context);
       case "forget": {
-        const name = this.#shelf.remove(args.name, scope.session.role !== "user");
+        const name = this.#store.remove(args.name, context.session.role !== "user");
         this.#journal.remove(name);
         this.emit("change");
         return { status: "ok", summary: `forgot the recipe ${quote(name)}` };
       }
       default: {
-        const stored = this.#shelf.get(args.name ?? (args.action === "resume" ? this.#onlyUnfinished() : undefined));
-        return this.runner.start(stored, args, params, scope).finally(() => this.emit("change"));
+        const stored = this.#store.get(args.name ?? (args.action === "resume" ? this.#onlyUnfinished() : undefined));
+        return this.runs.start(stored, args, params, context).finally(() => this.emit("change"));
       }
     }
   }
 
   /** `first` is the number that the caller knows the first deed by. */
-  save(deeds: Deed[], naming: Naming, { first = 1, foreground }: { first?: number; foreground?: true } = {}): Outcome {
+  save(
+    recordedSteps: RecordedStep[],
+    naming: Naming,
+    { first = 1, foreground }: { first?: number; foreground?: true } = {},
+  ): Outcome {
     const name = requireName(naming.name);
-    const { recipe, leftOut } = compose(deeds, naming, foreground);
-    const { path, replaced } = this.#shelf.put(name, recipe);
+    const { recipe, leftOut } = compose(recordedSteps, naming, foreground);
+    const { path, replaced } = this.#store.put(name, recipe);
     this.#journal.remove(name);
     this.emit("change");
     const placed = recipe.steps.some(({ target, to }) => /^@| #\d+$/.test(target ?? "") || to?.startsWith("@"));
@@ -87,7 +91,7 @@ export class Library extends EventEmitter<{ change: [] }> {
         ),
         ...[...leftOut].map(
           ([index, why]) =>
-            `left out, since ${why}: ${stepLine(first + index, deeds[index]?.verb ?? "", deeds[index]?.args.target)}`,
+            `left out, since ${why}: ${stepLine(first + index, recordedSteps[index]?.verb ?? "", recordedSteps[index]?.args.target)}`,
         ),
         ...(placed ? ["a target with @ or # goes by position, and will not follow its element"] : []),
         ...(replaced ? ["it replaces a recipe of that name, which is kept beside it as a .bak file"] : []),
@@ -97,7 +101,7 @@ export class Library extends EventEmitter<{ change: [] }> {
   }
 
   state(): RecipesState {
-    const { stored, broken } = this.#shelf.all();
+    const { stored, broken } = this.#store.all();
     const recipes = stored.map(({ name, path, recipe }) => ({
       name,
       path,
@@ -110,7 +114,7 @@ export class Library extends EventEmitter<{ change: [] }> {
         secret: each.secret === true,
         default: each.default?.toString(),
       })),
-      unfinished: this.runner.unfinished(name),
+      unfinished: this.runs.unfinished(name),
     }));
     return { recipes, broken };
   }
@@ -119,7 +123,7 @@ export class Library extends EventEmitter<{ change: [] }> {
   introduce(app: App): string[] {
     const isIt = (name: string): boolean => answersTo(app, name);
     try {
-      const own = this.#shelf.all().stored.filter((each) => appNames(each).some(isIt));
+      const own = this.#store.all().stored.filter((each) => appNames(each).some(isIt));
       const more = own.length > FOUND ? ` There are ${own.length - FOUND} more: use recipe find.` : "";
       const recipes = own.length > 0 ? [...own.slice(0, FOUND).map(recipeLine), `If one fits: ${RUN_IT}${more}`] : [];
       return [...recipes, ...notesFor(this.#home, isIt)];
@@ -128,11 +132,11 @@ export class Library extends EventEmitter<{ change: [] }> {
     }
   }
 
-  async #find({ query, name, app: written }: Args<"recipe">, scope: Scope): Promise<Outcome> {
-    const app = written === undefined ? undefined : await runningApp(written, scope).catch(() => undefined);
+  async #find({ query, name, app: written }: Args<"recipe">, context: CallContext): Promise<Outcome> {
+    const app = written === undefined ? undefined : await runningApp(written, context).catch(() => undefined);
     const isIt = (each: string): boolean =>
       fold(each) === fold(written ?? "") || (app !== undefined && answersTo(app, each));
-    const pool = this.#shelf.all().stored.filter((each) => written === undefined || appNames(each).some(isIt));
+    const pool = this.#store.all().stored.filter((each) => written === undefined || appNames(each).some(isIt));
     const words = query ?? name;
     const found = (words ? search(pool, words) : pool).slice(0, FOUND);
     return {
@@ -142,18 +146,18 @@ export class Library extends EventEmitter<{ change: [] }> {
       data: {
         lines: [...found.map((each) => this.#line(each)), ...(written ? notesFor(this.#home, isIt) : [])],
         recipes: found.map((each) => each.name),
-        lastStep: this.history.count(scope.session).last,
+        lastStep: this.history.count(context.session).last,
       },
     };
   }
 
-  #list({ session }: Scope): Outcome {
-    const { stored, broken } = this.#shelf.all();
+  #list({ session }: CallContext): Outcome {
+    const { stored, broken } = this.#store.all();
     const { saved, last } = this.history.count(session);
     const unsaved = this.history.entries().filter((each) => each.session === session && each.number > saved);
     const steps = unsaved
       .slice(-LIMITS.steps)
-      .map(({ number, deed }) => `  ${stepLine(number, deed.verb, deed.args.target)} (${deed.status})`);
+      .map(({ number, recorded }) => `  ${stepLine(number, recorded.verb, recorded.args.target)} (${recorded.status})`);
     return {
       status: "ok",
       summary: plural(stored.length, "recipe"),
@@ -171,7 +175,7 @@ export class Library extends EventEmitter<{ change: [] }> {
   }
 
   #line(stored: Stored): string {
-    const stopped = this.runner.unfinished(stored.name);
+    const stopped = this.runs.unfinished(stored.name);
     const apps = appsOf(stored.recipe).map((app) => quote(app));
     const facts = [
       `${plural(stored.recipe.steps.length, "step")} in ${apps.join(", ")}`,
@@ -180,7 +184,7 @@ export class Library extends EventEmitter<{ change: [] }> {
     return `${recipeLine(stored)} (${facts.filter(Boolean).join("; ")})`;
   }
 
-  #saveSteps(naming: Naming, range: string | undefined, { session }: Scope): Outcome {
+  #saveSteps(naming: Naming, range: string | undefined, { session }: CallContext): Outcome {
     const count = this.history.count(session);
     const [first, last] = range === undefined ? [count.saved + 1, count.last] : parseRange(range, count.last);
     const entries = this.history
@@ -192,7 +196,7 @@ export class Library extends EventEmitter<{ change: [] }> {
       });
     }
     const outcome = this.save(
-      entries.map(({ deed }) => deed),
+      entries.map(({ recorded }) => recorded),
       naming,
       { first },
     );
@@ -201,10 +205,10 @@ export class Library extends EventEmitter<{ change: [] }> {
   }
 
   #onlyUnfinished(): string {
-    const names = this.#shelf
+    const names = this.#store
       .all()
       .stored.map(({ name }) => name)
-      .filter((name) => this.runner.unfinished(name));
+      .filter((name) => this.runs.unfinished(name));
     if (names.length === 1) return names[0] as string;
     throw names.length === 0
       ? new Problem("not-found", "no run is unfinished", { next: "Use run." })

@@ -7,13 +7,13 @@ import * as messages from "../../src/protocol/recipes.ts";
 import { type Outcome, outcomeOfError, type Result, toResult } from "../../src/protocol/result.ts";
 import { mention } from "../../src/protocol/text.ts";
 import { Call } from "../call.ts";
-import type { Engine } from "../engine/engine.ts";
-import { enter } from "../engine/site.ts";
+import { admitWindow } from "../engine/apps/admission.ts";
+import type { Runner } from "../engine/runner.ts";
 import type { UserService } from "../server/connection.ts";
 import type { Sessions } from "../session.ts";
-import type { Deed } from "./deed.ts";
 import type { Library } from "./library.ts";
-import { Recording } from "./recording.ts";
+import type { RecordedStep } from "./record/recorded-step.ts";
+import { Recording } from "./record/recording.ts";
 
 /** A recording that is forgotten stops listening after this long. */
 const RECORDING_MS = 30 * 60_000;
@@ -25,7 +25,7 @@ interface Current {
   client: string;
   call: Call;
   recording?: Recording;
-  deeds?: Promise<Deed[]>;
+  recordedSteps?: Promise<RecordedStep[]>;
 }
 
 async function resultOf(work: () => Outcome | Promise<Outcome>): Promise<Result> {
@@ -36,19 +36,19 @@ async function resultOf(work: () => Outcome | Promise<Outcome>): Promise<Result>
 
 class Recorder {
   #current: Current | undefined;
-  readonly #engine: Engine;
+  readonly #runner: Runner;
   readonly #sessions: Sessions;
   readonly #library: Library;
 
-  constructor(engine: Engine, sessions: Sessions, library: Library) {
-    this.#engine = engine;
+  constructor(runner: Runner, sessions: Sessions, library: Library) {
+    this.#runner = runner;
     this.#sessions = sessions;
     this.#library = library;
   }
 
   info(): messages.RecordingInfo | undefined {
     const { recording, client = "" } = this.#current ?? {};
-    return recording && { app: recording.site.app.name, client, steps: recording.steps };
+    return recording && { app: recording.admitted.app.name, client, steps: recording.steps };
   }
 
   /** It needs the app's approval like any read, and Pause ends it like any call. `gone` discards it. */
@@ -58,7 +58,7 @@ class Recorder {
     gone: Promise<void>,
   ): Promise<messages.RecordingInfo> {
     if (this.#current) throw new Problem("unavailable", "another recording is under way", { next: "Stop it first." });
-    const { gate } = this.#engine.services;
+    const { gate } = this.#runner.services;
     const session = this.#sessions.of(identity);
     const objection = gate.control.objection(session);
     if (objection) throw objection;
@@ -70,15 +70,15 @@ class Recorder {
     call.signal.addEventListener("abort", () => session.running.delete(controller));
     void gone.then(() => this.#drop(current));
     try {
-      const scope = this.#engine.scope(session, call);
-      const site = await call.within(60_000, (part) =>
-        enter(address, "record what you do in it", { ...scope, call: part }),
+      const context = this.#runner.context(session, call);
+      const admitted = await call.within(60_000, (part) =>
+        admitWindow(address, "record what you do in it", { ...context, call: part }),
       );
-      const app = /^\d+$/.test(address.app.trim()) ? site.app.id : address.app;
-      const recording = new Recording(site, app, scope, () => this.#library.emit("change"));
+      const app = /^\d+$/.test(address.app.trim()) ? admitted.app.id : address.app;
+      const recording = new Recording(admitted, app, context, () => this.#library.emit("change"));
       await recording.start();
       current.recording = recording;
-      gate.audit.record({ event: "record", client: identity.client, app: site.app.id });
+      gate.audit.record({ event: "record", client: identity.client, app: admitted.app.id });
       this.#library.emit("change");
       return this.info() as messages.RecordingInfo;
     } catch (error) {
@@ -96,14 +96,15 @@ class Recorder {
       return { status: "ok", summary: "discarded the recording" };
     }
     messages.requireName(named.name);
-    const cut = !current.deeds && current.call.signal.aborted ? (current.call.signal.reason as Problem) : undefined;
-    current.deeds ??= recording.finish();
-    const deeds = await current.deeds;
-    if (deeds.length === 0) {
+    const cut =
+      !current.recordedSteps && current.call.signal.aborted ? (current.call.signal.reason as Problem) : undefined;
+    current.recordedSteps ??= recording.finish();
+    const recordedSteps = await current.recordedSteps;
+    if (recordedSteps.length === 0) {
       this.#drop(current);
-      throw new Problem("not-found", `no click or key in ${mention(recording.site.app.name)} was recorded`);
+      throw new Problem("not-found", `no click or key in ${mention(recording.admitted.app.name)} was recorded`);
     }
-    const outcome = this.#library.save(deeds, named, { foreground: true });
+    const outcome = this.#library.save(recordedSteps, named, { foreground: true });
     this.#drop(current);
     const gaps = [...recording.gaps, ...(cut ? [`the recording ended early: ${cut.message}`] : [])];
     return { ...outcome, evidence: [...(outcome.evidence ?? []), ...gaps] };
@@ -117,8 +118,8 @@ class Recorder {
   }
 }
 
-export function recipesService(engine: Engine, sessions: Sessions, library: Library): UserService {
-  const recorder = new Recorder(engine, sessions, library);
+export function recipesService(runner: Runner, sessions: Sessions, library: Library): UserService {
+  const recorder = new Recorder(runner, sessions, library);
   const state = (): messages.RecipesState => ({ ...library.state(), recording: recorder.info() });
   return (peer, identity) => {
     const send = (): void => {
@@ -139,7 +140,7 @@ export function recipesService(engine: Engine, sessions: Sessions, library: Libr
         const ids = new Set<number | undefined>(z.array(z.number()).parse(params.trails));
         const entries = library.history.entries().filter(({ trails }) => trails.some((id) => ids.has(id)));
         return library.save(
-          entries.map(({ deed }) => deed),
+          entries.map(({ recorded }) => recorded),
           naming.parse(params),
         );
       }),

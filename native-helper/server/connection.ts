@@ -1,11 +1,11 @@
 import type { Socket } from "node:net";
 import * as z from "zod";
-import { BUILD } from "../../src/client/build.ts";
-import { Peer } from "../../src/client/peer.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import { callVerb, hello, type Identity, ping, shutDown } from "../../src/protocol/messages.ts";
 import { clip } from "../../src/protocol/text.ts";
-import type { Engine } from "../engine/engine.ts";
+import { BUILD } from "../../src/shared/build.ts";
+import { Peer } from "../../src/shared/peer.ts";
+import type { Runner } from "../engine/runner.ts";
 import type { Sessions } from "../session.ts";
 import type { Lifetime } from "./lifetime.ts";
 
@@ -21,7 +21,7 @@ const request = z.object({ verb: z.string(), args: z.record(z.string(), z.unknow
 export type UserService = (peer: Peer, identity: Identity) => void;
 
 export interface Host {
-  engine: Engine;
+  runner: Runner;
   sessions: Sessions;
   lifetime: Lifetime;
   userServices: UserService[];
@@ -29,18 +29,18 @@ export interface Host {
   stop(): void;
 }
 
-function endSession(id: string, { engine, sessions }: Host): void {
-  const { gate, directory } = engine.services;
+function endSession(id: string, { runner, sessions }: Host): void {
+  const { gate, registry } = runner.services;
   const used = sessions.all().some((session) => session.id === id);
   gate.prompts.withdraw((session) => session.id === id);
   sessions.end(id);
   gate.emit("change");
   if (!used || sessions.all().some(({ role }) => role === "agent")) return;
-  for (const driver of directory.drivers) driver.unused?.().catch((error: unknown) => console.error(error));
+  for (const driver of registry.drivers) driver.unused?.().catch((error: unknown) => console.error(error));
 }
 
 export function serveConnection(socket: Socket, host: Host): void {
-  const { engine, sessions, lifetime } = host;
+  const { runner, sessions, lifetime } = host;
   const peer = new Peer(socket, LIMITS.messageBytes);
   peer.serve(ping, () => null);
   peer.serve(hello, (params) => {
@@ -52,7 +52,7 @@ export function serveConnection(socket: Socket, host: Host): void {
     });
     peer.serve(callVerb, (call, exchange) => {
       const { verb, args } = request.parse(call);
-      return lifetime.leaving ? null : lifetime.during(() => engine.run(sessions.of(identity), verb, args, exchange));
+      return lifetime.leaving ? null : lifetime.during(() => runner.run(sessions.of(identity), verb, args, exchange));
     });
     if (identity.role !== "agent") {
       peer.serve(shutDown, () => {

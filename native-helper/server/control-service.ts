@@ -2,7 +2,7 @@ import { messageOf, Problem } from "../../src/protocol/errors.ts";
 import * as messages from "../../src/protocol/messages.ts";
 import { fold, quote } from "../../src/protocol/text.ts";
 import { type Call, withCall } from "../call.ts";
-import type { Services } from "../engine/scope.ts";
+import type { Services } from "../engine/context.ts";
 import { kindOf } from "../gate/app-kinds.ts";
 import { subjectKey } from "../gate/approvals.ts";
 import { identityOf } from "../gate/gate.ts";
@@ -21,14 +21,14 @@ function nameOf({ app, origin }: messages.Remembered): string {
 async function meant(
   subject: string,
   allow: boolean,
-  { directory }: Services,
+  { registry }: Services,
   call: Call,
 ): Promise<messages.Remembered[]> {
   const isUrl = subject.includes("://");
   const app = isUrl
     ? undefined
-    : ((await directory.running(subject, () => true, call).catch(() => undefined)) ??
-      (await directory.locate(subject, call)));
+    : ((await registry.running(subject, () => true, call).catch(() => undefined)) ??
+      (await registry.locate(subject, call)));
   if (allow && (app ? kindOf(app) === "never" : isNeverOffered(subject))) {
     throw new Problem("denied", `${quote(subject)} is never offered to agents`, { next: "That cannot be changed." });
   }
@@ -75,7 +75,7 @@ async function decide(
   return `${decision === "allow" ? "Allowed" : "Denied"} ${answers.map(nameOf).join(" and ")}.`;
 }
 
-async function diagnoseAll({ gate, directory }: Services): Promise<messages.Diagnosis[]> {
+async function diagnoseAll({ gate, registry }: Services): Promise<messages.Diagnosis[]> {
   const { fault } = gate.state();
   const settings: messages.Diagnosis = fault
     ? {
@@ -86,7 +86,7 @@ async function diagnoseAll({ gate, directory }: Services): Promise<messages.Diag
       }
     : { name: "settings", status: "ok", detail: "the configuration and the approvals can be read" };
   const lists = await Promise.all(
-    directory.drivers.map((driver) =>
+    registry.drivers.map((driver) =>
       withCall(CALL_MS, (call) => driver.diagnose(call)).catch((error: unknown): messages.Diagnosis[] => [
         {
           name: driver.name,
@@ -102,7 +102,7 @@ async function diagnoseAll({ gate, directory }: Services): Promise<messages.Diag
 
 /** What the user does to Deskhand itself: answers prompts, pauses, stops, and manages what is remembered. */
 export function controlService(services: Services, sessions: Sessions): UserService {
-  const { gate, directory } = services;
+  const { gate, registry } = services;
   return (peer, { client }) => {
     const change = (event: string, details: object, work: () => void): null => {
       try {
@@ -154,7 +154,7 @@ export function controlService(services: Services, sessions: Sessions): UserServ
     peer.serve(messages.repair, ({ name }) =>
       withCall(
         CALL_MS,
-        async (call) => (await directory.desktop.repair?.(name, call)) ?? "There is nothing to open for this.",
+        async (call) => (await registry.desktop.repair?.(name, call)) ?? "There is nothing to open for this.",
       ),
     );
   };

@@ -1,7 +1,7 @@
-import { BUILD } from "../../src/client/build.ts";
-import { HANDOVER_MS } from "../../src/client/succession.ts";
-import { isNewer } from "../../src/client/version.ts";
 import type { Build } from "../../src/protocol/messages.ts";
+import { BUILD } from "../../src/shared/build.ts";
+import { HANDOVER_MS } from "../../src/shared/succession.ts";
+import { isNewer } from "../../src/shared/version.ts";
 import { giveBackMemory } from "./memory.ts";
 
 /** Longer than a model takes for a turn, since giving memory back costs the next calls a little. */

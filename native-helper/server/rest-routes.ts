@@ -1,8 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as decodePercent } from "node:querystring";
-import { BUILD } from "../../src/client/build.ts";
-import { readToken, tokenPath } from "../../src/client/token.ts";
 import { type ErrorCode, messageOf, Problem } from "../../src/protocol/errors.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import type { Identity } from "../../src/protocol/messages.ts";
@@ -10,6 +8,8 @@ import { CLIENT_HEADER, CONTAINER_HOST, type RestStatus, SESSION_HEADER } from "
 import { outcomeOfError, toResult } from "../../src/protocol/result.ts";
 import { clip } from "../../src/protocol/text.ts";
 import { VERBS } from "../../src/protocol/verbs.ts";
+import { BUILD } from "../../src/shared/build.ts";
+import { readToken, tokenPath } from "../../src/shared/token.ts";
 import type { Host } from "./connection.ts";
 
 const HOSTS = ["localhost", "127.0.0.1", "[::1]", CONTAINER_HOST, "host.containers.internal"];
@@ -84,9 +84,9 @@ async function answer(
   name: string,
   request: IncomingMessage,
   signal: AbortSignal,
-  { engine, sessions, lifetime }: Host,
+  { runner, sessions, lifetime }: Host,
 ): Promise<object> {
-  const { home, gate } = engine.services;
+  const { home, gate } = runner.services;
   authorize(request, home);
   if (name !== "status" && !Object.hasOwn(VERBS, name))
     throw new Rejection(404, "bad-arguments", "there is no such route", "Use /v1/status or /v1/<verb>.");
@@ -101,7 +101,7 @@ async function answer(
     throw new Rejection(429, "too-large", `there are ${MAX_SESSIONS} sessions already`, "Reuse a session.");
   }
   if (lifetime.leaving) throw new Rejection(503, "unavailable", "the helper is restarting", "Try again.");
-  return lifetime.during(() => engine.run(sessions.of(identity), name, args, { signal }));
+  return lifetime.during(() => runner.run(sessions.of(identity), name, args, { signal }));
 }
 
 /** Every verdict is HTTP 200, so that nothing between the caller and the helper takes one for a reason to retry. */

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { newToken, readToken, tokenPath } from "../../src/client/token.ts";
 import { messageOf } from "../../src/protocol/errors.ts";
 import { DEFAULT_PORT } from "../../src/protocol/rest.ts";
+import { newToken, readToken, tokenPath } from "../../src/shared/token.ts";
 import type { Host } from "./connection.ts";
 import { handleRest } from "./rest-routes.ts";
 
@@ -42,7 +42,7 @@ export class Rest {
 
   #configured(): string | undefined {
     try {
-      const { listen } = this.#host.engine.services.gate.config.read();
+      const { listen } = this.#host.runner.services.gate.config.read();
       return listen === 0 || listen ? String(listen) : undefined;
     } catch {
       return undefined;
@@ -54,7 +54,7 @@ export class Rest {
     this.#listen = listen;
     if (listen === undefined) return {};
     try {
-      const { home } = this.#host.engine.services;
+      const { home } = this.#host.runner.services;
       const { host, port } = addressOf(listen);
       if (!readToken(tokenPath(home))) newToken(home);
       const { createServer } = await import("node:http");

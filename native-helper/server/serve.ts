@@ -1,7 +1,7 @@
-import { setSuccessor } from "../../src/client/succession.ts";
 import { Problem } from "../../src/protocol/errors.ts";
 import type { Build } from "../../src/protocol/messages.ts";
 import { restAddress } from "../../src/protocol/rest.ts";
+import { setSuccessor } from "../../src/shared/succession.ts";
 import type { Assembly } from "../assemble.ts";
 import { withCall } from "../call.ts";
 import { DEFAULTS } from "../gate/config.ts";
@@ -20,16 +20,16 @@ export async function serve(home: string, build: () => Assembly, stay: boolean):
   if (!server) process.exit(0);
   setSuccessor(home, undefined);
   const assembly = build();
-  const { gate, directory, ids } = assembly.engine.services;
+  const { gate, registry, ids } = assembly.runner.services;
   const idleMs = (): number => (gate.state().fault ? DEFAULTS : gate.config.read()).idleExitSec * 1000;
   const holding = (): boolean =>
-    stay || rest.listening || gate.prompts.all().length > 0 || directory.drivers.some((driver) => driver.holding?.());
+    stay || rest.listening || gate.prompts.all().length > 0 || registry.drivers.some((driver) => driver.holding?.());
   let exiting = false;
   const exit = async (successor?: Build): Promise<void> => {
     if (exiting) return;
     exiting = true;
     gate.prompts.withdraw(() => true);
-    await Promise.allSettled(directory.drivers.map((driver) => withCall(DISPOSE_MS, () => driver.dispose())));
+    await Promise.allSettled(registry.drivers.map((driver) => withCall(DISPOSE_MS, () => driver.dispose())));
     ids.close();
     setSuccessor(home, successor?.id);
     server.close();

@@ -3,8 +3,8 @@ import { chmodSync, lstatSync, readlinkSync, rmSync, symlinkSync } from "node:fs
 import { createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { dial } from "../../src/client/connect.ts";
-import { pidPath, socketPath } from "../../src/client/home.ts";
+import { dial } from "../../src/shared/dial.ts";
+import { pidPath, socketPath } from "../../src/shared/home.ts";
 
 /** Starting takes milliseconds, so a lock as old as this was left by a helper that died. */
 const STALE_LOCK_MS = 5_000;

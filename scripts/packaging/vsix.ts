@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { cached } from "../../native-helper/bundle/cache.ts";
-import { buildHelper } from "../../native-helper/bundle/executable.ts";
-import { finishMacHelper } from "../../native-helper/bundle/macos.ts";
-import { type Platform, platformNamed } from "../../native-helper/bundle/platforms.ts";
-import { installRuntime } from "../../native-helper/bundle/runtime.ts";
 import { PLATFORM_FILE } from "../../src/client/platform.ts";
+import { cached } from "./helper/cache.ts";
+import { buildHelper } from "./helper/executable.ts";
+import { finishMacHelper } from "./helper/macos.ts";
+import { type Platform, platformNamed } from "./helper/platforms.ts";
+import { installRuntime } from "./helper/runtime.ts";
 import { NOTICES, noticesFor } from "./notices.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -57,7 +57,7 @@ export async function buildVsix(platform: Platform, folder: string): Promise<str
 
 /** This machine's .vsix, for tests. It is built again only when something that goes into it has changed. */
 export async function currentVsix(): Promise<string> {
-  const recipe = ["native-helper/bundle", "scripts/packaging", "package.json", "package-lock.json", MANIFEST];
+  const recipe = ["scripts/packaging", "package.json", "package-lock.json", MANIFEST];
   const files = await filesIn(
     ROOT,
     [...Object.keys(CONTENT), ...recipe].flatMap((path) => [path, `${path}/**`]),

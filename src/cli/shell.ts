@@ -1,7 +1,7 @@
 import { writeSync } from "node:fs";
 import { HelperClient } from "../client/client.ts";
-import { defaultHome } from "../client/home.ts";
 import type { Identity } from "../protocol/messages.ts";
+import { defaultHome } from "../shared/home.ts";
 
 /** All calls from a shell share one session. */
 export const SHELL: Identity = { client: "Command line", session: "shell", role: "shell" };

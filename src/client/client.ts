@@ -3,8 +3,8 @@ import { Problem } from "../protocol/errors.ts";
 import { callVerb, type Identity, type Method } from "../protocol/messages.ts";
 import { requireShallow } from "../protocol/nesting.ts";
 import { outcomeOfError, type Result, toResult } from "../protocol/result.ts";
+import { ConnectionLost, type Exchange, NeverTaken, type Peer } from "../shared/peer.ts";
 import { connect } from "./connect.ts";
-import { ConnectionLost, type Exchange, NeverTaken, type Peer } from "./peer.ts";
 import { unlessFrozen } from "./watchdog.ts";
 
 /** Runs verbs, over the socket or over HTTP. It never throws: whatever happens has a status. */

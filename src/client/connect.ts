@@ -1,21 +1,15 @@
-import { createConnection, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { Problem } from "../protocol/errors.ts";
 import { hello, type Identity } from "../protocol/messages.ts";
-import { BUILD } from "./build.ts";
-import { logPath, prepareHome, socketPath } from "./home.ts";
-import { ConnectionLost, Peer } from "./peer.ts";
+import { BUILD } from "../shared/build.ts";
+import { dial } from "../shared/dial.ts";
+import { logPath, prepareHome, socketPath } from "../shared/home.ts";
+import { ConnectionLost, Peer } from "../shared/peer.ts";
 import { unlessFrozen } from "./watchdog.ts";
 
 const START_MS = 20_000;
 /** A helper that was leaving may have made ours exit, so ours is started again after this long. */
 const RELAUNCH_MS = 2_000;
-
-export function dial(path: string): Promise<Socket | undefined> {
-  return new Promise((resolve) => {
-    const socket = createConnection(path, () => resolve(socket));
-    socket.once("error", () => resolve(undefined));
-  });
-}
 
 async function greet(socket: Socket, home: string, identity: Identity): Promise<Peer | undefined> {
   const peer = new Peer(socket);

@@ -2,12 +2,12 @@ import { spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Problem } from "../protocol/errors.ts";
-import { BUILD } from "./build.ts";
-import { logPath } from "./home.ts";
+import { BUILD } from "../shared/build.ts";
+import { logPath } from "../shared/home.ts";
+import { isAnothersTurn } from "../shared/succession.ts";
+import { HELPER_ENV, HELPER_FLAGS } from "../shared/tuning.ts";
 import { hasMacHelper, startMacHelper } from "./macos.ts";
 import { requirePlatform } from "./platform.ts";
-import { isAnothersTurn } from "./succession.ts";
-import { HELPER_ENV, HELPER_FLAGS } from "./tuning.ts";
 
 /** A log larger than this is started afresh. */
 const LOG_BYTES = 5 * 1024 * 1024;

@@ -5,8 +5,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, Problem } from "../protocol/errors.ts";
 import { MAC_HELPER, propertyList } from "../protocol/macos.ts";
 import { quote } from "../protocol/text.ts";
-import { writeAtomically } from "./atomic.ts";
-import { logPath } from "./home.ts";
+import { writeAtomically } from "../shared/atomic.ts";
+import { logPath } from "../shared/home.ts";
 import { installMacHelper, type MacUser } from "./macos.ts";
 
 const LAUNCHCTL = "/bin/launchctl";

@@ -9,7 +9,7 @@ import { promisify } from "node:util";
 import { messageOf, Problem } from "../protocol/errors.ts";
 import { MAC_HELPER, type MacHelperManifest } from "../protocol/macos.ts";
 import { quote } from "../protocol/text.ts";
-import { logPath } from "./home.ts";
+import { logPath } from "../shared/home.ts";
 
 export interface MacUser {
   library: string;

@@ -7,10 +7,10 @@ import { requireShallow } from "../protocol/nesting.ts";
 import { CLIENT_HEADER, CONTAINER_HOST, DEFAULT_PORT, type RestStatus, SESSION_HEADER } from "../protocol/rest.ts";
 import { outcomeOfError, type Result, toResult } from "../protocol/result.ts";
 import { quote } from "../protocol/text.ts";
+import { defaultHome } from "../shared/home.ts";
+import type { Exchange } from "../shared/peer.ts";
+import { readToken, tokenPath } from "../shared/token.ts";
 import { type Caller, lostResult } from "./client.ts";
-import { defaultHome } from "./home.ts";
-import type { Exchange } from "./peer.ts";
-import { readToken, tokenPath } from "./token.ts";
 
 export interface Remote {
   url: string;

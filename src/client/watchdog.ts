@@ -1,7 +1,7 @@
 import { readlinkSync } from "node:fs";
 import { ping } from "../protocol/messages.ts";
-import { pidPath, prepareHome } from "./home.ts";
-import type { Peer } from "./peer.ts";
+import { pidPath, prepareHome } from "../shared/home.ts";
+import type { Peer } from "../shared/peer.ts";
 
 /** Silence is counted in ticks, not by the clock, so that a computer that was asleep does not look like a freeze. */
 const TICK_MS = 1_000;

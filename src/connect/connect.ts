@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { writeAtomically } from "../client/atomic.ts";
 import { messageOf, Problem } from "../protocol/errors.ts";
+import { writeAtomically } from "../shared/atomic.ts";
 import type { McpClient } from "./clients.ts";
 import type { Entry, Fields } from "./entry.ts";
 import { withJsonEntry } from "./json-entry.ts";

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { writeAtomically } from "../client/atomic.ts";
-import { prepareHome } from "../client/home.ts";
 import { Problem } from "../protocol/errors.ts";
 import { EXIT_CODES } from "../protocol/result.ts";
+import { writeAtomically } from "../shared/atomic.ts";
+import { prepareHome } from "../shared/home.ts";
 
 const GONE =
   "refused: Deskhand or its Node has been moved or removed. Open the editor that has the extension, or run deskhand connect again.";

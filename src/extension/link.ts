@@ -3,15 +3,15 @@ import { type FSWatcher, watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { HelperClient } from "../client/client.ts";
-import { dial } from "../client/connect.ts";
-import { prepareHome, socketPath } from "../client/home.ts";
-import type { Peer } from "../client/peer.ts";
 import { requirePlatform } from "../client/platform.ts";
 import type { Installation } from "../connect/launcher.ts";
 import { explain } from "../protocol/inspector.ts";
 import { type Identity, stateChanged, subscribe } from "../protocol/messages.ts";
 import { readRecipes, recipesChanged } from "../protocol/recipes.ts";
 import type { Result } from "../protocol/result.ts";
+import { dial } from "../shared/dial.ts";
+import { prepareHome, socketPath } from "../shared/home.ts";
+import type { Peer } from "../shared/peer.ts";
 import type { Status } from "./page-messages.ts";
 
 /**

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { connectIfRunning } from "../client/connect.ts";
-import type { Peer } from "../client/peer.ts";
 import { Problem } from "../protocol/errors.ts";
 import * as feed from "../protocol/inspector.ts";
 import { answerPrompt, type Method, type Notice, remember, setPaused, setStopped } from "../protocol/messages.ts";
+import type { Peer } from "../shared/peer.ts";
 import type { Link } from "./link.ts";
 import * as messages from "./page-messages.ts";
 

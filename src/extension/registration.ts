@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { BUILD } from "../client/build.ts";
 import type { Installation } from "../connect/launcher.ts";
+import { BUILD } from "../shared/build.ts";
 
 const NAME = "deskhand";
 const OFFERED = "configOffered";

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { BUILD } from "../client/build.ts";
 import { type Caller, HelperClient } from "../client/client.ts";
-import { defaultHome } from "../client/home.ts";
 import { RemoteClient, remoteFrom } from "../client/remote.ts";
+import { BUILD } from "../shared/build.ts";
+import { defaultHome } from "../shared/home.ts";
 import { callTask, canSample } from "./task.ts";
 import { INSTRUCTIONS, TOOLS, toolResult } from "./tools.ts";
 

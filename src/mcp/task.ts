@@ -1,12 +1,12 @@
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { type Model, runTask } from "../agent/task.ts";
 import type { Caller } from "../client/client.ts";
-import type { Exchange } from "../client/peer.ts";
 import { Problem } from "../protocol/errors.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { outcomeOfError, type Result, toResult } from "../protocol/result.ts";
 import { quote } from "../protocol/text.ts";
 import type { Args } from "../protocol/verbs.ts";
+import type { Exchange } from "../shared/peer.ts";
 
 const REPLY_TOKENS = 4_000;
 

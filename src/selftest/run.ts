@@ -3,12 +3,9 @@ import { mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { cpus, release, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { BUILD } from "../client/build.ts";
 import { HelperClient } from "../client/client.ts";
 import { connectIfRunning } from "../client/connect.ts";
-import { defaultHome, logPath } from "../client/home.ts";
 import { hasMacHelper, macUser } from "../client/macos.ts";
-import type { Peer } from "../client/peer.ts";
 import { messageOf } from "../protocol/errors.ts";
 import {
   answerPrompt,
@@ -19,6 +16,9 @@ import {
   stateChanged,
   subscribe,
 } from "../protocol/messages.ts";
+import { BUILD } from "../shared/build.ts";
+import { defaultHome, logPath } from "../shared/home.ts";
+import type { Peer } from "../shared/peer.ts";
 import { PROFILES } from "./apps.ts";
 import { describeBundle, obtainGrants } from "./mac.ts";
 import { renderReport } from "./report.ts";

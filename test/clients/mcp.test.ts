@@ -7,9 +7,9 @@ import { promisify } from "node:util";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { socketPath } from "../../src/client/home.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import { VERBS } from "../../src/protocol/verbs.ts";
+import { socketPath } from "../../src/shared/home.ts";
 import { CLI, type Deskhand, startDeskhand } from "../support/agent.ts";
 
 let hand: Deskhand;

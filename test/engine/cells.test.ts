@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cellTook, sheetRows } from "../../native-helper/engine/cells.ts";
+import { cellTook, sheetRows } from "../../native-helper/engine/tree/cells.ts";
 
 test.each([
   ["350.50", "", "350.5", true],

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Call } from "../../native-helper/call.ts";
-import { diffScenes } from "../../native-helper/engine/diff.ts";
-import { History } from "../../native-helper/engine/history.ts";
-import { paginate } from "../../native-helper/engine/outline.ts";
-import { Queues } from "../../native-helper/engine/queues.ts";
-import { View } from "../../native-helper/engine/view.ts";
+import { NoiseModel } from "../../native-helper/engine/action/noise/model.ts";
+import { Queues } from "../../native-helper/engine/apps/queues.ts";
+import { diffSnapshots } from "../../native-helper/engine/tree/diff.ts";
+import { paginate } from "../../native-helper/engine/tree/outline.ts";
+import { WindowTree } from "../../native-helper/engine/tree/window-tree.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import { walk } from "../../src/protocol/node.ts";
 
@@ -13,7 +13,7 @@ const seeded = { seed: 11, numRuns: 300 };
 const place: any = { window: { id: "1", kind: "window", app: { id: "a" } } };
 const node = (key: string, role: string, name: string, children: any[] = []): any => ({ key, role, name, children });
 const scene = (...children: any[]): any => ({
-  views: [new View(place, node("root", "window", "W", children))],
+  views: [new WindowTree(place, node("root", "window", "W", children))],
   places: [place],
   at: 0,
 });
@@ -21,7 +21,7 @@ const scene = (...children: any[]): any => ({
 describe("telling an effect from a clock", () => {
   /** Plays a ticker through an action with no effect, and asks as the engine does until it has an answer. */
   function verdictOnTicker(period: number, phase: number, sent: number) {
-    const history = new History();
+    const history = new NoiseModel();
     let tick = phase;
     const playUntil = (time: number) => {
       for (; tick <= time; tick += period) history.note("clock", tick, tick >= sent, 0);
@@ -30,7 +30,7 @@ describe("telling an effect from a clock", () => {
     let now = tick;
     for (;;) {
       playUntil(now);
-      const trust = history.trust("clock", { read: sent, sent, prompt: sent + 400 }, now);
+      const trust = history.stability("clock", { read: sent, sent, promptUntil: sent + 400 }, now);
       if (typeof trust === "string") return trust;
       now = Math.min(trust, tick);
     }
@@ -60,19 +60,19 @@ describe("telling an effect from a clock", () => {
   });
 
   test("what changed between the read and the input is not its effect", () => {
-    const history = new History();
+    const history = new NoiseModel();
     history.note("label", 9000, true, 0);
     for (const sent of [9010, 9400])
-      expect(history.trust("label", { read: 8990, sent, prompt: sent + 150 }, sent + 20)).toBe("noise");
+      expect(history.stability("label", { read: 8990, sent, promptUntil: sent + 150 }, sent + 20)).toBe("noise");
   });
 
   test("a clock that stalls is still a clock, until only actions change it", () => {
-    const history = new History();
+    const history = new NoiseModel();
     let now = 0;
     const after = (gap: number) => {
       now += gap;
       history.note("clock", now, true, 0);
-      return history.trust("clock", { read: now - 20, sent: now - 10, prompt: now + 150 }, now + 10);
+      return history.stability("clock", { read: now - 20, sent: now - 10, promptUntil: now + 150 }, now + 10);
     };
     for (; now < 1000; now += 100) history.note("clock", now, false, 0);
     expect([1200, 500, 300, 2000].map(after)).toEqual(["noise", "noise", "noise", "noise"]);
@@ -80,10 +80,10 @@ describe("telling an effect from a clock", () => {
   });
 
   test("a change to something that has kept still is trusted at once, also in quick succession", () => {
-    const history = new History();
+    const history = new NoiseModel();
     for (let sent = 2000; sent < 4000; sent += 20) {
       history.note("display", sent + 2, true, 0);
-      expect(history.trust("display", { read: sent, sent, prompt: sent + 150 }, sent + 10)).toBe("calm");
+      expect(history.stability("display", { read: sent, sent, promptUntil: sent + 150 }, sent + 10)).toBe("calm");
     }
   });
 });
@@ -96,13 +96,13 @@ describe("views", () => {
       last.children.push(top, node(`n${depth}`, "list", `Level ${depth}`));
       last = last.children[1];
     }
-    const keys = [...walk(new View(place, top).root)].map(({ key }) => key);
+    const keys = [...walk(new WindowTree(place, top).root)].map(({ key }) => key);
     expect(new Set(keys).size).toBe(keys.length);
     expect(keys.length).toBeGreaterThan(LIMITS.depth);
   });
 
   test("a password's value is dropped even if a driver hands it over", () => {
-    const view = new View(
+    const view = new WindowTree(
       place,
       node("root", "window", "W", [{ ...node("p", "textbox", "PIN"), password: true, value: "1234" }]),
     );
@@ -119,9 +119,9 @@ describe("views", () => {
           names.map((name) => node(prefix + name, "listitem", name)),
         ),
       );
-    expect(diffScenes(list("x", ["a", "b"]), list("y", ["a", "b"]))).toEqual([]);
-    expect(diffScenes(list("x", ["a", "b"]), list("y", ["b", "a"]))).not.toEqual([]);
-    expect(diffScenes(list("x", ["a", "b"]), list("x", ["b", "a"]))).not.toEqual([]);
+    expect(diffSnapshots(list("x", ["a", "b"]), list("y", ["a", "b"]))).toEqual([]);
+    expect(diffSnapshots(list("x", ["a", "b"]), list("y", ["b", "a"]))).not.toEqual([]);
+    expect(diffSnapshots(list("x", ["a", "b"]), list("x", ["b", "a"]))).not.toEqual([]);
   });
 });
 

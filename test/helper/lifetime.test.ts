@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, afterEach, expect, test } from "vitest";
-import { socketPath } from "../../src/client/home.ts";
+import { socketPath } from "../../src/shared/home.ts";
 import { CLI, type Deskhand, startDeskhand } from "../support/agent.ts";
 
 let hand: Deskhand;

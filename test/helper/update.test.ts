@@ -7,10 +7,10 @@ import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
-import { pidPath, socketPath } from "../../src/client/home.ts";
-import { Peer } from "../../src/client/peer.ts";
-import { isNewer } from "../../src/client/version.ts";
 import { hello } from "../../src/protocol/messages.ts";
+import { pidPath, socketPath } from "../../src/shared/home.ts";
+import { Peer } from "../../src/shared/peer.ts";
+import { isNewer } from "../../src/shared/version.ts";
 import { CLI, type Deskhand, startDeskhand } from "../support/agent.ts";
 import { startBrowser, startSite } from "../support/browser.ts";
 

@@ -1,18 +1,6 @@
 /** Apps for the stand-in to play. */
-import {
-  type AppSpec,
-  button,
-  checkbox,
-  el,
-  type FakeApp,
-  field,
-  label,
-  menu,
-  menuBar,
-  menuItem,
-  table,
-  window,
-} from "./standin/stand-in.ts";
+import { button, checkbox, el, field, label, menu, menuBar, menuItem, table, window } from "./standin/element.ts";
+import type { AppSpec, FakeApp } from "./standin/stand-in.ts";
 
 const say = (app: FakeApp, text: string) => app.find("status").set({ AXValue: text });
 

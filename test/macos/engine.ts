@@ -22,7 +22,7 @@ export function useStandIn() {
     async run(verb: string, args: object = {}) {
       assembly ??= assemble(self.mac.home, self.mac.driver, []);
       const session = assembly.sessions.of({ client: "Test agent", session: "test", role: "agent" });
-      const result = await assembly.engine.run(session, verb, { ...args });
+      const result = await assembly.runner.run(session, verb, { ...args });
       return { ...result, text: renderResult(result) };
     },
     async windows({ pid }: FakeApp) {
@@ -56,7 +56,7 @@ export function useStandIn() {
     );
   });
   afterEach(async () => {
-    assembly?.engine.services.ids.close();
+    assembly?.runner.services.ids.close();
     expect(await self.mac.close(), "references that the driver never released").toBe(0);
   });
   return self;

@@ -1,4 +1,5 @@
 /** What the driver sends, event by event. */
+
 import { beforeEach, describe, expect, test } from "vitest";
 import { Call } from "../../native-helper/call.ts";
 import type { Input } from "../../native-helper/drivers/driver.ts";
@@ -7,7 +8,8 @@ import { K } from "../../native-helper/drivers/macos/native/constants.ts";
 import { parseKeys } from "../../src/protocol/keys.ts";
 import { FORM } from "./apps.ts";
 import { useStandIn, within } from "./engine.ts";
-import { button, el, type FakeApp, field, GERMAN, US, window } from "./standin/stand-in.ts";
+import { button, el, field, window } from "./standin/element.ts";
+import { type FakeApp, GERMAN, US } from "./standin/stand-in.ts";
 
 const world = useStandIn();
 let form: FakeApp;

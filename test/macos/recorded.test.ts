@@ -1,10 +1,11 @@
 /** The driver over trees and windows that other projects recorded on real Macs. */
+
 import { readdirSync } from "node:fs";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { useStandIn } from "./engine.ts";
 import { hasRecordings, recorded, recordedPath } from "./recorded.ts";
-import { el, type FakeElement } from "./standin/stand-in.ts";
+import { el, type FakeElement } from "./standin/element.ts";
 
 type Row = { depth: number; role: string; props: any };
 

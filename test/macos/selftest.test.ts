@@ -8,18 +8,8 @@ import { findingLine } from "../../src/selftest/report.ts";
 import { runSuite } from "../../src/selftest/suite.ts";
 import { Trial } from "../../src/selftest/trial.ts";
 import { useStandIn, within } from "./engine.ts";
-import {
-  type AppSpec,
-  button,
-  el,
-  type FakeApp,
-  field,
-  label,
-  menuBar,
-  menuItem,
-  succeeded,
-  window,
-} from "./standin/stand-in.ts";
+import { button, el, field, label, menuBar, menuItem, window } from "./standin/element.ts";
+import { type AppSpec, type FakeApp, succeeded } from "./standin/stand-in.ts";
 
 /** With the identifiers and the direction mark that the real one has. */
 function calculator(): AppSpec {

@@ -5,7 +5,8 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { runProgram } from "../../native-helper/drivers/macos/host.ts";
 import { CHAT, FORM, TERMINAL } from "./apps.ts";
 import { useStandIn, within } from "./engine.ts";
-import { el, menu, menuItem, succeeded, window } from "./standin/stand-in.ts";
+import { el, menu, menuItem, window } from "./standin/element.ts";
+import { succeeded } from "./standin/stand-in.ts";
 
 const world = useStandIn();
 const empty = () => [];

@@ -1,4 +1,5 @@
 /** Scripts, dialogs, disk images and System Events. The system's tools are played by the test. */
+
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runInNewContext } from "node:vm";
@@ -8,7 +9,8 @@ import type { ScriptRequest } from "../../native-helper/drivers/driver.ts";
 import { walk } from "../../src/protocol/node.ts";
 import { FORM } from "./apps.ts";
 import { useStandIn, within } from "./engine.ts";
-import { type FakeElement, failed, succeeded } from "./standin/stand-in.ts";
+import type { FakeElement } from "./standin/element.ts";
+import { failed, succeeded } from "./standin/stand-in.ts";
 
 const world = useStandIn();
 const HOSTILE = ['" & (do shell script "id") & "', "-e", "}); throw 1; ({\u2028", "line\nbreak 🙂"];

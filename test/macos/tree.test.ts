@@ -5,8 +5,8 @@ import { NODE_ATTRIBUTES, toNode } from "../../native-helper/drivers/macos/ax/no
 import { LIMITS } from "../../src/protocol/limits.ts";
 import { CHAT, FORM } from "./apps.ts";
 import { useStandIn, within } from "./engine.ts";
+import { button, el, type FakeElement, field, label, table, window } from "./standin/element.ts";
 import { Native, url } from "./standin/library.ts";
-import { button, el, type FakeElement, field, label, table, window } from "./standin/stand-in.ts";
 
 const world = useStandIn();
 const showing = (children: FakeElement[], more = {}) =>

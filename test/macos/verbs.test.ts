@@ -1,8 +1,10 @@
 /** The real engine over the real driver, against the stand-in. The app's own state and log have the last word. */
+
 import { beforeEach, describe, expect, test } from "vitest";
 import { CHAT, FORM, TERMINAL } from "./apps.ts";
 import { useStandIn } from "./engine.ts";
-import { button, el, type FakeApp, field, window } from "./standin/stand-in.ts";
+import { button, el, field, window } from "./standin/element.ts";
+import type { FakeApp } from "./standin/stand-in.ts";
 
 const world = useStandIn();
 let form: FakeApp;

@@ -1,8 +1,9 @@
 /** Windows that are not simply on the screen: minimized, hidden, on another Space, or on their way in. */
+
 import { expect, test } from "vitest";
 import { FORM } from "./apps.ts";
 import { useStandIn } from "./engine.ts";
-import { button, el, window } from "./standin/stand-in.ts";
+import { button, el, window } from "./standin/element.ts";
 
 const world = useStandIn();
 

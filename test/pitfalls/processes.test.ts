@@ -11,7 +11,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { isAlive } from "../../native-helper/drivers/web/processes.ts";
-import { pidPath } from "../../src/client/home.ts";
+import { pidPath } from "../../src/shared/home.ts";
 import { startForm } from "../stress/stage.ts";
 import { CLI, type Deskhand, OPEN, startDeskhand } from "../support/agent.ts";
 import { startBrowser, startSite } from "../support/browser.ts";

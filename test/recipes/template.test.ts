@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { stepList } from "../../native-helper/recipes/batch/report.ts";
 import { parseRange } from "../../native-helper/recipes/range.ts";
-import { stepList } from "../../native-helper/recipes/report.ts";
-import { fill, mark } from "../../native-helper/recipes/template.ts";
+import { fill, mark } from "../../native-helper/recipes/store/template.ts";
 import { decisionIn } from "../../src/agent/decision.ts";
 import { parseTarget } from "../../src/protocol/target.ts";
 

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import sharp from "sharp";
 import { describe, expect, test } from "vitest";
 import { withCall } from "../../native-helper/call.ts";
-import { keep, kept, spotOf } from "../../native-helper/engine/sight/album.ts";
-import { Motion } from "../../native-helper/engine/sight/motion.ts";
+import { spotOf, storedScreenshot, storeScreenshot } from "../../native-helper/engine/pixels/screenshot/store.ts";
+import { Motion } from "../../native-helper/engine/pixels/watch/motion.ts";
 import { type Bitmap, blank, decode, fill } from "../../native-helper/imaging/bitmap.ts";
 import { blobsOf } from "../../native-helper/imaging/blobs.ts";
 import { patchesBetween } from "../../native-helper/imaging/diff.ts";
@@ -53,7 +53,7 @@ test("tiles cover a picture once, and the corner of each maps back to where it w
       expect(tiles.filter((tile) => tiles.some((other) => other !== tile && overlap(tile, other)))).toEqual([]);
       const part = tiles.at(-1) as (typeof tiles)[0];
       const size = fitted(part, encodingOf({ preset: "high" }));
-      keep({ ...all, part, size });
+      storeScreenshot({ ...all, part, size });
       const { point } = spotOf("s1", { x: size.width / 2, y: size.height / 2 }, session);
       expect(point.x).toBeCloseTo((part.x + part.width / 2) / scale);
       expect(point.y).toBeCloseTo((part.y + part.height / 2) / scale);
@@ -63,17 +63,17 @@ test("tiles cover a picture once, and the corner of each maps back to where it w
 
 test("a phone's screen at half size maps 100,200 to 200,400", () => {
   const screen = picture("s2", { width: 1440, height: 3040 });
-  keep({ ...screen, size: fitted(screen.size, encodingOf({ maxWidth: 720 })) });
+  storeScreenshot({ ...screen, size: fitted(screen.size, encodingOf({ maxWidth: 720 })) });
   expect(spotOf("s2", { x: 100, y: 200 }, session).point).toEqual({ x: 200, y: 400 });
   expect(() => spotOf("s2", { x: 720, y: 0 }, session)).toThrow("outside s2, which is 720x1520");
 });
 
 test("the pictures least recently used are let go when they take too much memory", () => {
-  for (const id of ["s3", "s4", "s5"]) keep(picture(id, { width: 9, height: 9 }, { bytes: 30 * 2 ** 20 }));
-  kept("s3", session);
-  keep(picture("s6", { width: 9, height: 9 }, { bytes: 30 * 2 ** 20 }));
-  expect(() => kept("s4", session)).toThrow("no picture s4");
-  expect(["s3", "s5", "s6"].map((id) => kept(id, session).id)).toEqual(["s3", "s5", "s6"]);
+  for (const id of ["s3", "s4", "s5"]) storeScreenshot(picture(id, { width: 9, height: 9 }, { bytes: 30 * 2 ** 20 }));
+  storedScreenshot("s3", session);
+  storeScreenshot(picture("s6", { width: 9, height: 9 }, { bytes: 30 * 2 ** 20 }));
+  expect(() => storedScreenshot("s4", session)).toThrow("no picture s4");
+  expect(["s3", "s5", "s6"].map((id) => storedScreenshot(id, session).id)).toEqual(["s3", "s5", "s6"]);
 });
 
 test("blobs hold every set pixel once, and no two of them touch", () =>

@@ -38,7 +38,7 @@ function start(overrides: object) {
     fallback,
     ...overrides,
   };
-  const { engine, sessions } = assemble(home, desktop, []);
+  const { runner: engine, sessions } = assemble(home, desktop, []);
   const session = sessions.of({ client: "Test", session: "test", role: "agent" });
   return {
     sent,

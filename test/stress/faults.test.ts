@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { pidPath } from "../../src/client/home.ts";
 import { remember } from "../../src/protocol/messages.ts";
+import { pidPath } from "../../src/shared/home.ts";
 import { type Deskhand, type Reply, startDeskhand } from "../support/agent.ts";
 import { type Desktop, startDesktop } from "../support/desktop.ts";
 import { type Subject, startForm, startPage } from "./stage.ts";

@@ -20,10 +20,9 @@ import { actionName } from "../../native-helper/drivers/macos/ax/attributes.ts";
 import { configFile } from "../../native-helper/gate/config.ts";
 import { isNeverOffered, originListed, originOf } from "../../native-helper/gate/origins.ts";
 import { parseRange } from "../../native-helper/recipes/range.ts";
-import { Shelf } from "../../native-helper/recipes/shelf.ts";
-import { fill, mark } from "../../native-helper/recipes/template.ts";
+import { RecipeStore } from "../../native-helper/recipes/store/store.ts";
+import { fill, mark } from "../../native-helper/recipes/store/template.ts";
 import { flagOf, parseInvocation } from "../../src/cli/arguments.ts";
-import { Peer } from "../../src/client/peer.ts";
 import { withJsonEntry } from "../../src/connect/json-entry.ts";
 import { withTomlEntry } from "../../src/connect/toml-entry.ts";
 import { CATALOG } from "../../src/protocol/catalog.ts";
@@ -32,6 +31,7 @@ import { parseKeys } from "../../src/protocol/keys.ts";
 import { method, notice } from "../../src/protocol/messages.ts";
 import { parseTarget } from "../../src/protocol/target.ts";
 import { parseArgs, VERBS, type VerbName } from "../../src/protocol/verbs.ts";
+import { Peer } from "../../src/shared/peer.ts";
 import { xmlDump, xmlNode } from "../phones/standin/android-system.ts";
 
 const SEEDED = { seed: 9, numRuns: 400 };
@@ -74,7 +74,7 @@ const RECIPE = {
     { verb: "click", target: "menu:File > Close", modifiers: ["alt"] },
   ],
 };
-new Shelf(home).put("sample", RECIPE as any);
+new RecipeStore(home).put("sample", RECIPE as any);
 
 const PARSERS: [name: string, parse: (text: string) => unknown, sample: string][] = [
   ["a target", parseTarget, 'row "Invoice \\"7\\"" > button "Delete" #2'],
@@ -84,7 +84,7 @@ const PARSERS: [name: string, parse: (text: string) => unknown, sample: string][
   ["a range", (text) => parseRange(text, 50), "3-19"],
   ["a template", (text) => fill({ target: text, url: text }, values), 'link "{{v}} {{{{"'],
   ["a URL with a parameter", (text) => mark(text, "url", values), "https://example.com/p?q=a%2Fb&r=a/b"],
-  ["a recipe's file", stored("recipes/sample.json", () => new Shelf(home).get("sample")), JSON.stringify(RECIPE)],
+  ["a recipe's file", stored("recipes/sample.json", () => new RecipeStore(home).get("sample")), JSON.stringify(RECIPE)],
   [
     "config.json",
     stored("config.json", () => configFile(home).read()),

@@ -3,8 +3,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { socketPath } from "../../src/client/home.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
+import { socketPath } from "../../src/shared/home.ts";
 import { type Deskhand, startDeskhand } from "../support/agent.ts";
 
 let hand: Deskhand;

@@ -6,9 +6,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { prepareHome, socketPath } from "../../src/client/home.ts";
-import { Peer } from "../../src/client/peer.ts";
 import { type Answer, answerPrompt, hello, type Prompt, stateChanged, subscribe } from "../../src/protocol/messages.ts";
+import { prepareHome, socketPath } from "../../src/shared/home.ts";
+import { Peer } from "../../src/shared/peer.ts";
 
 export const CLI = join(import.meta.dirname, "../../dist/deskhand.js");
 

@@ -1,8 +1,8 @@
 /** The two permissions that the helper holds, and the way back when an update has cost it one. */
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { writeAtomically } from "../../../src/client/atomic.ts";
 import { MAC_HELPER } from "../../../src/protocol/macos.ts";
+import { writeAtomically } from "../../../src/shared/atomic.ts";
 import type { Call } from "../../call.ts";
 import type { Diagnosis } from "../driver.ts";
 import { toolFailed } from "./host.ts";

@@ -1,9 +1,9 @@
 import { LOOK_FIRST } from "../../../src/protocol/result.ts";
 import { plural } from "../../../src/protocol/text.ts";
-import { textOutcome } from "../outline.ts";
-import type { Handler } from "../scope.ts";
+import type { Handler } from "../context.ts";
+import { textOutcome } from "../tree/outline.ts";
 
-export const clipboard: Handler<"clipboard"> = async ({ text }, { directory: { desktop }, gate, session, call }) => {
+export const clipboard: Handler<"clipboard"> = async ({ text }, { registry: { desktop }, gate, session, call }) => {
   if (text === undefined) {
     await gate.confirm(session, { kind: "clipboard", action: "read the clipboard", covers: "read" }, call);
     call.step("reading the clipboard");

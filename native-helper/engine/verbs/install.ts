@@ -1,15 +1,15 @@
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Fact } from "../../drivers/driver.ts";
-import { factLine, judgeFacts, outcomeOf } from "../judge.ts";
-import { existingPath } from "../paths.ts";
-import type { Handler } from "../scope.ts";
-import { findApp } from "../site.ts";
+import { factLine, judgeFacts, outcomeOf } from "../action/judge.ts";
+import { findApp } from "../apps/admission.ts";
+import type { Handler } from "../context.ts";
+import { existingPath } from "./paths.ts";
 
-export const install: Handler<"install"> = async ({ app: name, path: written, replace = false }, scope) => {
-  const { gate, session, call } = scope;
-  const path = existingPath(written, scope);
-  const device = name === undefined ? undefined : await findApp(name, scope);
+export const install: Handler<"install"> = async ({ app: name, path: written, replace = false }, context) => {
+  const { gate, session, call } = context;
+  const path = existingPath(written, context);
+  const device = name === undefined ? undefined : await findApp(name, context);
   if (device) await gate.admit(session, device, undefined, "install an app on it", call);
   const action = replace ? "install an app, replacing the one that is there" : "install an app";
   await gate.confirm(
@@ -18,7 +18,7 @@ export const install: Handler<"install"> = async ({ app: name, path: written, re
     call,
   );
   call.step("installing");
-  const facts: Fact[] | undefined = await scope.directory.firstAnswer(call, (driver) =>
+  const facts: Fact[] | undefined = await context.registry.firstAnswer(call, (driver) =>
     driver.install?.(device, path, replace, call),
   );
   if (!facts) {
@@ -27,6 +27,6 @@ export const install: Handler<"install"> = async ({ app: name, path: written, re
     });
   }
   const verdict = judgeFacts(facts);
-  const deed = `${verdict.status === "verified" ? "installed" : "tried to install"} ${quote(path)}`;
-  return outcomeOf(verdict, deed, { evidence: facts.map(factLine) });
+  const summary = `${verdict.status === "verified" ? "installed" : "tried to install"} ${quote(path)}`;
+  return outcomeOf(verdict, summary, { evidence: facts.map(factLine) });
 };

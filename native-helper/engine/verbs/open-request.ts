@@ -6,9 +6,9 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { App, OpenRequest } from "../../drivers/driver.ts";
-import { existingPath } from "../paths.ts";
-import type { Scope } from "../scope.ts";
-import { isOffered } from "../site.ts";
+import { isOffered } from "../apps/admission.ts";
+import type { CallContext } from "../context.ts";
+import { existingPath } from "./paths.ts";
 
 const SUGGESTIONS = 5;
 const RUNNABLE =
@@ -25,7 +25,7 @@ function pathOf(url: string): string {
   }
 }
 
-export function requestOf({ url, path, profile }: Args<"open">, app: App, scope: Scope): OpenRequest {
+export function requestOf({ url, path, profile }: Args<"open">, app: App, context: CallContext): OpenRequest {
   if (url !== undefined && path !== undefined)
     throw new Problem("bad-arguments", "url and path cannot both be given", { next: "Leave one out." });
   const file =
@@ -36,7 +36,7 @@ export function requestOf({ url, path, profile }: Args<"open">, app: App, scope:
         ? pathOf(url)
         : undefined);
   if (file !== undefined) {
-    const real = existingPath(file, scope);
+    const real = existingPath(file, context);
     return app.traits.includes("browser") && url?.startsWith("file:")
       ? { url, path: real, profile }
       : { path: real, profile };
@@ -58,8 +58,8 @@ export function requestOf({ url, path, profile }: Args<"open">, app: App, scope:
 }
 
 /** Asks for all that opening needs. A file or a link may start another program, which the app's approval does not cover. */
-export async function admitOpening(app: App, { url, path, profile }: OpenRequest, scope: Scope): Promise<void> {
-  const { gate, session, call } = scope;
+export async function admitOpening(app: App, { url, path, profile }: OpenRequest, context: CallContext): Promise<void> {
+  const { gate, session, call } = context;
   const browser = app.traits.includes("browser");
   const web =
     url !== undefined &&
@@ -100,17 +100,17 @@ export async function admitOpening(app: App, { url, path, profile }: OpenRequest
 }
 
 /** The refusal for an app that is not there, with the installed ones whose names come closest. */
-export async function notInstalled(name: string, scope: Scope): Promise<Problem> {
-  const { directory, call } = scope;
+export async function notInstalled(name: string, context: CallContext): Promise<Problem> {
+  const { registry, call } = context;
   const wanted = fold(name);
   const gap = (other: string): number =>
     Math.min(...[other, ...other.split(" ")].map((part) => distance(fold(part), wanted)));
-  const close = ((await call.race(Promise.resolve(directory.desktop.installedNames?.(call)))) ?? [])
+  const close = ((await call.race(Promise.resolve(registry.desktop.installedNames?.(call)))) ?? [])
     .filter((other) => gap(other) <= wanted.length / 2)
     .sort((a, b) => gap(a) - gap(b))
     .slice(0, SUGGESTIONS);
-  const apps = await call.race(Promise.all(close.map((other) => directory.desktop.locate(other, call))));
-  const lines = close.filter((_, index) => apps[index] && isOffered(apps[index], scope)).map((other) => quote(other));
+  const apps = await call.race(Promise.all(close.map((other) => registry.desktop.locate(other, call))));
+  const lines = close.filter((_, index) => apps[index] && isOffered(apps[index], context)).map((other) => quote(other));
   const next =
     lines.length > 0 ? "Installed apps with a similar name:" : "Give its name as the system shows it, or its id.";
   return new Problem("no-app", `no installed app is called ${quote(name)}`, { next, lines });

@@ -5,9 +5,9 @@ import type { Outcome } from "../../../src/protocol/result.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { type Encoding, encode, encodingOf, fitted } from "../../imaging/encode.ts";
-import type { Handler, Scope } from "../scope.ts";
-import { type Kept, keep, kept } from "../sight/album.ts";
-import { exposeScreen, exposeWindow, type Taken } from "../sight/expose.ts";
+import type { CallContext, Handler } from "../context.ts";
+import { type Screenshot, storedScreenshot, storeScreenshot } from "../pixels/screenshot/store.ts";
+import { type Subject, screenSubject, windowSubject } from "../pixels/screenshot/subject.ts";
 
 type Request = Args<"screenshot">;
 
@@ -36,12 +36,12 @@ function parseGrid(text: string): [columns: number, rows: number] {
   });
 }
 
-async function deliver(picture: Kept, asAsked: boolean, scope: Scope): Promise<Outcome> {
-  const { id, part, encoding, exposure } = picture;
-  const { shot, marks, subject } = exposure;
-  scope.call.step("encoding the picture");
-  const { width, height, ...encoded } = await scope.call.race(encode(shot.image, encoding, { part, marks, asAsked }));
-  keep(picture);
+async function deliver(picture: Screenshot, asAsked: boolean, context: CallContext): Promise<Outcome> {
+  const { id, part, encoding, captured } = picture;
+  const { shot, marks, subject } = captured;
+  context.call.step("encoding the picture");
+  const { width, height, ...encoded } = await context.call.race(encode(shot.image, encoding, { part, marks, asAsked }));
+  storeScreenshot(picture);
   return {
     status: "ok",
     summary: `${id}, ${width}x${height}, of ${subject}; its pixels are targets, as in ${id}@${width >> 1},${height >> 1}`,
@@ -49,15 +49,15 @@ async function deliver(picture: Kept, asAsked: boolean, scope: Scope): Promise<O
   };
 }
 
-function fetchTile(name: string, args: Request, scope: Scope): Promise<Outcome> {
-  const { gate, session, ids } = scope;
+function fetchTile(name: string, args: Request, context: CallContext): Promise<Outcome> {
+  const { gate, session, ids } = context;
   if (!/^s\d+$/.test(name)) {
     throw new Problem("bad-arguments", `${quote(name)} is not a tile's id`, {
       next: "Ask for tiles, and give one of the ids listed.",
     });
   }
-  const tile = kept(name, session);
-  const { source } = tile.exposure;
+  const tile = storedScreenshot(name, session);
+  const { source } = tile.captured;
   const windows = Array.isArray(source) ? source.flatMap(({ window }) => window ?? []) : [source];
   if (!windows.every((window) => gate.shows(session, window))) {
     throw new Problem("denied", `what ${name} shows is no longer approved`, { next: "Take a new screenshot." });
@@ -66,14 +66,14 @@ function fetchTile(name: string, args: Request, scope: Scope): Promise<Outcome> 
   const size = fitted(tile.part, encoding);
   // An id stands for one scale, so that its points never change their meaning.
   const id = size.width === tile.size.width && size.height === tile.size.height ? tile.id : ids.next("s");
-  return deliver({ ...tile, id, size, encoding }, false, scope);
+  return deliver({ ...tile, id, size, encoding }, false, context);
 }
 
 function manifest(
-  { exposure, part }: Taken,
+  { captured, part }: Subject,
   [columns, rows]: [number, number],
   encoding: Encoding,
-  scope: Scope,
+  context: CallContext,
 ): Outcome {
   if (part.width < columns || part.height < rows) {
     throw new Problem("bad-arguments", `the picture is only ${part.width}x${part.height}`, {
@@ -81,9 +81,9 @@ function manifest(
     });
   }
   const tiles = grid(part, columns, rows).map((piece, index) => {
-    const id = scope.ids.next("s");
+    const id = context.ids.next("s");
     const size = fitted(piece, encoding);
-    keep({ id, session: scope.session, exposure, part: piece, size, encoding });
+    storeScreenshot({ id, session: context.session, captured, part: piece, size, encoding });
     const covers = { ...piece, x: piece.x - part.x, y: piece.y - part.y };
     return { id, row: Math.floor(index / columns) + 1, column: (index % columns) + 1, ...size, covers };
   });
@@ -93,25 +93,27 @@ function manifest(
   );
   return {
     status: "ok",
-    summary: `${plural(tiles.length, "tile")} of ${exposure.subject}, ${part.width}x${part.height} in all`,
+    summary: `${plural(tiles.length, "tile")} of ${captured.subject}, ${part.width}x${part.height} in all`,
     data: { lines, tiles },
     next: "Fetch one by giving its id as tile.",
   };
 }
 
-export const screenshot: Handler<"screenshot"> = async (args, scope) => {
+export const screenshot: Handler<"screenshot"> = async (args, context) => {
   validate(args);
-  if (args.tile) return fetchTile(args.tile.trim(), args, scope);
+  if (args.tile) return fetchTile(args.tile.trim(), args, context);
   const tiles = args.tiles === undefined ? undefined : parseGrid(args.tiles);
   const encoding = encodingOf(args);
   const { app } = args;
   const direct = encoding.format === "jpeg" && !tiles && !args.marks && !args.ocr && !args.target && !args.region;
   const hint = direct ? ({ format: "jpeg", quality: encoding.quality } as const) : undefined;
-  const taken = await (app === undefined ? exposeScreen(args, scope) : exposeWindow({ ...args, app }, hint, scope));
-  const { exposure, part, lines, evidence } = taken;
-  const picture = { session: scope.session, exposure, part, size: fitted(part, encoding), encoding };
+  const taken = await (app === undefined
+    ? screenSubject(args, context)
+    : windowSubject({ ...args, app }, hint, context));
+  const { captured, part, lines, evidence } = taken;
+  const picture = { session: context.session, captured, part, size: fitted(part, encoding), encoding };
   const outcome = tiles
-    ? manifest(taken, tiles, encoding, scope)
-    : await deliver({ ...picture, id: scope.ids.next("s") }, exposure.hint !== undefined, scope);
+    ? manifest(taken, tiles, encoding, context)
+    : await deliver({ ...picture, id: context.ids.next("s") }, captured.hint !== undefined, context);
   return { ...outcome, evidence, data: { ...outcome.data, lines: [...(outcome.data?.lines ?? []), ...lines] } };
 };

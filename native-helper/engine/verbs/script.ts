@@ -2,27 +2,27 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
 import { mention, quote } from "../../../src/protocol/text.ts";
 import { addressOf } from "../../gate/gate.ts";
-import { assertionOf, holding } from "../action.ts";
-import { awaitAssertion, evaluate } from "../condition.ts";
-import { changeLines, diffScenes } from "../diff.ts";
-import { expectationLines, judgeExpectation, outcomeOf } from "../judge.ts";
-import { textOutcome } from "../outline.ts";
-import { readScene } from "../scene.ts";
-import type { Handler } from "../scope.ts";
+import { expectationLines, judgeExpectation, outcomeOf } from "../action/judge.ts";
+import { assertionOf, holding } from "../action/pipeline.ts";
+import type { Handler } from "../context.ts";
+import { awaitAssertion, evaluate } from "../locate/assertions.ts";
+import { changeLines, diffSnapshots } from "../tree/diff.ts";
+import { textOutcome } from "../tree/outline.ts";
+import { readApp } from "../tree/read.ts";
 
 /** A script that ran to its end is no proof of an effect, so without `expect` the status is `ok` and never `verified`. */
-export const script: Handler<"script"> = (args, scope) =>
-  holding(args, "run a script in it", scope, async (site, listener) => {
-    const { gate, session, call } = scope;
-    const { app, place } = site;
+export const script: Handler<"script"> = (args, context) =>
+  holding(args, "run a script in it", context, async (admitted, monitor) => {
+    const { gate, session, call } = context;
+    const { app, handle } = admitted;
     const { language, source, args: values = [] } = args;
     const detail = [
       source,
       ...values.map((value, index) => `Argument ${index + 1}: ${quote(value, value.length)}`),
     ].join("\n");
-    const url = addressOf(place.window);
+    const url = addressOf(handle.window);
     // A script could leave a timer behind that answers a later prompt.
-    if (language === "javascript" && gate.hostsControls(place.window)) {
+    if (language === "javascript" && gate.hostsControls(handle.window)) {
       throw new Problem("denied", "scripts never run in a window that can show Deskhand's prompts", {
         next: "Use the other verbs.",
       });
@@ -33,9 +33,9 @@ export const script: Handler<"script"> = (args, scope) =>
       call,
     );
     const assertion = assertionOf(args);
-    const heldBefore = assertion !== undefined && (await evaluate(site, assertion, undefined, scope)).holds;
-    const before = await readScene(site, { after: { views: [], places: [], at: 0 } }, scope);
-    const now = before.places.find(({ window }) => window.id === place.window.id)?.window;
+    const heldBefore = assertion !== undefined && (await evaluate(admitted, assertion, undefined, context)).holds;
+    const before = await readApp(admitted, { after: { trees: [], handles: [], at: 0 } }, context);
+    const now = before.handles.find(({ window }) => window.id === handle.window.id)?.window;
     if (!now || addressOf(now) !== url)
       throw new Problem("stale", "the window changed while the user was asked", { next: "Try again." });
     // AppleScript and Shortcuts can reach any window, whichever app they are run for.
@@ -43,15 +43,15 @@ export const script: Handler<"script"> = (args, scope) =>
       session,
       language === "javascript" ? now : { app: { ...app, traits: ["terminal"] }, title: "" },
     );
-    listener.acting++;
+    monitor.acting++;
     let text: string | undefined;
     try {
       call.step("running the script");
-      text = await scope.directory.firstAnswer(call, (driver) =>
+      text = await context.registry.firstAnswer(call, (driver) =>
         driver.script?.(app, now, { language, source, args: values }, call),
       );
     } finally {
-      listener.acting--;
+      monitor.acting--;
       endInput();
     }
     if (text === undefined)
@@ -61,16 +61,16 @@ export const script: Handler<"script"> = (args, scope) =>
     const expectation = assertion && {
       assertion,
       heldBefore,
-      finding: await awaitAssertion(site, assertion, { listener, after: before }, scope),
+      result: await awaitAssertion(admitted, assertion, { monitor, after: before }, context),
     };
-    const after = await readScene(site, { after: before }, scope);
+    const after = await readApp(admitted, { after: before }, context);
     const { data, next } = textOutcome(text);
     const seen = {
       evidence: expectationLines(expectation),
-      changes: changeLines(diffScenes(before, after), scope.refs),
+      changes: changeLines(diffSnapshots(before, after), context.refs),
     };
     const summary = `the script ran in ${mention(app.name)}`;
-    const verdict = judgeExpectation(expectation, after.places.length === 0);
+    const verdict = judgeExpectation(expectation, after.handles.length === 0);
     const outcome: Outcome = verdict ? outcomeOf(verdict, summary, seen) : { status: "ok", summary, ...seen };
     return { ...outcome, data, next: outcome.next ?? next };
   });

@@ -5,17 +5,17 @@ import type { Outcome } from "../../../src/protocol/result.ts";
 import { fold, mention, plural, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { ReadRequest } from "../../drivers/driver.ts";
-import { noticeAftermath } from "../aftermath.ts";
-import { instanceOf } from "../directory.ts";
-import { isFlatRow, label } from "../lines.ts";
+import { reportLateEffects } from "../action/late-effects.ts";
+import { type AdmittedWindow, admitWindow, windowLine } from "../apps/admission.ts";
+import { instanceOf } from "../apps/registry.ts";
+import type { CallContext, Handler } from "../context.ts";
+import { resolve } from "../locate/resolve.ts";
 import { natureOf } from "../nature.ts";
-import { paginate, reaching, SOFT_BREAK, sourceLines, tableLines, textLines, treeLines } from "../outline.ts";
-import { resolve } from "../resolve.ts";
-import { readView } from "../scene.ts";
-import type { Handler, Scope } from "../scope.ts";
-import { graftDrawn } from "../sight/graft.ts";
-import { enter, type Site, windowLine } from "../site.ts";
-import type { View } from "../view.ts";
+import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
+import { isFlatRow, label } from "../tree/lines.ts";
+import { paginate, reaching, SOFT_BREAK, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
+import { readTree } from "../tree/read.ts";
+import type { WindowTree } from "../tree/window-tree.ts";
 
 /** About as many nodes as fill one page. */
 const NODES_A_PAGE = 500;
@@ -23,81 +23,91 @@ const NODES_A_PAGE = 500;
 type Request = Pick<Args<"snapshot">, "target" | "find" | "format" | "page">;
 type Page = ReturnType<typeof paginate>;
 
-function isCut(root: UiNode, view: View, withRows: boolean): boolean {
+function isCut(root: UiNode, tree: WindowTree, withRows: boolean): boolean {
   const cut = ({ more, rows }: UiNode): boolean =>
     rows ? withRows && rows.last - rows.first + 1 < rows.total : more === true;
-  return view.partial || [...walk(root)].some(cut);
+  return tree.partial || [...walk(root)].some(cut);
 }
 
-function* visibleFirst(root: UiNode, view: View, scope: Scope): Generator<string> {
-  const roots = root === view.root ? root.children : [root];
-  const visible = reaching(roots, view, (node) => !node.offscreen || root.offscreen === true);
-  yield* treeLines(roots, view, scope.refs, (node) => visible.has(node));
+function* visibleFirst(root: UiNode, tree: WindowTree, context: CallContext): Generator<string> {
+  const roots = root === tree.root ? root.children : [root];
+  const visible = reaching(roots, tree, (node) => !node.offscreen || root.offscreen === true);
+  yield* treeLines(roots, tree, context.refs, (node) => visible.has(node));
   // A row's line has all of its cells, also those that lie beyond the edge.
   const rows = [...visible].filter(isFlatRow);
   const told = new Set(rows.flatMap((row) => [...walk(row)]));
-  const rest = reaching(roots, view, (node) => !visible.has(node) && !told.has(node));
+  const rest = reaching(roots, tree, (node) => !visible.has(node) && !told.has(node));
   if (rest.size === 0) return;
   yield SOFT_BREAK;
-  yield* treeLines(roots, view, scope.refs, (node) => rest.has(node));
+  yield* treeLines(roots, tree, context.refs, (node) => rest.has(node));
 }
 
-function* findLines(root: UiNode, view: View, text: string, scope: Scope): Generator<string> {
+function* findLines(root: UiNode, tree: WindowTree, text: string, context: CallContext): Generator<string> {
   const wanted = fold(text);
   const hits = [...walk(root)].filter((node) =>
     [node.name, node.value, node.description, node.identifier].some((each) => each && fold(each).includes(wanted)),
   );
   // A hit comes with its whole row or item, since what is beside it is usually what was wanted.
-  const around = hits.map((hit) => view.line(hit).find(({ role }) => role === "row" || role === "listitem") ?? hit);
+  const around = hits.map((hit) => tree.lineage(hit).find(({ role }) => role === "row" || role === "listitem") ?? hit);
   const whole = new Set(
-    around.flatMap((node) => (node === view.root || node.role === "document" ? [] : [...walk(node)].slice(0, 30))),
+    around.flatMap((node) => (node === tree.root || node.role === "document" ? [] : [...walk(node)].slice(0, 30))),
   );
-  const shown = reaching([root], view, (node) => whole.has(node));
-  yield* treeLines(root === view.root ? root.children : [root], view, scope.refs, (node) => shown.has(node));
+  const shown = reaching([root], tree, (node) => whole.has(node));
+  yield* treeLines(root === tree.root ? root.children : [root], tree, context.refs, (node) => shown.has(node));
 }
 
 /** Reads no more than the page needs: the view first, then ever more of what lies beyond it. */
-async function readPage(first: View, key: string | undefined, request: Request, scope: Scope): Promise<Page> {
+async function readPage(
+  first: WindowTree,
+  key: string | undefined,
+  request: Request,
+  context: CallContext,
+): Promise<Page> {
   const { find, format = "tree", page = 1 } = request;
   const withRows = format !== "tree" || page > 1 || key !== undefined;
-  const render = (root: UiNode, view: View): Iterable<string> => {
-    if (find) return findLines(root, view, find, scope);
-    if (format === "text") return textLines(root === view.root ? root.children : [root]);
-    return format === "table" ? tableLines(root, view, scope.refs) : visibleFirst(root, view, scope);
+  const render = (root: UiNode, tree: WindowTree): Iterable<string> => {
+    if (find) return findLines(root, tree, find, context);
+    if (format === "text") return textLines(root === tree.root ? root.children : [root]);
+    return format === "table" ? tableLines(root, tree, context.refs) : visibleFirst(root, tree, context);
   };
-  let view = first;
+  let tree = first;
   let known = 0;
   for (let limit = NODES_A_PAGE * page, beyond = false; ; limit *= 4, beyond = true) {
-    const root = (key === undefined ? view.root : view.get(key)) ?? view.root;
-    if (![...view.nodes()].some((node) => node.fromPixels)) await graftDrawn(view, scope);
-    const shown = paginate(render(root, view), page);
+    const root = (key === undefined ? tree.root : tree.get(key)) ?? tree.root;
+    if (![...tree.nodes()].some((node) => node.fromPixels)) await addDrawnNodes(tree, context);
+    const shown = paginate(render(root, tree), page);
     const inOrder = format === "tree" || beyond;
     const full = shown.more || (!beyond && page === 1 && shown.lines.join().length > LIMITS.page / 2);
-    const cut = !find && isCut(root, view, withRows);
-    const count = [...view.nodes()].length;
+    const cut = !find && isCut(root, tree, withRows);
+    const count = [...tree.nodes()].length;
     // A higher limit brings nothing where the last one brought nothing, as in a sheet of empty rows.
     const dry = beyond && count <= known;
     known = count;
     if (!cut || dry || (full && inOrder) || limit >= LIMITS.nodes * 4) {
       return {
         lines: shown.lines,
-        more: shown.more || (cut && full) || (!find && !withRows && isCut(root, view, true)),
+        more: shown.more || (cut && full) || (!find && !withRows && isCut(root, tree, true)),
       };
     }
     const seek = key === undefined ? undefined : { keys: [key] };
-    view = await readView(
+    tree = await readTree(
       first,
       { scope: "all", within: key, seek, limit: Math.min(limit + [...first.nodes()].length, LIMITS.nodes) },
-      scope,
+      context,
     );
   }
 }
 
-async function htmlPage(view: View, node: UiNode | undefined, page: number, { call }: Scope): Promise<Page> {
-  const { driver, window } = view;
+async function htmlPage(
+  tree: WindowTree,
+  node: UiNode | undefined,
+  page: number,
+  { call }: CallContext,
+): Promise<Page> {
+  const { driver, window } = tree;
   if (!driver.html)
     throw new Problem("unsupported", "only a page has HTML", { next: "Use the tree or the text format." });
-  if (view.withheld.has(node ?? view.root))
+  if (tree.withheld.has(node ?? tree.root))
     throw new Problem("stale", "the window has gone on to another page", { next: "Try again." });
   return paginate(sourceLines(await call.race(driver.html(window, node?.key, call))), page);
 }
@@ -105,52 +115,57 @@ async function htmlPage(view: View, node: UiNode | undefined, page: number, { ca
 /** The apps that each session has been shown, so that what is said on first contact is said once. */
 const met = new WeakMap<object, Set<string>>();
 
-function firstContact({ app }: Site, scope: Scope): string[] {
-  const apps = met.get(scope.session) ?? new Set<string>();
+function firstContact({ app }: AdmittedWindow, context: CallContext): string[] {
+  const apps = met.get(context.session) ?? new Set<string>();
   if (apps.has(instanceOf(app))) return [];
-  met.set(scope.session, apps.add(instanceOf(app)));
-  return [...scope.directory.drivers.flatMap((driver) => driver.advice?.(app) ?? []), ...scope.introduce(app)];
+  met.set(context.session, apps.add(instanceOf(app)));
+  return [...context.registry.drivers.flatMap((driver) => driver.advice?.(app) ?? []), ...context.introduce(app)];
 }
 
 /** `recent` is a reading of the whole window that has just been made and needs no renewing. */
-export async function snapshotOf(site: Site, request: Request, scope: Scope, recent?: View): Promise<Outcome> {
+export async function snapshotOf(
+  admitted: AdmittedWindow,
+  request: Request,
+  context: CallContext,
+  recent?: WindowTree,
+): Promise<Outcome> {
   const { target, find, format, page = 1 } = request;
-  const { place, places, app } = site;
+  const { handle, handles, app } = admitted;
   const read: Partial<ReadRequest> = { fresh: true, seek: find ? { texts: [find], thorough: true } : undefined };
   const at = performance.now();
-  const popups = places.filter(
+  const popups = handles.filter(
     ({ window, driver }) =>
-      window.kind === "popup" && driver === place.driver && scope.gate.shows(scope.session, window),
+      window.kind === "popup" && driver === handle.driver && context.gate.shows(context.session, window),
   );
-  const look = async (): Promise<{ view: View; node?: UiNode }> => {
-    if (target === undefined) return { view: recent ?? (await readView(place, read, scope)) };
-    const found = await resolve(site, target, { fresh: true }, scope);
+  const look = async (): Promise<{ tree: WindowTree; node?: UiNode }> => {
+    if (target === undefined) return { tree: recent ?? (await readTree(handle, read, context)) };
+    const found = await resolve(admitted, target, { fresh: true }, context);
     if (!find || !found.node) return found;
-    const view = await readView(found.view, { seek: { ...read.seek, keys: [found.node.key] } }, scope);
-    return { view, node: view.get(found.node.key) };
+    const tree = await readTree(found.tree, { seek: { ...read.seek, keys: [found.node.key] } }, context);
+    return { tree, node: tree.get(found.node.key) };
   };
-  const { view, node } = await (natureOf(place.window).traced
+  const { tree, node } = await (natureOf(handle.window).traced
     ? look()
-    : scope.listeners.during(place, scope.call, look));
+    : context.monitors.during(handle, context.call, look));
   if (target === undefined && !find) {
-    const scene = { views: [view], places, at };
-    scope.listeners.peek(place)?.see(scene);
-    noticeAftermath(scene, scope);
+    const snapshot = { trees: [tree], handles, at };
+    context.monitors.peek(handle)?.see(snapshot);
+    reportLateEffects(snapshot, context);
   }
   const shown =
-    format === "html" ? await htmlPage(view, node, page, scope) : await readPage(view, node?.key, request, scope);
+    format === "html" ? await htmlPage(tree, node, page, context) : await readPage(tree, node?.key, request, context);
   if (shown.lines.length === 0 && page > 1)
     throw new Problem("not-found", `there is no page ${page}`, { next: "Ask for an earlier one." });
   const plain = !target && !find && !format && page === 1;
-  const open = plain ? await Promise.all(popups.map((popup) => readView(popup, read, scope))) : [];
+  const open = plain ? await Promise.all(popups.map((popup) => readTree(popup, read, context))) : [];
   const menus = open.flatMap((popup) => [
-    ...treeLines([popup.root], popup, scope.refs, (each) => !each.offscreen && !view.get(each.key)),
+    ...treeLines([popup.root], popup, context.refs, (each) => !each.offscreen && !tree.get(each.key)),
   ]);
-  const others = places.filter(
-    ({ window }) => window.id !== view.window.id && window.kind !== "popup" && windowLine(window, scope),
+  const others = handles.filter(
+    ({ window }) => window.id !== tree.window.id && window.kind !== "popup" && windowLine(window, context),
   );
-  const { kind, title, url } = view.window;
-  const subject = `${node ? `${label(node)} in ` : ""}${kind} ${quote(title)}${url && !view.withheld.has(view.root) ? ` at ${quote(url)}` : ""} in ${mention(app.name)}`;
+  const { kind, title, url } = tree.window;
+  const subject = `${node ? `${label(node)} in ` : ""}${kind} ${quote(title)}${url && !tree.withheld.has(tree.root) ? ` at ${quote(url)}` : ""} in ${mention(app.name)}`;
   const empty = find
     ? `Nothing holds ${quote(find)}.`
     : format === "table"
@@ -161,25 +176,25 @@ export async function snapshotOf(site: Site, request: Request, scope: Scope, rec
     shown.more && `More is left out: ask for page ${page + 1}${find ? "" : ", or use find"}.`,
     plain &&
       others.length > 0 &&
-      !natureOf(view.window).alone &&
+      !natureOf(tree.window).alone &&
       `It has ${plural(others.length, "other window")}: see apps.`,
   ];
   return {
     status: "ok",
     summary: page > 1 ? `${subject}, page ${page}` : subject,
-    evidence: firstContact(site, scope),
-    data: { lines: [...menus, ...shown.lines], window: view.window.id, more: shown.more },
+    evidence: firstContact(admitted, context),
+    data: { lines: [...menus, ...shown.lines], window: tree.window.id, more: shown.more },
     next: next.filter(Boolean).join(" ") || undefined,
   };
 }
 
-export const snapshot: Handler<"snapshot"> = async (args, scope) => {
-  const site = await enter(args, "read its window", scope);
-  const outcome = await snapshotOf(site, args, scope);
+export const snapshot: Handler<"snapshot"> = async (args, context) => {
+  const admitted = await admitWindow(args, "read its window", context);
+  const outcome = await snapshotOf(admitted, args, context);
   if (!args.screenshot) return outcome;
-  const { result } = await scope.run("screenshot", {
+  const { result } = await context.run("screenshot", {
     app: args.app,
-    window: site.place.window.id,
+    window: admitted.handle.window.id,
     target: args.target,
   });
   const evidence = [

@@ -3,11 +3,11 @@ import type { Rect } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { Input, Window } from "../../drivers/driver.ts";
-import { act, alreadySo } from "../action.ts";
-import type { Goal } from "../goal.ts";
-import type { Scene } from "../scene.ts";
-import type { Handler } from "../scope.ts";
-import { wholeWindow } from "./pointer.ts";
+import { act, alreadySo } from "../action/pipeline.ts";
+import type { Postcondition } from "../action/postconditions.ts";
+import type { Handler } from "../context.ts";
+import type { AppSnapshot } from "../tree/read.ts";
+import { wholeWindow } from "./click.ts";
 
 const DEEDS = {
   move: "moved",
@@ -29,11 +29,12 @@ function boundsAsked({ action, x, y, width, height }: Args<"window">, now: Rect 
   return { x: x ?? now.x, y: y ?? now.y, width: width ?? now.width, height: height ?? now.height };
 }
 
-function goalOf(input: Input, { id }: Window): Goal {
-  const current = (scene: Scene): Window | undefined => scene.places.find(({ window }) => window.id === id)?.window;
-  const of = (holds: (window: Window) => boolean, instead: (window: Window) => string): Goal => ({
-    holds: (scene) => [current(scene)].map((window) => window && holds(window))[0],
-    instead: (scene) => [current(scene)].map((window) => (window ? instead(window) : "it has gone"))[0] as string,
+function postconditionOf(input: Input, { id }: Window): Postcondition {
+  const current = (snapshot: AppSnapshot): Window | undefined =>
+    snapshot.handles.find(({ window }) => window.id === id)?.window;
+  const of = (holds: (window: Window) => boolean, instead: (window: Window) => string): Postcondition => ({
+    holds: (snapshot) => [current(snapshot)].map((window) => window && holds(window))[0],
+    instead: (snapshot) => [current(snapshot)].map((window) => (window ? instead(window) : "it has gone"))[0] as string,
   });
   if (input.kind === "place") {
     const place = ({ x, y, width, height }: Partial<Rect> = {}): string => `at ${x},${y} size ${width}x${height}`;
@@ -54,23 +55,23 @@ function goalOf(input: Input, { id }: Window): Goal {
       () => "it is still showing",
     );
   return {
-    holds: (scene) => (action === "quit" ? scene.places.length === 0 : !current(scene)),
+    holds: (snapshot) => (action === "quit" ? snapshot.handles.length === 0 : !current(snapshot)),
     instead: () => "it is still open",
     slow: true,
   };
 }
 
-export const window: Handler<"window"> = (args, scope) =>
-  act(args, `${args.action} ${args.action === "quit" ? "it" : "its window"}`, scope, async (site, after) => {
-    const found = await wholeWindow(site, after, scope, true);
-    const own = found.view.window;
+export const window: Handler<"window"> = (args, context) =>
+  act(args, `${args.action} ${args.action === "quit" ? "it" : "its window"}`, context, async (admitted, after) => {
+    const found = await wholeWindow(admitted, after, context, true);
+    const own = found.tree.window;
     const { action } = args;
     const input: Input =
       action === "move" || action === "resize"
         ? { kind: "place", bounds: boundsAsked(args, own.bounds) }
         : { kind: "window", action };
-    const goal = goalOf(input, own);
+    const postcondition = postconditionOf(input, own);
     const name = `${own.kind} ${quote(own.title)}`;
-    if (goal.holds(found.scene)) return alreadySo(site, args, `${name} is already so`, scope);
-    return { found, input, goal, deed: action === "quit" ? "asked to quit" : `${DEEDS[action]} ${name}` };
+    if (postcondition.holds(found.snapshot)) return alreadySo(admitted, args, `${name} is already so`, context);
+    return { found, input, postcondition, summary: action === "quit" ? "asked to quit" : `${DEEDS[action]} ${name}` };
   });

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { defaultHome } from "../../client/home.ts";
 import { mcpClients } from "../../connect/clients.ts";
 import { connectClient, disconnectClient } from "../../connect/connect.ts";
 import { setOnPath } from "../../connect/launcher.ts";
 import { Problem } from "../../protocol/errors.ts";
 import { fold } from "../../protocol/text.ts";
+import { defaultHome } from "../../shared/home.ts";
 import { print } from "../shell.ts";
 import type { Command } from "./command.ts";
 

@@ -1,8 +1,9 @@
-import { connectIfRunning, dial } from "../../client/connect.ts";
-import { defaultHome, prepareHome, socketPath } from "../../client/home.ts";
-import { setSuccessor } from "../../client/succession.ts";
+import { connectIfRunning } from "../../client/connect.ts";
 import { readState, remember, setPaused, setStopped, shutDown } from "../../protocol/messages.ts";
 import { plural, quote } from "../../protocol/text.ts";
+import { dial } from "../../shared/dial.ts";
+import { defaultHome, prepareHome, socketPath } from "../../shared/home.ts";
+import { setSuccessor } from "../../shared/succession.ts";
 import { print, SHELL } from "../shell.ts";
 import { type Command, hasFlag, oneWord, requirePerson } from "./command.ts";
 

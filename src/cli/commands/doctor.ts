@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
-import { BUILD } from "../../client/build.ts";
-import { defaultHome } from "../../client/home.ts";
 import { messageOf, Problem } from "../../protocol/errors.ts";
 import { type Diagnosis, diagnose, repair } from "../../protocol/messages.ts";
+import { BUILD } from "../../shared/build.ts";
+import { defaultHome } from "../../shared/home.ts";
 import { print } from "../shell.ts";
 import { type Command, requirePerson } from "./command.ts";
 

@@ -1,8 +1,8 @@
-import { BUILD } from "../../client/build.ts";
 import { CATALOG } from "../../protocol/catalog.ts?static";
 import { messageOf, Problem } from "../../protocol/errors.ts";
 import { EXIT_CODES } from "../../protocol/result.ts";
 import { quote } from "../../protocol/text.ts";
+import { BUILD } from "../../shared/build.ts";
 import { table, usageOf, verbHelp } from "../help.ts";
 import { print, shellClient } from "../shell.ts";
 import type { Command } from "./command.ts";

@@ -1,9 +1,9 @@
-import { BUILD } from "../../client/build.ts";
-import { defaultHome, prepareHome } from "../../client/home.ts";
 import { RemoteClient, remoteFrom } from "../../client/remote.ts";
-import { newToken, readToken, tokenPath } from "../../client/token.ts";
 import { readState } from "../../protocol/messages.ts";
 import { restAddress } from "../../protocol/rest.ts";
+import { BUILD } from "../../shared/build.ts";
+import { defaultHome, prepareHome } from "../../shared/home.ts";
+import { newToken, readToken, tokenPath } from "../../shared/token.ts";
 import { print, SHELL } from "../shell.ts";
 import { type Command, hasFlag } from "./command.ts";
 

@@ -2,11 +2,11 @@ import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { connectIfRunning } from "../../client/connect.ts";
-import { defaultHome } from "../../client/home.ts";
 import { Problem } from "../../protocol/errors.ts";
 import { readState } from "../../protocol/messages.ts";
 import { findingLine, tally } from "../../selftest/report.ts";
 import { runSelftest } from "../../selftest/run.ts";
+import { defaultHome } from "../../shared/home.ts";
 import { print, SHELL } from "../shell.ts";
 import { type Command, requirePerson } from "./command.ts";
 

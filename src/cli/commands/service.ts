@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { defaultHome, prepareHome } from "../../client/home.ts";
 import { hasMacHelper, macUser } from "../../client/macos.ts";
 import { installService, uninstallService } from "../../client/macos-service.ts";
 import { Problem } from "../../protocol/errors.ts";
+import { defaultHome, prepareHome } from "../../shared/home.ts";
 import { print } from "../shell.ts";
 import type { Command } from "./command.ts";
 import { stop } from "./control.ts";

@@ -2,9 +2,9 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { logPath, prepareHome } from "../../client/home.ts";
 import { readState, remember, setPaused, setStopped } from "../../protocol/messages.ts";
 import { plural } from "../../protocol/text.ts";
+import { logPath, prepareHome } from "../../shared/home.ts";
 import { inert, say } from "../say.ts";
 import type { Commands, Tools } from "./command.ts";
 import { pick } from "./pick.ts";

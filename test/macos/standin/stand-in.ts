@@ -2,6 +2,7 @@
  * A pretend Mac for the real driver to run against, through real koffi. It shows that the driver keeps to the ABI and
  * to the documented rules, not that macOS behaves like this. One is open at a time in a process.
  */
+
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";

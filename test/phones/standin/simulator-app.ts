@@ -1,5 +1,6 @@
 /** Simulator.app for the macOS stand-in: a window that shows a 400 by 800 point device at half size. */
-import { type AppSpec, button, checkbox, el, field, label, window } from "../../macos/standin/stand-in.ts";
+import { button, checkbox, el, field, label, window } from "../../macos/standin/element.ts";
+import type { AppSpec } from "../../macos/standin/stand-in.ts";
 
 const ZOOM = 0.5;
 const SCREEN = [20, 70, 400 * ZOOM, 800 * ZOOM];

@@ -1,0 +1,98 @@
+/** What happened after a reply, told with the session's next result. */
+
+import type { Session } from "../../session.ts";
+import type { AdmittedWindow } from "../apps/admission.ts";
+import type { CallContext } from "../context.ts";
+import { natureOf, queueOf } from "../nature.ts";
+import { changeLines, diffSnapshots } from "../tree/diff.ts";
+import { type AppSnapshot, readApp } from "../tree/read.ts";
+import { isClockTick, isOpening } from "./noise/changes.ts";
+import type { Postcondition } from "./postconditions.ts";
+
+const LINES = 8;
+const READ_MS = 500;
+
+interface Pending {
+  admitted: AdmittedWindow;
+  snapshot: AppSnapshot;
+  summary: string;
+  /** The state that was reported as reached. */
+  postcondition?: Postcondition;
+  /** No effect had been seen, or work was still running. */
+  open: boolean;
+}
+
+const pendings = new WeakMap<Session, Pending>();
+/** What an action elsewhere has taken the place of before it was looked at again. */
+const displaced = new WeakMap<Session, Pending>();
+
+export function watchForLateEffects(pending: Pending, { session }: CallContext): void {
+  const earlier = pendings.get(session);
+  if (earlier && !displaced.has(session)) displaced.set(session, earlier);
+  pendings.set(session, pending);
+}
+
+function report(
+  { admitted, snapshot: earlier, summary, postcondition, open }: Pending,
+  snapshot: AppSnapshot,
+  context: CallContext,
+): void {
+  const monitor = context.monitors.peek(admitted.handle);
+  const knowsNoise = monitor?.live && !natureOf(admitted.handle.window).traced;
+  if (postcondition?.holds(snapshot) === false)
+    context.record.notes.push(`later: after it was ${summary}, ${postcondition.instead(snapshot)}`);
+  const late = diffSnapshots(earlier, snapshot).filter((change) => {
+    if (change.kind === "removed" && change.tree.window.kind === "tab" && change.node === change.tree.root)
+      return false;
+    // An empty cell is read only while it is sought or selected.
+    if (change.kind !== "changed" && change.node.sheetCell && !change.node.value) return false;
+    if (isClockTick(change) || monitor?.isSelfUpdating(change)) return false;
+    if (change.kind === "changed" && change.fields.every((field) => field === "focused")) return false;
+    return open || knowsNoise || isOpening(change) || (change.kind === "added" && change.node.role === "alert");
+  });
+  const lines = changeLines(late, context.refs);
+  context.record.notes.push(...lines.slice(0, LINES).map((line) => `later: ${line}`));
+  if (lines.length > LINES) context.record.notes.push("later: more changed");
+}
+
+/** Reports from a scene that the call has read anyway, if it covers the window of the session's last action. */
+export function reportLateEffects(snapshot: AppSnapshot, context: CallContext): void {
+  const pending = pendings.get(context.session);
+  if (!pending) return;
+  const { window: own } = pending.admitted.handle;
+  const lane = queueOf(own.app, own);
+  if (!snapshot.trees.some(({ window }) => queueOf(window.app, window) === lane)) return;
+  pendings.delete(context.session);
+  report(pending, snapshot, context);
+}
+
+async function lookBack(pending: Pending, context: CallContext): Promise<boolean> {
+  const { admitted, snapshot } = pending;
+  const monitor = context.monitors.peek(admitted.handle);
+  const lastChangeAt = natureOf(admitted.handle.window).traced
+    ? pending.open
+    : monitor?.live && monitor.lastChangeAt > snapshot.at;
+  if (!lastChangeAt) return false;
+  try {
+    // The user may have taken the app away since.
+    if (context.gate.level(context.session, admitted.app) !== "allowed") return true;
+    const now = await context.call.within(READ_MS, (call) =>
+      readApp(admitted, { after: snapshot }, { ...context, call }),
+    );
+    report(pending, now, context);
+  } catch {
+    context.record.notes.push("later: the app of the last action changed, and could not be read");
+  }
+  return true;
+}
+
+/** Looks at the last action's window, for a call that was about something else, if there is reason to. */
+export async function lookForLateEffects(since: number, context: CallContext): Promise<void> {
+  const { session } = context;
+  const earlier = displaced.get(session);
+  displaced.delete(session);
+  if (earlier && earlier.snapshot.at < since) await lookBack(earlier, context);
+  const pending = pendings.get(session);
+  if (!pending || pending.snapshot.at >= since) return;
+  if ((await lookBack(pending, context)) && pendings.get(session) === pending) pendings.delete(session);
+}

@@ -1,0 +1,75 @@
+/** Which changes can count as an effect at all, and which need no history to be believed. */
+import { type UiNode, walk } from "../../../../src/protocol/node.ts";
+import type { Input } from "../../../drivers/driver.ts";
+import type { Change } from "../../tree/diff.ts";
+
+const CLOCK = /\d:\d\d|\d ?(?:s|sec|second|m|min|minute|h|hour)s? ago/i;
+const MENU = /^menu(?:item.*)?$/;
+
+/** The same text but for its digits, and it tells the time. */
+export function isClockTick({ kind, node, before, fields }: Change): boolean {
+  if (kind !== "changed" || !fields.every((field) => field === "name" || field === "value")) return false;
+  const [was, is] = [before, node].map((each) => `${each?.name} ${each?.value ?? ""}`) as [string, string];
+  return !node.editable && CLOCK.test(is) && was.replace(/\d+/g, "") === is.replace(/\d+/g, "");
+}
+
+/** Whether these changes come to no more than numbers that have become other numbers. */
+export function onlyNumbersChanged(changes: Change[]): boolean {
+  const shape = (node: UiNode | undefined): string => `${node?.name} ${node?.value ?? ""}`.replace(/\d+/g, "0");
+  const shapes = (kind: Change["kind"]): string =>
+    JSON.stringify(changes.flatMap((change) => (change.kind === kind ? [[...walk(change.node)].map(shape)] : [])));
+  const counted = ({ kind, node, before, fields }: Change): boolean =>
+    kind !== "changed" ||
+    (fields.every((field) => field === "name" || field === "value") && shape(before) === shape(node));
+  return changes.length > 0 && changes.every(counted) && shapes("added") === shapes("removed");
+}
+
+/** False for what any input brings about whether or not the app acts on it: focus, highlights, tooltips. */
+export function canBeEvidence(change: Change, input: Input, target: UiNode | undefined): boolean {
+  const { kind, node, fields, tree } = change;
+  const isTooltip = node.role === "tooltip" || (node === tree.root && node.children[0]?.role === "tooltip");
+  if (isTooltip) return input.kind === "hover" && kind === "added";
+  const moving = input.kind === "scroll" || input.kind === "press" || input.kind === "drag" || input.kind === "reveal";
+  if (node.role === "scrollbar") return moving && fields.includes("value");
+  if (kind !== "changed") return true;
+  const navigating = input.kind === "press" && node.key !== target?.key;
+  return fields.some((field) => {
+    if (field === "focused")
+      return navigating && node.focused === true && node !== tree.root && node.role !== "document";
+    if (field === "selected") return !MENU.test(node.role) || navigating;
+    return field !== "busy";
+  });
+}
+
+/** No clock does these: the target's own state changes or it goes, or a window comes or goes. */
+export function isSelfEvident({ kind, node, tree, fields }: Change, target: UiNode | undefined): boolean {
+  if (
+    kind !== "changed" &&
+    (node === tree.root || node.role === "dialog" || node.role === "alertdialog" || MENU.test(node.role))
+  )
+    return true;
+  if (kind === "added" || target === undefined) return false;
+  if (kind === "removed") {
+    const gone = tree.get(target.key);
+    return gone !== undefined && tree.lineage(gone).includes(node) && tree.itemLabel(gone) === undefined;
+  }
+  return (
+    node.key === target.key && fields.some((field) => field !== "name" && field !== "value" && field !== "focused")
+  );
+}
+
+/** A window, a dialog or a menu has appeared. */
+export function isOpening(change: Change): boolean {
+  return change.kind === "added" && isSelfEvident(change, undefined);
+}
+
+/** A menu that closes, or a control that greys out, tends to be followed by the real effect. */
+export function isPrelude({ kind, node, tree, fields }: Change): boolean {
+  if (tree.window.kind === "popup" || MENU.test(node.role))
+    return kind === "removed" || (kind === "changed" && !node.expanded && !fields.includes("checked"));
+  return (
+    kind === "changed" &&
+    fields.every((field) => field === "disabled" || field === "busy" || field === "focused") &&
+    node.disabled === true
+  );
+}

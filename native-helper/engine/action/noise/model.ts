@@ -1,0 +1,109 @@
+/** A clock ticks once a second, so an element that has kept still for longer than this is no clock. */
+const TICK_MS = 1_100;
+/** A change that is slow to follow the input could be a slower poller's, and needs a longer silence. */
+const POLL_MS = 3_200;
+/** Changes this close together are one event. */
+const BURST_MS = 80;
+/** Elements that change by themselves at least this often are restless. */
+const RESTLESS_MS = 5_500;
+/** How long a change that nobody asked for counts against an element. */
+const MEMORY_MS = 130_000;
+const STREAK = 8;
+const KEPT = 20_000;
+
+interface ChangeLog {
+  /** When each of its latest bursts of changes began. */
+  bursts: number[];
+  /** When it last changed at all. */
+  latest: number;
+  /** How many times it has kept to its period. */
+  streak: number;
+  /** When it last changed with no action under way. */
+  unasked?: number;
+  /** Its longest silence since then. */
+  silence: number;
+  /** Set while it keeps changing by itself: the time between changes. */
+  period?: number;
+}
+
+/** How long a restless element may keep still and stay so. One that has ticked steadily is forgiven its stalls. */
+function allowance({ period, streak }: Pick<ChangeLog, "period" | "streak">): number {
+  return period === undefined ? Number.NEGATIVE_INFINITY : Math.max(period * 2 + 200, streak >= 3 ? RESTLESS_MS : 0);
+}
+
+/** When the app was last read before an input, when the input left, and by when the toolkit has reacted to it. */
+export interface InputTiming {
+  read: number;
+  sent: number;
+  promptUntil: number;
+}
+
+/** `calm`: it does not change by itself. `noise`: it does. A number: not known before that time. */
+export type Stability = "calm" | "noise" | number;
+
+/**
+ * When each element of an app has changed. A native app does not say why something changed, so this is what tells an
+ * effect from a clock, a spinner or a poller. All times are `performance.now()`.
+ */
+export class NoiseModel {
+  readonly #entries = new Map<string, ChangeLog>();
+
+  /** `watched` is when the element came under observation. */
+  note(key: string, now: number, acting: boolean, watched: number): void {
+    const entry = this.#entries.get(key) ?? { bursts: [], latest: now, streak: 0, silence: 0 };
+    entry.latest = now;
+    const last = entry.bursts.at(-1);
+    if (last !== undefined && now - last < BURST_MS) return;
+    const gap = now - (last ?? watched);
+    entry.silence = Math.max(entry.silence, gap);
+    if (gap > allowance(entry)) entry.period = undefined;
+    if (entry.period === undefined) entry.streak = 0;
+    else if (gap <= allowance({ period: entry.period, streak: 0 })) entry.streak = Math.min(entry.streak + 1, STREAK);
+    // Stalls wear the streak down, or a field that a person once typed in would stay restless under an agent's edits.
+    else entry.streak--;
+    if (!acting) {
+      if (entry.unasked !== undefined && now - entry.unasked < RESTLESS_MS && entry.unasked === last)
+        entry.period = gap;
+      entry.unasked = now;
+      entry.silence = 0;
+    }
+    entry.bursts = [...entry.bursts.slice(-31), now];
+    this.#entries.delete(key);
+    this.#entries.set(key, entry);
+    if (this.#entries.size > KEPT) this.#entries.delete(this.#entries.keys().next().value as string);
+  }
+
+  /** When this key's bursts of changes began, from the one under way at `time`. */
+  since(key: string, time: number): number[] {
+    return this.#entries.get(key)?.bursts.filter((start) => start >= time - BURST_MS) ?? [];
+  }
+
+  changedSince(key: string, time: number): boolean {
+    return (this.#entries.get(key)?.latest ?? Number.NEGATIVE_INFINITY) >= time;
+  }
+
+  isSelfUpdating(key: string, now: number): boolean {
+    const entry = this.#entries.get(key);
+    return entry !== undefined && now - entry.latest <= allowance(entry);
+  }
+
+  /** Whether what has become of this key since the read can be put down to the input. */
+  stability(key: string, { read, sent, promptUntil }: InputTiming, now: number): Stability {
+    const entry = this.#entries.get(key);
+    if (!entry || entry.latest < read) return "calm";
+    const since = this.since(key, sent);
+    const [first] = since;
+    if (entry.period !== undefined || entry.latest < sent || first === undefined) return "noise";
+    const late = first > promptUntil;
+    if (late && entry.unasked !== undefined && now - entry.unasked < MEMORY_MS) return "noise";
+    const needed = late ? POLL_MS : TICK_MS;
+    const last = since.at(-1) as number;
+    if (Math.max(entry.silence, now - last) >= needed) return "calm";
+    if (since.length < 3) return last + needed;
+    // An effect in several quick stages ends; a spinner does not.
+    if (last - first < TICK_MS) return last + needed;
+    entry.period = (last - first) / (since.length - 1);
+    entry.streak = Math.min(since.length, STREAK);
+    return "noise";
+  }
+}

@@ -1,0 +1,154 @@
+import { Problem } from "../../../src/protocol/errors.ts";
+import type { UiNode } from "../../../src/protocol/node.ts";
+import { parseTarget } from "../../../src/protocol/target.ts";
+import { plural, quote } from "../../../src/protocol/text.ts";
+import type { Condition } from "../../../src/protocol/verbs.ts";
+import type { ChangeMonitor } from "../action/noise/monitor.ts";
+import type { AdmittedWindow } from "../apps/admission.ts";
+import type { CallContext } from "../context.ts";
+import { drawnParts } from "../pixels/ocr/drawn.ts";
+import { nodeLine, valueText } from "../tree/lines.ts";
+import type { AppSnapshot } from "../tree/read.ts";
+import { isControl } from "./match.ts";
+import { search } from "./search.ts";
+import { unsearched } from "./unsearched.ts";
+
+/** Some changes are never signalled, so a wait reads again at least this often. */
+const REREAD_MS = 500;
+/** No change of pixels is signalled. */
+const REDRAW_MS = 100;
+const EXPECT_MS = 5_000;
+const LAST_READ_MS = 500;
+const NAMED = 3;
+const TRUE = /^(?:true|on|yes|checked|1)$/i;
+const FALSE = /^(?:false|off|no|unchecked|0)$/i;
+
+export type Assertion = Condition & { target: string };
+
+export interface AssertionResult {
+  holds: boolean;
+  /** What was found, in words. */
+  found: string;
+  /** How many matches fit. */
+  count: number;
+  /** The frames that could not be searched, where that matters to the finding. */
+  closed: string[];
+  snapshot: AppSnapshot;
+}
+
+/** An action's `expect`, and what became of it. */
+export interface Expectation {
+  assertion: Assertion;
+  heldBefore: boolean;
+  result: AssertionResult;
+}
+
+export function asBoolean(value: string | number | boolean): boolean | undefined {
+  const text = String(value).trim();
+  return TRUE.test(text) ? true : FALSE.test(text) ? false : undefined;
+}
+
+export function asNumber(value: string | number | boolean | undefined): number | undefined {
+  const text = String(value).trim();
+  return /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i.test(text) ? Number(text) : undefined;
+}
+
+function textOf(node: UiNode): string {
+  return node.value ?? (node.children.length > 0 && !isControl(node) ? node.children.map(textOf).join(" ") : node.name);
+}
+
+function hasValue(node: UiNode, value: string | number | boolean): boolean {
+  const flag = asBoolean(value);
+  if (node.checked !== undefined) return flag === undefined ? node.checked === value : node.checked === flag;
+  if (
+    flag !== undefined &&
+    node.value === undefined &&
+    ["tab", "option", "row", "treeitem", "listitem"].includes(node.role)
+  ) {
+    return Boolean(node.selected) === flag;
+  }
+  if (node.range && asNumber(value) !== undefined) return asNumber(node.value) === asNumber(value);
+  const plain = (text: string): string =>
+    text
+      .replace(/\r\n?/g, "\n")
+      .replace(/[\u200e\u200f\u202a-\u202e\u2066-\u2069]/g, "")
+      .trim();
+  const texts = node.value === undefined && !node.editable ? [textOf(node), node.name] : [node.value ?? ""];
+  return !node.valueCut && texts.some((text) => plain(text) === plain(String(value)));
+}
+
+export function validateAssertion({ target, absent, count }: Assertion): void {
+  parseTarget(target);
+  if (absent && count !== undefined) {
+    throw new Problem("bad-arguments", "absent and count cannot both be given", { next: "Leave one out." });
+  }
+}
+
+export function describeAssertion({ target, absent, value, count }: Assertion): string {
+  // The target is the caller's own text, so it needs no second pair of quotes.
+  const named = /^[^\n\r]*"$/.test(target) && !target.startsWith("css:") ? target : quote(target);
+  const subject = value === undefined ? named : `${named} with the value ${valueText(String(value))}`;
+  return absent
+    ? `${subject} is absent`
+    : count === undefined
+      ? `${subject} is there`
+      : `${subject} is there ${plural(count, "time")}`;
+}
+
+export async function evaluate(
+  admitted: AdmittedWindow,
+  assertion: Assertion,
+  after: AppSnapshot | undefined,
+  context: CallContext,
+): Promise<AssertionResult> {
+  const { absent, value, count } = assertion;
+  const prefer =
+    value === undefined ? undefined : (node: UiNode): boolean => node.value !== undefined || isControl(node);
+  const seek = count === undefined ? undefined : { thorough: true };
+  const target = parseTarget(assertion.target);
+  const { snapshot, matches } = await search(admitted, target, { after, prefer, seek, fresh: true }, context);
+  if (value !== undefined && matches.some(({ node }) => node.password)) {
+    throw new Problem("denied", "a password field is never read", { next: "Check what follows from it instead." });
+  }
+  const own = snapshot.handles.find(({ window }) => window.id === admitted.handle.window.id);
+  if (own && !snapshot.trees.some(({ window }) => window.id === own.window.id)) {
+    // The window has gone on to a page that may not be read. Nothing can be said of it unless the user agrees.
+    await context.gate.admit(context.session, admitted.app, own.window, "check what it shows", context.call);
+    return evaluate(admitted, assertion, snapshot, context);
+  }
+  const fitting = matches.filter(({ node }) => value === undefined || hasValue(node, value));
+  const holds = absent ? fitting.length === 0 : count === undefined ? fitting.length > 0 : fitting.length === count;
+  const [shown] = fitting.length > 0 ? fitting : matches;
+  const tally = matches.length > 1 ? `${fitting.length} of ${matches.length} matches fit, such as ` : "found ";
+  const found = shown ? tally + nodeLine(shown.node, shown.tree, context.refs) : "nothing matches";
+  const { frames, lists } = unsearched(target, !shown || count !== undefined ? snapshot.trees : [], context.refs);
+  const left = [...frames, ...lists].slice(0, NAMED).join(", ");
+  return {
+    holds,
+    snapshot,
+    count: fitting.length,
+    closed: frames,
+    found: left ? `${found}, leaving out ${left}` : found,
+  };
+}
+
+/** Evaluates until the assertion holds or `until` has passed, which by default is when an `expect` gives up. */
+export async function awaitAssertion(
+  admitted: AdmittedWindow,
+  assertion: Assertion,
+  wait: { until?: number; monitor: ChangeMonitor; after?: AppSnapshot },
+  context: CallContext,
+): Promise<AssertionResult> {
+  const patience = Math.min(assertion.timeout ?? EXPECT_MS, context.call.remaining() - LAST_READ_MS);
+  const { until = performance.now() + patience, monitor } = wait;
+  for (let after = wait.after; ; ) {
+    const result = await evaluate(admitted, assertion, after, context);
+    const now = performance.now();
+    if (result.holds || now >= until) return result;
+    after = wait.after ?? result.snapshot;
+    context.call.step("waiting for the condition");
+    const drawn = result.snapshot.trees.some((tree) => drawnParts(tree).length > 0);
+    await monitor.next(result.snapshot.at, Math.min(until, now + (drawn ? REDRAW_MS : REREAD_MS)), context.call, true);
+    await monitor.quiet(5, 30, context.call);
+  }
+}

@@ -1,0 +1,101 @@
+/** A window's pixels, without what the session may not see. */
+import { Problem } from "../../../src/protocol/errors.ts";
+import type { Rect } from "../../../src/protocol/node.ts";
+import { grow, hull, overlap, project, type Size, snap, whole } from "../../../src/protocol/rect.ts";
+import { quote } from "../../../src/protocol/text.ts";
+import type { Capture, Driver, Window } from "../../drivers/driver.ts";
+import { addressOf } from "../../gate/gate.ts";
+import { type Bitmap, BLACK, decode, fill, type Image, sizeOf } from "../../imaging/bitmap.ts";
+import type { WindowHandle } from "../apps/registry.ts";
+import type { CallContext } from "../context.ts";
+import { readTree } from "../tree/read.ts";
+import type { WindowTree } from "../tree/window-tree.ts";
+
+export type Hint = Parameters<Driver["capture"]>[2];
+
+export interface Shot<I extends Image = Image> {
+  image: I;
+  size: Size;
+  /** What it covers, in the units of input. */
+  area: Rect;
+  /** What was blacked out, in the same units. */
+  masked: Rect[];
+}
+
+/** The pixels of a shot that show a rectangle, if any do. */
+export function pixelsOf({ area, size }: Shot, rect: Rect): Rect | undefined {
+  return overlap(snap(project(rect, area, whole(size))), whole(size));
+}
+
+export function unitsOf({ area, size }: Shot, pixels: Rect): Rect {
+  return project(pixels, whole(size), area);
+}
+
+async function capture(
+  { window, driver }: WindowHandle,
+  hint: Hint,
+  { call }: CallContext,
+): Promise<Shot & Pick<Capture, "pages">> {
+  call.step(`capturing ${quote(window.app.name)}`);
+  const { pixels, area, pages } = await call.race(driver.capture(window, call, hint));
+  const size = await sizeOf(pixels);
+  if (!(size.width * size.height * area.width * area.height > 0)) {
+    throw new Problem("unavailable", "the window gave an empty picture", { next: "Raise it and try again." });
+  }
+  return { image: pixels, size, area, masked: [], pages };
+}
+
+function showsPages(window: Window): boolean {
+  return addressOf(window) !== undefined || window.app.traits.includes("electron");
+}
+
+/** Where the pages that may not be seen lie, by key. One whose place is not known could be anywhere. */
+function withheldIn(tree: WindowTree, everything: Rect): Map<string, Rect> {
+  const shown = [...tree.withheld.keys()].filter((node) => !node.offscreen);
+  return new Map(shown.map((node) => [node.key, node === tree.root ? everything : (node.bounds ?? everything)]));
+}
+
+/** A window may have gone on to something else since the gate let the call in. */
+async function requireStillShown(
+  { window, driver }: WindowHandle,
+  { call, gate, session }: CallContext,
+): Promise<void> {
+  const now = (await call.race(driver.windows(window.app, call))).find(({ id }) => id === window.id);
+  if (now && gate.shows(session, now)) return;
+  throw new Problem("no-window", "the window has closed or shows something else", { next: "Try again." });
+}
+
+export async function captureWindow(handle: WindowHandle, context: CallContext, hint?: Hint): Promise<Shot> {
+  if (!showsPages(handle.window)) return capture(handle, hint, context);
+  const plain = await capture(handle, hint, context);
+  const isShown = (url: string): boolean =>
+    context.gate.pageLevel(context.session, handle.window.app, url) === "allowed";
+  if (plain.pages?.every(isShown)) return plain;
+  // A frame may move while the picture is taken, so its place is read on both sides of that.
+  const locate = async (): Promise<Map<string, Rect>> =>
+    withheldIn(await readTree(handle, { bounds: true, fresh: true }, context), plain.area);
+  const before = await locate();
+  const again = before.size > 0 || plain.pages !== undefined;
+  const shot = again ? await capture(handle, hint, context) : plain;
+  const after = again ? await locate() : before;
+  await requireStillShown(handle, context);
+  if (before.size + after.size === 0) return shot;
+  const masked = [...new Map([...before, ...after])].map(([key, rect]) => {
+    const [from, to] = [before.get(key), after.get(key)];
+    if (!from || !to) return shot.area;
+    // The screen lags behind the layout, so one that is moving gets a margin as wide as its step.
+    return grow(hull(from, to), 1 + 2 * Math.abs(from.x - rect.x), 1 + 2 * Math.abs(from.y - rect.y));
+  });
+  const image = await decode(shot.image);
+  for (const rect of masked) fill(image, project(rect, shot.area, whole(image)), BLACK);
+  return { ...shot, image, masked };
+}
+
+export async function decoded(shot: Shot): Promise<Shot<Bitmap>> {
+  return { ...shot, image: await decode(shot.image) };
+}
+
+/** Pixels per unit of input. */
+export function scaleOf({ size, area }: Shot): number {
+  return Math.max(1, size.width / area.width);
+}

@@ -1,0 +1,109 @@
+/** The pictures that sessions have been given, kept so that their points and tiles can be used. */
+import { Problem } from "../../../../src/protocol/errors.ts";
+import { contains, type Point, type Rect } from "../../../../src/protocol/node.ts";
+import { project, type Size, whole } from "../../../../src/protocol/rect.ts";
+import type { Window } from "../../../drivers/driver.ts";
+import { load } from "../../../imaging/bitmap.ts";
+import type { Encoding } from "../../../imaging/encode.ts";
+import type { Mark } from "../../../imaging/marks.ts";
+import type { Session } from "../../../session.ts";
+import { type Hint, type Shot, unitsOf } from "../capture.ts";
+import type { Layer } from "./screen.ts";
+
+const KEPT_BYTES = 96 * 2 ** 20;
+const KEPT_PICTURES = 500;
+const LULL_MS = 1_500;
+const KEPT_MS = 30 * 60_000;
+
+/** One capture. Its tiles share it. */
+export interface ScreenshotSource {
+  shot: Shot;
+  /** In words, as in `window "Calculator" in "Calculator"`. */
+  subject: string;
+  hint?: Hint;
+  /** The window that it is of, or for a part of the desktop what lay there, front first. */
+  source: Window | Layer[];
+  /** In the shot's pixels. */
+  marks: Mark[];
+}
+
+export interface Screenshot {
+  id: string;
+  session: Session;
+  captured: ScreenshotSource;
+  /** The pixels of the shot that it shows. */
+  part: Rect;
+  /** As it was last delivered. */
+  size: Size;
+  encoding: Encoding;
+}
+
+/** Least recently used first. */
+const screenshots = new Map<string, Screenshot>();
+let timers: NodeJS.Timeout[] = [];
+
+function bytesKept(): number {
+  const shots = new Set([...screenshots.values()].map(({ captured }) => captured.shot));
+  return [...shots].reduce((sum, { image }) => sum + image.data.length, 0);
+}
+
+/** A screen's raw pixels take some twenty times the room of a PNG, but making one would hold up the reply. */
+async function compact(): Promise<void> {
+  for (const { shot } of [...screenshots.values()].map(({ captured }) => captured)) {
+    if ("width" in shot.image)
+      shot.image = { format: "png", data: await load(shot.image).png({ compressionLevel: 1 }).toBuffer() };
+  }
+}
+
+export function storeScreenshot(picture: Screenshot): void {
+  screenshots.delete(picture.id);
+  screenshots.set(picture.id, picture);
+  for (const [id, { captured }] of screenshots) {
+    if (screenshots.size <= KEPT_PICTURES && bytesKept() <= KEPT_BYTES) break;
+    if (captured !== picture.captured) screenshots.delete(id);
+  }
+  for (const timer of timers) clearTimeout(timer);
+  timers = [setTimeout(compact, LULL_MS).unref(), setTimeout(() => screenshots.clear(), KEPT_MS).unref()];
+}
+
+export function storedScreenshot(id: string, session: Session): Screenshot {
+  const picture = screenshots.get(id);
+  if (picture?.session !== session) {
+    throw new Problem("stale", `this session has no picture ${id}, or no longer`, { next: "Take a new screenshot." });
+  }
+  storeScreenshot(picture);
+  return picture;
+}
+
+/** What a pixel of a picture shows. */
+export interface Spot {
+  picture: Screenshot;
+  window: Window;
+  /** In the window. */
+  point: Point;
+  /** Where the window's top left corner is, in the units of the shot. */
+  origin: Point;
+}
+
+export function spotOf(id: string, pixel: Point, session: Session): Spot {
+  const picture = storedScreenshot(id, session);
+  const { shot, source } = picture.captured;
+  const { width, height } = picture.size;
+  const where = `the point ${pixel.x},${pixel.y}`;
+  if (!contains(whole(picture.size), pixel)) {
+    throw new Problem("bad-arguments", `${where} is outside ${id}, which is ${width}x${height}`, {
+      next: "Give a point inside it.",
+    });
+  }
+  const at = unitsOf(shot, project({ ...pixel, width: 0, height: 0 }, whole(picture.size), picture.part));
+  const desktop = Array.isArray(source);
+  const window = desktop ? source.find(({ bounds }) => contains(bounds, at))?.window : source;
+  const origin = desktop ? window?.bounds : shot.area;
+  if (!window || !origin || !contains(origin, at)) {
+    throw new Problem("bad-arguments", `${where} of ${id} is not inside a window that it shows`, {
+      next: "Give a point inside one.",
+    });
+  }
+  const { x, y } = desktop ? origin : { x: 0, y: 0 };
+  return { picture, window, point: { x: at.x - x, y: at.y - y }, origin: { x, y } };
+}

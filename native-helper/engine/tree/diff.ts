@@ -1,0 +1,183 @@
+import { LIMITS } from "../../../src/protocol/limits.ts";
+import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { plural, quote } from "../../../src/protocol/text.ts";
+import { label, nodeLine } from "./lines.ts";
+import { treeLines } from "./outline.ts";
+import type { AppSnapshot } from "./read.ts";
+import type { Refs } from "./refs.ts";
+import type { WindowTree } from "./window-tree.ts";
+
+const FIELDS = [
+  "name",
+  "value",
+  "checked",
+  "selected",
+  "expanded",
+  "disabled",
+  "readonly",
+  "invalid",
+  "busy",
+  "focused",
+] as const;
+export type Field = (typeof FIELDS)[number] | "rows";
+
+/** A node that came or went, with all that is under it, or one whose `fields` differ from `before`. */
+export interface Change {
+  kind: "added" | "removed" | "changed";
+  node: UiNode;
+  tree: WindowTree;
+  before?: UiNode;
+  fields: Field[];
+}
+
+/** The keys under which a driver may have signalled this change. */
+export function keysOf({ kind, node, tree }: Change): string[] {
+  return kind === "changed" ? [node.key] : tree.anchors(node);
+}
+
+function changedFields(before: UiNode, after: UiNode): Field[] {
+  const fields: Field[] = FIELDS.filter((field) => before[field] !== after[field]);
+  return before.rows?.total === after.rows?.total ? fields : [...fields, "rows"];
+}
+
+function signature({ node, tree }: Change): string {
+  const parts = [...walk(node)].map((each) => [
+    each.role,
+    ...FIELDS.map((field) => (field === "focused" ? 0 : each[field])),
+  ]);
+  return JSON.stringify([tree.window.id, tree.parent(node)?.key, parts]);
+}
+
+/** The topmost nodes of `view` that pass `test`. Pixels are read only on demand, so their nodes are left out. */
+function tops(tree: WindowTree, test: (node: UiNode) => boolean): UiNode[] {
+  const passed = new Set([...tree.nodes()].filter((node) => !node.fromPixels && test(node)));
+  return [...passed].filter((node) => !passed.has(tree.parent(node) as UiNode));
+}
+
+/** The first two neighbours among the children that used to be the other way round. */
+function swapped(before: UiNode, after: UiNode): [UiNode, UiNode] | undefined {
+  if (after.children.length < 2) return undefined;
+  const order = new Map(before.children.map(({ key }, index) => [key, index]));
+  const kept = after.children.filter(({ key }) => order.has(key));
+  const place = (index: number): number => order.get(kept[index]?.key ?? "") ?? -1;
+  const at = kept.findIndex((_, index) => place(index) < place(index - 1));
+  return at === -1 ? undefined : [kept[at - 1] as UiNode, kept[at] as UiNode];
+}
+
+function diffTree(before: WindowTree, after: WindowTree): Change[] {
+  // What lies out of view is read only in part, so its absence says nothing.
+  const went = tops(before, (node) => !node.offscreen && (after.get(node.key)?.offscreen ?? !after.get(node.key)));
+  const came = tops(after, (node) => !node.offscreen && (before.get(node.key)?.offscreen ?? !before.get(node.key)));
+  const changes: Change[] = [
+    ...went.map((node): Change => ({ kind: "removed", node, tree: before, fields: [] })),
+    ...came.map((node): Change => ({ kind: "added", node, tree: after, fields: [] })),
+  ];
+  for (const node of after.nodes()) {
+    const old = before.get(node.key);
+    if (!old || old.offscreen !== node.offscreen) continue;
+    const fields = changedFields(old, node);
+    if (!fields.includes("rows") && swapped(old, node)) fields.push("rows");
+    if (fields.length > 0) changes.push({ kind: "changed", node, tree: after, before: old, fields });
+  }
+  return changes;
+}
+
+/** Drops what was merely built again as it was. */
+function withoutRebuilt(changes: Change[]): Change[] {
+  const gone = new Map<string, [place: number, change: Change][]>();
+  // Last first, so that twins are taken in their order from the cheap end.
+  for (const [place, change] of [...changes.entries()].reverse()) {
+    if (change.kind !== "removed") continue;
+    const key = signature(change);
+    const alike = gone.get(key) ?? [];
+    gone.set(key, alike);
+    alike.push([place, change]);
+  }
+  if (gone.size === 0) return changes;
+  const rebuilt = new Set<Change>();
+  const pairs: [number, Change][] = [];
+  for (const change of changes.filter(({ kind }) => kind === "added")) {
+    const [place = 0, twin] = gone.get(signature(change))?.pop() ?? [];
+    if (!twin) continue;
+    rebuilt.add(twin).add(change);
+    pairs.push([place, change]);
+  }
+  // Rebuilt in another order is a change, as when a list is sorted.
+  pairs.forEach(([place, change], index) => {
+    const previous = pairs[index - 1];
+    if (
+      previous &&
+      place < previous[0] &&
+      previous[1].tree.parent(previous[1].node) === change.tree.parent(change.node)
+    )
+      rebuilt.delete(change);
+  });
+  return changes.filter((change) => !rebuilt.has(change));
+}
+
+export function diffSnapshots(before: AppSnapshot, after: AppSnapshot): Change[] {
+  if (before.blind || after.blind) return [];
+  const has = (snapshot: AppSnapshot, id: string): boolean => snapshot.handles.some(({ window }) => window.id === id);
+  const changes: Change[] = [];
+  for (const tree of before.trees) {
+    if (!has(after, tree.window.id)) changes.push({ kind: "removed", node: tree.root, tree, fields: [] });
+  }
+  for (const tree of after.trees) {
+    const old = before.trees.find(({ window }) => window.id === tree.window.id);
+    if (old) changes.push(...diffTree(old, tree));
+    else if (!has(before, tree.window.id)) changes.push({ kind: "added", node: tree.root, tree, fields: [] });
+  }
+  // An open menu may be both a window of its own and a part of the window that it came from.
+  const inPopups = new Set(
+    changes
+      .filter(({ node, tree }) => tree.window.kind === "popup" && node === tree.root)
+      .flatMap(({ node }) => [...walk(node)].map(({ key }) => key)),
+  );
+  return withoutRebuilt(changes.filter(({ node, tree }) => tree.window.kind === "popup" || !inPopups.has(node.key)));
+}
+
+/** A row has no name of its own, so it is called by its text. */
+function itemName(node: UiNode, tree: WindowTree): string {
+  return label(node.name ? node : { ...node, name: tree.itemLabel(node) ?? "" });
+}
+
+function changedLine({ node, tree, before, fields }: Change, refs: Refs): string {
+  const was = fields.includes("name") && before?.name ? ` (was ${quote(before.name, 60)})` : "";
+  const lost = fields.filter(
+    (field) => ["selected", "disabled", "readonly", "invalid"].includes(field) && !node[field as "selected"],
+  );
+  const line = nodeLine(node, tree, refs);
+  const closed = fields.includes("expanded") && !node.expanded && !line.endsWith("collapsed") ? " collapsed" : "";
+  const emptied = fields.includes("value") && !node.value && !node.editable ? ' = ""' : "";
+  const pair = fields.includes("rows") && before?.rows?.total === node.rows?.total && swapped(before as UiNode, node);
+  const moved = pair ? ` (reordered: ${pair.map((each) => itemName(each, tree)).join(" now comes before ")})` : "";
+  return `~ ${line}${closed}${emptied}${was}${lost.map((field) => ` no longer ${field}`).join("")}${moved}`;
+}
+
+function* linesOf(change: Change, refs: Refs): Generator<string> {
+  const { kind, node, tree } = change;
+  if (kind === "changed") yield changedLine(change, refs);
+  else if (kind === "removed") yield `- ${itemName(node, tree)}`;
+  else for (const line of treeLines([node], tree, refs, (each) => !each.offscreen)) yield `+ ${line}`;
+}
+
+/** The changed lines of a result. What went is cut first, since what is there now matters more. */
+export function changeLines(changes: Change[], refs: Refs): string[] {
+  const shown = changes.filter(
+    ({ kind, node, fields }) =>
+      node.role !== "scrollbar" && (kind !== "changed" || fields.some((field) => field !== "focused" || node.focused)),
+  );
+  const removed = shown.filter(({ kind }) => kind === "removed");
+  const lines = removed.slice(0, 5).flatMap((change) => [...linesOf(change, refs)]);
+  if (removed.length > 5) lines.push(`- and ${plural(removed.length - 5, "other")}`);
+  let size = 0;
+  for (const change of shown.filter(({ kind }) => kind !== "removed")) {
+    for (const line of linesOf(change, refs)) {
+      size += line.length;
+      if (lines.length >= LIMITS.changes || size > LIMITS.page / 2)
+        return [...lines, "(more changed: take a snapshot to see it)"];
+      lines.push(line);
+    }
+  }
+  return lines;
+}

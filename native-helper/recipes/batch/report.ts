@@ -1,0 +1,130 @@
+/** The one result of several steps. Its status is no better than that of the worst. */
+import { LIMITS } from "../../../src/protocol/limits.ts";
+import { type Outcome, type Status, succeeded } from "../../../src/protocol/result.ts";
+import { mention, plural } from "../../../src/protocol/text.ts";
+import { VERBS } from "../../../src/protocol/verbs.ts";
+import type { CallContext } from "../../engine/context.ts";
+import { netDiff } from "./net-diff.ts";
+import type { Performed } from "./sequence.ts";
+import type { Step } from "./step.ts";
+
+/** Characters of what the reads among the steps have to show. */
+const SHOWN = LIMITS.page * 4;
+
+/** `step 3`, or `steps 1-3, 5`. */
+export function stepList(numbers: number[]): string {
+  const runs = numbers
+    .filter((number) => !numbers.includes(number - 1))
+    .map((first) => {
+      const last = numbers.find((number) => number >= first && !numbers.includes(number + 1));
+      return last === first ? `${first}` : `${first}-${last}`;
+    });
+  return `step${numbers.length === 1 ? "" : "s"} ${runs.join(", ")}`;
+}
+
+function numbersOf(done: Performed[]): number[] {
+  return done.map(({ step }) => step.number);
+}
+
+/** The app is named once, and again only where it changes. */
+function summaryOf({ result, record }: Performed, previous: Performed | undefined): string {
+  const [app, before] = [record, previous?.record].map((each) => each?.handle?.window.app.name);
+  const suffix = ` in ${mention(app ?? "")}`;
+  return app === before && result.summary.endsWith(suffix) ? result.summary.slice(0, -suffix.length) : result.summary;
+}
+
+/** One line for a step that held, with only what its caller must hear. All of the evidence for one that did not. */
+function linesOf(done: Performed[], index: number, budget: { left: number }): string[] {
+  const performed = done[index] as Performed;
+  const { step, result, record } = performed;
+  const { status, code, evidence, next, data } = result;
+  const isLast = index === done.length - 1;
+  const head = `${step.number}. ${status}${code ? ` (${code})` : ""}: ${summaryOf(performed, done[index - 1])}`;
+  const reads = step.verb !== "check" && (step.verb === "open" ? isLast : status === "ok");
+  // What `open` says on first contact with an app is not said again.
+  const brief = step.verb === "open" ? evidence : (record?.notes ?? []);
+  const wanted = succeeded(status) && !reads ? brief : [...evidence, ...(next ? [next] : [])];
+  let shown = succeeded(status) && !reads ? [] : (data?.lines ?? []);
+  budget.left -= shown.join().length;
+  if (budget.left < 0 && shown.length > 0 && !isLast) shown = ["(left out: the steps show too much for one result)"];
+  return [head, ...[...wanted, ...shown].map((line) => `  ${line}`)];
+}
+
+function verdictOf(steps: Step[], done: Performed[]): Pick<Outcome, "status" | "code" | "summary"> {
+  const last = done.at(-1) as Performed;
+  const unverified = done.filter(({ result }) => result.status === "unverified");
+  const open = unverified.filter(({ vouched }) => !vouched);
+  if (done.length < steps.length || ["refused", "failed"].includes(last.result.status)) {
+    const { status, code } = last.result;
+    // A refusal says that the whole call can be made again, which is not so once any step has sent input.
+    const after: Status = open.length > 0 ? "unverified" : "failed";
+    return {
+      status: status === "refused" && done.some(({ sent }) => sent) ? after : status,
+      code,
+      summary: `stopped at step ${last.step.number} of ${steps.at(-1)?.number}, which ${status === "failed" ? "" : "was "}${status}`,
+    };
+  }
+  const ran = `ran ${plural(steps.length, "step")}`;
+  if (open.length > 0) {
+    const summary = `${ran}, but nothing proves ${stepList(numbersOf(open))}`;
+    return { status: "unverified", code: open[0]?.result.code, summary };
+  }
+  const undone = done
+    .slice(1)
+    .find(({ record }) => record?.notes.some((note) => note.startsWith("later: after it was")));
+  if (undone) {
+    const summary = `${ran}, but by step ${undone.step.number} the app had undone an earlier one`;
+    return { status: "unverified", code: "reverted", summary };
+  }
+  if (unverified.length > 0) {
+    return {
+      status: "ok",
+      summary: `${ran}; only the check that follows vouches for ${stepList(numbersOf(unverified))}`,
+    };
+  }
+  const actions = done.filter(({ step, sent }) => sent || VERBS[step.verb].kind === "act");
+  const proven = actions.length > 0 && actions.every(({ result, sent }) => result.status === "verified" || !sent);
+  return {
+    status: proven && actions.some(({ result }) => result.status === "verified") ? "verified" : "ok",
+    summary: ran,
+  };
+}
+
+function whatWasSent(steps: Step[], done: Performed[]): string {
+  const sent = numbersOf(done.filter((each) => each.sent));
+  const left = steps.slice(done.length).map(({ number }) => number);
+  return [
+    sent.length > 0 ? `Input was sent for ${stepList(sent)}. Look before repeating any of it.` : "Nothing was sent.",
+    ...(left.length > 0 ? [`Not run: ${stepList(left)}.`] : []),
+  ].join(" ");
+}
+
+export function report(steps: Step[], done: Performed[], { refs }: CallContext): Outcome {
+  const verdict = verdictOf(steps, done);
+  const budget = { left: SHOWN };
+  const foreground = done.filter(({ result }) =>
+    result.evidence.some((line) => line.startsWith("used the foreground")),
+  );
+  return {
+    ...verdict,
+    summary: verdict.status === "refused" ? `${verdict.summary}.` : verdict.summary,
+    evidence: [
+      ...done.flatMap((_, index) => linesOf(done, index, budget)),
+      ...(foreground.length > 0 ? [`used the foreground in ${stepList(numbersOf(foreground))}`] : []),
+    ],
+    changes: netDiff(done, refs),
+    next: succeeded(verdict.status) ? undefined : whatWasSent(steps, done),
+    data: {
+      steps: done.map(({ step: { number }, result: { verb, status, code, summary, ms }, sent }) => ({
+        number,
+        verb,
+        status,
+        code,
+        summary,
+        sent,
+        ms,
+      })),
+      picture: done.findLast(({ result }) => result.data?.picture)?.result.data?.picture,
+    },
+  };
+}
