@@ -9,7 +9,7 @@ export default defineConfig({
     include:
       process.platform === "linux"
         ? ["test/**/*.test.ts"]
-        : ["test/{macos,protocol}/**/*.test.ts", "test/engine/invariants.test.ts", "test/gate/rules.test.ts"],
+        : ["test/drivers/macos/**/*.test.ts", "test/{protocol,engine,gate,scripts}/**/*.unit.test.ts"],
     globalSetup: "test/support/build.ts",
     testTimeout: 120_000,
     hookTimeout: 180_000,

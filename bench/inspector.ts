@@ -2,8 +2,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { loadavg } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
-import { choose, enter, inspectorIn, palette, startForm } from "../test/editor/support/inspector.ts";
-import { startWorkbench } from "../test/editor/support/workbench.ts";
+import { choose, enter, inspectorIn, palette, startForm } from "../test/extension/support/inspector.ts";
+import { startWorkbench } from "../test/extension/support/workbench.ts";
 import { startBrowser, startSite } from "../test/support/browser.ts";
 
 const ROUNDS = 20;

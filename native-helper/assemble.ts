@@ -22,9 +22,8 @@ export interface Assembly {
 export function assemble(home: string, desktop: DesktopDriver, others: Driver[]): Assembly {
   const sessions = new Sessions();
   const ids = new Ids(home);
-  const runner = new Runner({
+  const runner = new Runner(new Gate(home, sessions, desktop), {
     home,
-    gate: new Gate(home, sessions, desktop),
     registry: new AppRegistry(desktop, others),
     ids,
     refs: new Refs(ids),
@@ -34,6 +33,6 @@ export function assemble(home: string, desktop: DesktopDriver, others: Driver[])
   return {
     runner,
     sessions,
-    userServices: [controlService(runner.services, sessions), addRecipes(runner, sessions), inspectorService(runner)],
+    userServices: [controlService(runner, sessions), addRecipes(runner, sessions), inspectorService(runner)],
   };
 }

@@ -93,16 +93,6 @@ export class StoredFile<T> {
     return this.#cached.value;
   }
 
-  /** The file as it is on disk, comments and all, for `restore`. */
-  contents(): { stamp: string; bytes?: Buffer } {
-    const stamp = this.stamp();
-    return existsSync(this.path) ? { stamp, bytes: readFileSync(this.path) } : { stamp };
-  }
-
-  restore(bytes: Buffer): void {
-    writeBytes(this.path, bytes);
-  }
-
   write(value: T): void {
     writeJson(this.path, value);
     this.#cached = { stamp: this.stamp(), value, filled: true };

@@ -81,3 +81,29 @@ export function importsOf(file: string, source: string): string[] {
 export function brokenRules(file: string, target: string): string[] {
   return RULES.filter((rule) => rule.from.test(file) && rule.forbids(target, file)).map((rule) => rule.says);
 }
+
+/** One circle of imports, with its first file at both ends, if there is any. */
+export function findCycle(imports: { file: string; target: string }[]): string[] | undefined {
+  const byFile = new Map<string, string[]>();
+  for (const { file, target } of imports) byFile.set(file, [...(byFile.get(file) ?? []), target]);
+  const cleared = new Set<string>();
+  const visit = (file: string, path: string[]): string[] | undefined => {
+    if (path.includes(file)) return [...path.slice(path.indexOf(file)), file];
+    if (cleared.has(file)) return undefined;
+    for (const target of byFile.get(file) ?? []) {
+      const cycle = visit(target, [...path, file]);
+      if (cycle) return cycle;
+    }
+    cleared.add(file);
+    return undefined;
+  };
+  return [...byFile.keys()].map((file) => visit(file, [])).find(Boolean);
+}
+
+/** The methods of a driver and of a delivery through which input leaves. */
+const SENDS = /\b(?:delivery|focusClick)\.send\(|\bdriver\.(?:open|script|install)(?:\?\.)?\(|\.writeClipboard\(/;
+
+/** Whether a file above the drivers sends input, which only the pipeline may. */
+export function sendsInput(file: string, source: string): boolean {
+  return /^native-helper\/(?!drivers\/|engine\/action\/pipeline\.ts)/.test(file) && SENDS.test(source);
+}

@@ -28,4 +28,4 @@ if (cloning && existsSync(place) && realpathSync(place) === root) {
   npm("pkg", "set", "--json", "bundleDependencies=true");
 }
 // npm has put node_modules/.bin on the PATH, and with it the project's own Node.
-execFileSync("node", ["scripts/build.ts"], { stdio: "inherit" });
+execFileSync("node", ["esbuild.mjs"], { stdio: "inherit" });

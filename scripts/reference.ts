@@ -7,8 +7,7 @@ import { LIMITS } from "../src/protocol/limits.ts";
 import { SHARED_ARGUMENTS } from "../src/protocol/verbs.ts";
 
 const APPROVALS: Record<CatalogEntry["approval"], string> = {
-  none: "Needs no approval, except to list an app's windows.",
-  app: "Needs the app's approval.",
+  app: "Needs the approval of the app that it names.",
   "each-use": "See [what the user confirms](security.md#what-is-confirmed).",
   "each-step": "Each step passes the gate by itself.",
 };

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { wishOf } from "../src/extension/page-messages.ts";
 import { type Answer, answerPrompt, type Prompt } from "../src/protocol/messages.ts";
-import { ANSWER_LABELS } from "../src/protocol/prompt-text.ts";
+import { ANSWER_LABELS, coversText } from "../src/protocol/prompt-text.ts";
 import { Button, Facts, Icon } from "./parts.tsx";
 import { attempt, useField } from "./store.ts";
 
@@ -20,6 +20,7 @@ const ICONS: Record<Prompt["kind"], string> = {
   relaunch: "debug-restart",
   foreground: "record-keys",
   resume: "debug-continue",
+  settings: "settings-gear",
 };
 
 /** Characters that reorder or hide text could make a script or a message read as something else. */
@@ -31,7 +32,7 @@ function laidBare(text: string): string {
 }
 
 function Card({ prompt, ahead }: { prompt: Prompt; ahead: string }): VNode {
-  const { id, kind, client, action, app, origin, detail, answers } = prompt;
+  const { id, kind, client, action, app, origin, window, detail, covers, answers } = prompt;
   const [armed, setArmed] = useState(false);
   useLayoutEffect(() => {
     setArmed(false);
@@ -53,9 +54,11 @@ function Card({ prompt, ahead }: { prompt: Prompt; ahead: string }): VNode {
           ["Id", app && laidBare(app.id)],
           ["Signer", app && laidBare(app.signer || "unsigned")],
           ["Site", origin],
+          [origin ? "Tab" : "Window", window && laidBare(window)],
         ]}
       />
       {detail && <pre>{laidBare(detail)}</pre>}
+      {covers && <p class="covers">{laidBare(coversText(covers))}</p>}
       <div class="buttons">
         {answers.map((answer) => (
           <Button

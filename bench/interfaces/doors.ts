@@ -1,7 +1,7 @@
 /** The ways into Deskhand other than MCP. Each throws at any status but `ok` and `verified`. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Workbench } from "../../test/editor/support/workbench.ts";
+import type { Workbench } from "../../test/extension/support/workbench.ts";
 import { type CallTool, CLI, type Home, mustSucceed, runCommand, scratchFolder } from "../servers.ts";
 
 export function commandLine(stack: AsyncDisposableStack, home: Home): CallTool {

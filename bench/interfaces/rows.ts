@@ -1,5 +1,5 @@
 /** Each verb through each interface. The rows fill one table together, with a line for each verb. */
-import { startWorkbench } from "../../test/editor/support/workbench.ts";
+import { startWorkbench } from "../../test/extension/support/workbench.ts";
 import { times } from "../goals.ts";
 import { mustBeDone, storeRecipe } from "../jobs.ts";
 import { enterDesktop, type Place } from "../native/apps.ts";

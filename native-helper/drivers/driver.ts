@@ -1,5 +1,5 @@
 /**
- * What the engine asks of a platform. A driver reports facts and delivers input; it never judges, retries or asks the
+ * What the engine asks of a platform. A driver declares what it can do, reports measurements and delivers input; it never judges, retries or asks the
  * user. It throws `Problem` for anything that goes wrong, and a read that fails never looks like an empty one. Every
  * wait goes through the `Call`, and nothing blocks the main loop.
  */
@@ -8,6 +8,7 @@ import type { Chord, Modifier } from "../../src/protocol/keys.ts";
 import type { Diagnosis } from "../../src/protocol/messages.ts";
 import type { Point, Rect, UiNode } from "../../src/protocol/node.ts";
 import type { Call } from "../call.ts";
+import type { Measurement } from "./measurements.ts";
 
 /** Who an app is, whichever driver serves its windows. */
 export interface App {
@@ -115,22 +116,20 @@ export type Input =
   | { kind: "place"; bounds: Rect }
   | { kind: "window"; action: "raise" | "minimize" | "close" | "quit" };
 
-/** Something a driver saw that the tree does not show. `what` is in our words; the engine quotes `detail`. */
-export interface Fact {
-  /** An `effect` is proof that the input did something. A `fault` is against it. A `note` is neither. */
-  kind: "effect" | "fault" | "note";
-  what: string;
-  detail?: string;
-}
-
 /** Follows one input to its effects, where the platform can tell cause from coincidence. */
 export interface Trace {
   /** Resolves once the work that the input started has ended, or after `patience` ms. Says what is still running. */
   idle(patience: number, call: Call): Promise<string[]>;
   /** Of the nodes with these keys, which appeared, went or changed, those that this input accounts for. */
   explain(keys: string[], call: Call): Promise<Set<string>>;
-  facts(): Fact[];
+  measurements(): Measurement[];
 }
+
+/**
+ * `target`: the input's own element and no other, or for keys whatever they reach. `point`: also any control that lies
+ * under the pointer at the target's middle. A node: that control as well, such as the menu item for a shortcut.
+ */
+export type Presses = "target" | "point" | UiNode;
 
 /**
  * One input with its route chosen. The engine calls `ready`, `send` and `release` once each, in that order, and calls
@@ -147,8 +146,8 @@ export interface Delivery {
   echoes?: boolean;
   /** Why this route may come to nothing, and what to do then. It is said when no effect is seen. */
   caveat?: string;
-  /** The control, other than the input's own node, that this route presses, such as the menu item for a shortcut. */
-  presses?: UiNode;
+  /** What it will press, for the gate to judge. `ready` may put the control that its hit test found in its place. */
+  presses: Presses;
   /**
    * Whatever must come first and is not the input: scrolling into view, the hit test, waiting for the user to pause,
    * activating the window. Resolves to true if the view may have changed, so that this is not taken for an effect.
@@ -167,7 +166,7 @@ export interface Delivery {
   /** Read after `send`. */
   trace?: Trace;
   /** What only the driver can see, read after settling: a password's length or match, a scroll position. */
-  facts?(call: Call): Promise<Fact[]>;
+  measure?(call: Call): Promise<Measurement[]>;
   /** Puts focus and pointer back and removes all instrumentation. Gets a call of its own. */
   release?(call: Call): Promise<void>;
 }
@@ -194,6 +193,15 @@ export interface OpenRequest {
   /** Absolute, and known to exist. */
   path?: string;
   profile?: "throwaway" | "debug";
+  /** What is started for it stays after the last agent has gone, since a person or a shell asked for it. */
+  outlivesClients?: boolean;
+}
+
+export interface Opened {
+  app: App;
+  window?: string;
+  /** What was seen while it loaded. */
+  measurements?: Measurement[];
 }
 
 export interface ScriptRequest {
@@ -226,8 +234,33 @@ export type UserInput =
   /** The user changed a field, a select or a slider. `value` is all of it now, and never a password. */
   | { kind: "edit"; window: string; key: string; value?: string };
 
+/** How a driver's windows differ from a desktop's. The engine goes by these, and never by which driver it is. */
+export interface Capabilities {
+  /** Its deliveries have a `trace`, so its apps need not be monitored between calls. */
+  tracesEffects?: true;
+  /** Input to one window shows in no other, and need not wait for theirs. */
+  independentWindows?: true;
+  /** Its windows are shown inside the app's own, as tabs are. Any modal dialog blocks them, and a session stays with one. */
+  embeddedWindows?: true;
+  /** Its controls are each site's own making: a list may lie outside its dialog, and a field may hide its value. */
+  freeformControls?: true;
+  /** Its trees leave out what is inert or covered. */
+  omitsCovered?: true;
+  /** Every read takes the whole window, slowly, so a second one finds no more. */
+  readsWhole?: true;
+  /** A window may have no tree at all, as while a video plays, and still take input. */
+  treeMayBeMissing?: true;
+  /** An empty field may report its placeholder as its value. */
+  placeholderAsValue?: true;
+  /** It has no pointer: nothing hovers, and each page of scrolling is a swipe. */
+  touch?: true;
+  /** It is the desktop's slower way to an app whose accessibility is broken. */
+  fallback?: true;
+}
+
 export interface Driver {
   readonly name: string;
+  readonly capabilities: Capabilities;
   /** Its apps are devices. Listing them runs their tools, so it is not asked for a name that the desktop knows. */
   readonly devices?: true;
   /** Running apps or attached devices. A driver that only serves other drivers' apps has none. */
@@ -250,20 +283,20 @@ export interface Driver {
    * Launches the app in the background, opens something in it or boots a device, calling `call.markSent()` first.
    * Resolves to undefined, having done nothing, if the request is not for this driver. Drivers are asked in turn.
    */
-  open(app: App, request: OpenRequest, call: Call): Promise<{ app: App; window?: string; faults?: Fact[] } | undefined>;
+  open(app: App, request: OpenRequest, call: Call): Promise<Opened | undefined>;
   /** A line that the user should hear about this app, such as how to switch on a browser's debugging. */
   advice?(app: App): string | undefined;
   html?(window: Window, key: string | undefined, call: Call): Promise<string>;
   /** Resolves to the script's result as text, or to undefined, having done nothing, if it is not for this driver. */
   script?(app: App, window: Window | undefined, request: ScriptRequest, call: Call): Promise<string | undefined>;
   /** Resolves to what checking the installed app showed, or to undefined, having done nothing, if not for this driver. */
-  install?(device: App | undefined, path: string, replace: boolean, call: Call): Promise<Fact[] | undefined>;
+  install?(device: App | undefined, path: string, replace: boolean, call: Call): Promise<Measurement[] | undefined>;
   /** Reports the user's own input to this app, and to no other. */
   observe?(app: App, listener: (input: UserInput) => void, call: Call): Promise<() => void>;
   diagnose(call: Call): Promise<Diagnosis[]>;
   /** Something the user consented to would be lost if the helper left now. */
   holding?(): boolean;
-  /** A client has gone, and no other is connected: ends what was started for clients, such as throwaway browsers. */
+  /** The last agent has gone: ends what was started for agents, such as throwaway browsers. */
   unused?(): Promise<void>;
   dispose(): Promise<void>;
 }
@@ -307,7 +340,7 @@ export interface DesktopDriver extends Driver {
   /** The system's own OCR, on a PNG. */
   recognize?(png: Buffer, call: Call): Promise<RecognizedText[]>;
   /** A slower way to the same app for when accessibility is broken, such as System Events. */
-  fallback?: Pick<Driver, "windows" | "read" | "prepare">;
+  fallback?: Pick<Driver, "name" | "windows" | "read" | "prepare">;
   /** Shows a system dialog and resolves to the button chosen, or to undefined if it cannot be shown. */
   ask?(title: string, message: string, buttons: string[], signal: AbortSignal): Promise<string | undefined>;
   /** Takes the user to where a failed `Diagnosis` of this name is put right. */

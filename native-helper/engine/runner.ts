@@ -1,56 +1,61 @@
+/** Runs every call: checks its arguments, holds it to its deadline, takes it through the gate, and gives it its status. */
+
 import { Problem } from "../../src/protocol/errors.ts";
-import { LIMITS } from "../../src/protocol/limits.ts";
 import { type Outcome, outcomeOfError, type Result, toResult } from "../../src/protocol/result.ts";
 import { clip } from "../../src/protocol/text.ts";
-import { parseArgs, VERBS, type VerbName, verbNamed } from "../../src/protocol/verbs.ts";
+import { type Args, parseArgs, VERBS, type VerbName, verbNamed } from "../../src/protocol/verbs.ts";
 import { Call, type CallOptions } from "../call.ts";
-import type { App, Input } from "../drivers/driver.ts";
+import type { App } from "../drivers/driver.ts";
+import type { Gate } from "../gate/gate.ts";
 import type { Session } from "../session.ts";
 import { lookForLateEffects } from "./action/late-effects.ts";
+import { Pipeline } from "./action/pipeline.ts";
+import type { ActionOutcome } from "./action/plan.ts";
+import { admitWindow, findApp } from "./apps/admission.ts";
 import { Lease } from "./apps/queues.ts";
-import type { CallContext, CallRecord, Handler, Handlers, Services } from "./context.ts";
-import { HANDLERS } from "./verbs/index.ts";
-
-const DEFAULT_MS = 10_000;
-const DEADLINES: Partial<Record<VerbName, number>> = {
-  open: 60_000,
-  script: 30_000,
-  install: 180_000,
-  batch: LIMITS.timeout,
-  recipe: LIMITS.timeout,
-};
-const KEYSTROKE_MS = 10;
+import type { Address, AdmittedWindow, WindowHandle } from "./apps/windows.ts";
+import type { CallContext, Services } from "./context.ts";
+import { deadlineOf, deviceAllowanceOf } from "./deadline.ts";
+import type { ComposedVerb, Composer, Job, Verb } from "./job.ts";
+import { auditEntryOf, type CallInfo, type CallRecord, type Departure } from "./record.ts";
+import { ENGINE_VERBS } from "./verbs/index.ts";
 
 /** A part of the helper that builds on the engine: recipes, the inspector's feed. */
 export interface Plugin {
-  handlers?: Handlers;
-  started?(record: CallRecord): void;
+  composers?: { [V in ComposedVerb]?: Composer<V> };
+  started?(info: CallInfo): void;
   /** Input is about to leave. It waits for this, so whatever is done here delays the action. */
-  sending?(record: CallRecord, input: Input): Promise<void> | void;
+  sending?(record: CallRecord & Departure): Promise<void> | void;
   finished?(record: CallRecord, result: Result): void;
   /** Lines for a session's first snapshot of an app. */
   introduce?(app: App): string[];
 }
 
-function deadlineOf(verb: string, args: Record<string, unknown>): number {
-  const number = (value: unknown): number =>
-    typeof value === "number" && value > 0 ? Math.min(value, LIMITS.timeout) : 0;
-  const usual = DEADLINES[verb as VerbName] ?? DEFAULT_MS;
-  // For `check` the timeout is how long to wait for the condition, and the last read comes on top.
-  if (verb === "check") return args.timeout ? number(args.timeout) + usual / 4 : usual;
-  const typing =
-    typeof args.text === "string" && (args.foreground || args.mode === "keys") ? args.text.length * KEYSTROKE_MS : 0;
-  const waiting = number((args.expect as { timeout?: unknown } | undefined)?.timeout) + number(args.duration);
-  return number(args.timeout) || Math.min(usual + typing + waiting, LIMITS.timeout);
+/** One call under way. */
+interface Running {
+  info: CallInfo;
+  context: CallContext;
+  pipeline: Pipeline;
+  notes: string[];
+  handle?: WindowHandle;
 }
 
-/** Runs every call: validates it, holds it to its deadline, gives it its status and logs it. */
+function isComposed(verb: VerbName): verb is ComposedVerb {
+  return VERBS[verb].approval === "each-step";
+}
+
+function recordOf({ info, pipeline, notes, handle }: Running): CallRecord {
+  return { ...info, ...pipeline.record, notes, handle };
+}
+
 export class Runner {
+  readonly gate: Gate;
   readonly services: Services;
   readonly #plugins: Plugin[] = [];
   #lastId = 0;
 
-  constructor(services: Services) {
+  constructor(gate: Gate, services: Services) {
+    this.gate = gate;
     this.services = services;
   }
 
@@ -60,39 +65,38 @@ export class Runner {
 
   /** Never throws. */
   async run(session: Session, verb: string, args: Record<string, unknown>, options: CallOptions = {}): Promise<Result> {
-    const { gate } = this.services;
     const controller = new AbortController();
     session.running.add(controller);
     session.calls++;
-    gate.emit("change");
+    this.gate.emit("change");
     const signal = options.signal ? AbortSignal.any([options.signal, controller.signal]) : controller.signal;
     try {
       return (await this.#run(session, verb, args, new Call(deadlineOf(verb, args), { ...options, signal }))).result;
     } finally {
       session.running.delete(controller);
       session.used = Date.now();
-      gate.emit("change");
+      this.gate.emit("change");
     }
   }
 
-  /** A scope for work that is no verb, such as the inspector's reads. The caller ends the call. */
-  context(
-    session: Session,
-    call: Call,
-    record: CallRecord = { id: 0, session, verb: "", args: {}, lease: new Lease(), notes: [] },
-  ): CallContext {
-    return {
+  /** A context for work that is no verb, such as the inspector's reads. The caller ends the call. */
+  context(session: Session, call: Call, own: Partial<CallContext> = {}): CallContext {
+    const context: CallContext = {
       ...this.services,
       call,
+      callId: 0,
       session,
-      record,
+      access: this.gate.accessOf(session),
+      lease: new Lease(),
+      deviceAllowance: deviceAllowanceOf("", {}),
+      approve: (need, waiting) => this.gate.approve(session, need, waiting),
+      note: () => undefined,
       run: (verb, args, options) =>
-        this.#run(session, verb, args, call.child(deadlineOf(verb, args), options?.onSend), record),
-      announce: async (input) => {
-        await call.race(Promise.all(this.#plugins.map((plugin) => plugin.sending?.(record, input))));
-      },
+        this.#run(session, verb, args, call.child(deadlineOf(verb, args), options?.onSend), context),
       introduce: (app) => this.#plugins.flatMap((plugin) => plugin.introduce?.(app) ?? []),
+      ...own,
     };
+    return context;
   }
 
   async #run(
@@ -100,75 +104,130 @@ export class Runner {
     verb: string,
     args: Record<string, unknown>,
     call: Call,
-    parent?: CallRecord,
+    parent?: CallContext,
   ): Promise<{ result: Result; record: CallRecord }> {
     const started = performance.now();
-    const lease = parent?.lease ?? new Lease();
-    const record: CallRecord = { id: ++this.#lastId, session, verb: clip(verb, 40), args, parent, lease, notes: [] };
-    const context = this.context(session, call, record);
-    this.#tell((plugin) => plugin.started?.(record));
+    const info: CallInfo = { id: ++this.#lastId, session, verb: clip(verb, 40), args, parent: parent?.callId };
+    const running = this.#begin(info, call, parent?.lease ?? new Lease());
+    const { context, notes } = running;
+    this.#tell((plugin) => plugin.started?.(info));
     let outcome: Outcome;
     try {
-      outcome = await this.#handle(verb, args, context);
+      outcome = await this.#dispatch(verb, running);
       if (!parent) {
-        lease.end();
+        context.lease.end();
         await lookForLateEffects(started, context);
       }
     } catch (error) {
       if (!(error instanceof Problem)) console.error(`${verb} failed after: ${call.steps.slice(-5).join(", ")}`, error);
       outcome = outcomeOfError(error, call.sent);
     } finally {
-      if (!parent) lease.end();
+      if (!parent) context.lease.end();
       call.end();
     }
-    const result = toResult(
-      record.verb,
-      { ...outcome, evidence: [...record.notes, ...(outcome.evidence ?? [])] },
-      performance.now() - started,
-    );
-    this.#audit(record, result);
+    const evidence = [...notes, ...(outcome.evidence ?? [])];
+    const result = toResult(info.verb, { ...outcome, evidence }, performance.now() - started);
+    const record = recordOf(running);
+    this.gate.audit.record(auditEntryOf(record, result));
     this.#tell((plugin) => plugin.finished?.(record, result));
     return { result, record };
   }
 
-  /** An observer's fault must not change a call's status. */
+  #begin(info: CallInfo, call: Call, lease: Lease): Running {
+    const { id: callId, session, verb, args } = info;
+    const notes: string[] = [];
+    const note = (line: string): void => void (notes.includes(line) || notes.push(line));
+    const context = this.context(session, call, {
+      callId,
+      lease,
+      note,
+      deviceAllowance: deviceAllowanceOf(verb, args),
+    });
+    const pipeline = new Pipeline(context, {
+      announce: async (departure) => {
+        const record = { ...recordOf(running), ...departure };
+        await call.race(Promise.all(this.#plugins.map((plugin) => plugin.sending?.(record))));
+      },
+      guard: (scope) => {
+        const end = this.gate.beginInput(session, scope);
+        return () => {
+          if (end())
+            note("one of Deskhand's own files was written during this action; what that allows waits for the user");
+        };
+      },
+    });
+    const running: Running = { info, context, pipeline, notes };
+    return running;
+  }
+
+  async #dispatch(name: string, running: Running): Promise<Outcome> {
+    const { info, context } = running;
+    this.gate.requireRunning(info.session);
+    // The user's own calls are never prompted, so they must not be an agent's clicks in the inspector.
+    if (info.session.role === "user" && info.parent === undefined) this.gate.requirePerson();
+    const verb = verbNamed(name);
+    if (!isComposed(verb)) {
+      const describeJob = ENGINE_VERBS[verb] as Verb<"click">;
+      return this.#carryOut(await describeJob(parseArgs(verb, info.args) as Args<"click">, context), running);
+    }
+    const composer = this.#plugins.find(({ composers }) => composers?.[verb])?.composers?.[verb] as
+      | Composer<ComposedVerb>
+      | undefined;
+    if (composer) return composer(parseArgs(verb, info.args), context);
+    throw new Problem("unsupported", `${verb} needs a client that lends a model`, { next: "Use the other verbs." });
+  }
+
+  /** No job is begun before its app, its window and its use are approved. */
+  async #carryOut(job: Job, running: Running): Promise<Outcome> {
+    const { context, pipeline } = running;
+    for (const need of job.needs ?? []) await context.approve(need, context.call);
+    const arrive = ({ handle = running.handle, ...outcome }: ActionOutcome): Outcome => {
+      running.handle = handle;
+      return outcome;
+    };
+    switch (job.kind) {
+      case "window-read":
+        return job.read(await this.#admitWindow(job, running));
+      case "app-read":
+        return job.read(await this.#admitApp(job, running));
+      case "app-action":
+        return arrive(await pipeline.actOnApp(job, await this.#admitApp(job, running)));
+      case "window-action":
+        try {
+          return arrive(await pipeline.actInWindow(job, () => this.#admitWindow(job, running)));
+        } catch (error) {
+          const other = context.call.sent ? undefined : job.otherwise?.(error);
+          if (!other) throw error;
+          return this.#carryOut(other, running);
+        }
+    }
+  }
+
+  async #admitWindow(job: Extract<Job, { window: Address }>, running: Running): Promise<AdmittedWindow> {
+    const { context } = running;
+    const admitted = await admitWindow(job.window, job.intent, context);
+    running.handle = admitted.handle;
+    if (job.use) await context.approve(job.use(admitted), context.call);
+    return admitted;
+  }
+
+  async #admitApp(job: Exclude<Job, { window: Address }>, { info, context }: Running): Promise<App | undefined> {
+    const { app: name } = info.args;
+    const app = job.app ?? (typeof name === "string" ? await findApp(name, context) : undefined);
+    if (app) await context.approve({ kind: "access", app, action: job.intent }, context.call);
+    const use = job.use?.(app);
+    if (use) await context.approve(use, context.call);
+    return app;
+  }
+
+  /** A plug-in's fault must not change a call's status. */
   #tell(notify: (plugin: Plugin) => void): void {
     for (const plugin of this.#plugins) {
       try {
         notify(plugin);
       } catch (error) {
-        console.error("An observer of calls failed:", error);
+        console.error("A plug-in failed:", error);
       }
     }
-  }
-
-  #handle(name: string, given: Record<string, unknown>, context: CallContext): Promise<Outcome> {
-    const objection = this.services.gate.control.objection(context.session);
-    if (objection) throw objection;
-    // The user's own calls are never prompted, so they must not be an agent's clicks in the inspector.
-    if (context.session.role === "user" && !context.record.parent) this.services.gate.requirePerson();
-    const verb = verbNamed(name);
-    const handler = [HANDLERS, ...this.#plugins.map(({ handlers }) => handlers)].find((each) => each?.[verb])?.[verb];
-    if (!handler)
-      throw new Problem("unsupported", `${verb} needs a client that lends a model`, { next: "Use the other verbs." });
-    return (handler as Handler<VerbName>)(parseArgs(verb, given), context);
-  }
-
-  #audit({ session, verb, args, handle, element }: CallRecord, { status, code, ms }: Result): void {
-    const typed = [args.text, args.value, args.source, args.keys].find((each) => typeof each === "string");
-    const window = handle?.window;
-    this.services.gate.audit.record({
-      event: "call",
-      client: session.client,
-      session: session.id,
-      verb: Object.hasOwn(VERBS, verb) ? verb : "unknown",
-      app: window?.app.id ?? (typeof args.app === "string" ? clip(args.app, 100) : undefined),
-      origin: window?.url && URL.canParse(window.url) ? new URL(window.url).origin : undefined,
-      element: element && { role: element.node.role, name: clip(element.node.name, 100) },
-      textLength: typeof typed === "string" ? typed.length : undefined,
-      status,
-      code,
-      ms,
-    });
   }
 }

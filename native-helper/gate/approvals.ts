@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { AppIdentity, Remembered } from "../../src/protocol/messages.ts";
+import type { App } from "../drivers/driver.ts";
 import { StoredFile } from "../store.ts";
 
 const schema = z.object({
@@ -52,4 +53,8 @@ export class Approvals {
       this.file.write({ version: 1, answers: this.all().filter((answer) => !gone.includes(answer)) });
     return gone;
   }
+}
+
+export function identityOf({ id, name, signer }: App): AppIdentity {
+  return { id, name, signer };
 }

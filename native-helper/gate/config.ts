@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { StoredFile } from "../store.ts";
 
@@ -28,4 +29,29 @@ export const DEFAULTS: Config = schema.parse({});
 
 export function configFile(home: string): StoredFile<Config> {
   return new StoredFile(join(home, "config.json"), "Deskhand's configuration", schema, DEFAULTS);
+}
+
+const FOREGROUND_RIGHTS = { never: 0, ask: 1, allow: 2 };
+
+/** For each setting: `saved` without whatever it allows that `before` did not. */
+const NO_LOOSER: { [K in keyof Config]-?: (before: Config[K], saved: Config[K]) => Config[K] } = {
+  $schema: (_, saved) => saved,
+  allowApps: (before, saved) => saved.filter((entry) => before.includes(entry)),
+  denyApps: (before, saved) => [...saved, ...before.filter((entry) => !saved.includes(entry))],
+  allowOrigins: (before, saved) => saved.filter((entry) => before.includes(entry)),
+  confirmDestructive: (before, saved) => before || saved,
+  approvalTimeoutSec: (_, saved) => saved,
+  foreground: (before, saved) => (FOREGROUND_RIGHTS[saved] > FOREGROUND_RIGHTS[before] ? before : saved),
+  listen: (before, saved) => (saved || saved === 0 ? before : saved),
+  // It names a program that the helper runs.
+  adbPath: (before) => before,
+  idleExitSec: (_, saved) => saved,
+};
+
+/** The settings of `saved` that allow more than `before` did, each with the value to use in its place. */
+export function loosenedSettings(before: Config, saved: Config): [name: keyof Config, value: unknown][] {
+  return (Object.keys(NO_LOOSER) as (keyof Config)[]).flatMap((name): [keyof Config, unknown][] => {
+    const value = (NO_LOOSER[name] as (was: unknown, is: unknown) => unknown)(before[name], saved[name]);
+    return isDeepStrictEqual(value, saved[name]) ? [] : [[name, value]];
+  });
 }

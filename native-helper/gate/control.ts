@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { Problem } from "../../src/protocol/errors.ts";
 import type { SessionInfo } from "../../src/protocol/messages.ts";
+import { REST_SESSION } from "../../src/protocol/rest.ts";
 import type { Session, Sessions } from "../session.ts";
 import { StoredFile } from "../store.ts";
 
@@ -15,8 +16,12 @@ type Stop = Stored["stops"][number];
 
 const NEXT = "Ask the user before going on.";
 
-/** A stop also holds for what that client starts afterwards, or reconnecting would lift it. */
+/**
+ * A stop also holds for what that client starts afterwards, or reconnecting would lift it. REST clients share one token
+ * and choose their own names, so nothing tells one from another, and a stop holds them all.
+ */
 function covers(stop: Stop, session: Session): boolean {
+  if (stop.session.startsWith(REST_SESSION) && session.id.startsWith(REST_SESSION)) return true;
   return stop.session === session.id || (stop.client === session.client && session.started >= stop.at);
 }
 

@@ -1,4 +1,4 @@
-import type { App } from "../drivers/driver.ts";
+import type { App, Window } from "../drivers/driver.ts";
 
 const BLANK =
   /^(?:about:(?:blank|srcdoc|newtab|home)|chrome-error:|(?:chrome|edge|brave|opera|arc):\/\/(?:new-?tab|startpage))/i;
@@ -6,7 +6,7 @@ const NEVER =
   /^(?:(?:chrome|moz|safari-web)-extension:|extension:|devtools:|(?:chrome|edge|brave|opera|arc|vivaldi):\/\/(?:password|settings|extensions|inspect|flags|wallet)|about:(?:logins|addons|config|preferences|debugging)|https:\/\/passwords\.google\.com(?:\/|$))/i;
 
 /** Stands for the page of a browser window whose address could not be read. */
-export const UNKNOWN_ORIGIN = "an unknown page";
+const UNKNOWN_ORIGIN = "an unknown page";
 
 function unwrap(url: string): string {
   return url.trim().replace(/^(?:view-source:|blob:|filesystem:)+/i, "");
@@ -39,4 +39,9 @@ export function originsMeant(entry: string): string[] {
 /** `*` covers the web, and never local files. */
 export function originListed(entries: string[], origin: string): boolean {
   return entries.some((entry) => (entry === "*" ? !origin.startsWith("file:") : originsMeant(entry).includes(origin)));
+}
+
+/** The address that the gate goes by. A browser window that will not tell is not taken for a blank one. */
+export function addressOf({ url, app, kind }: Window): string | undefined {
+  return url ?? (kind === "window" && app.traits.includes("browser") ? UNKNOWN_ORIGIN : undefined);
 }

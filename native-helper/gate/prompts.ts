@@ -11,6 +11,8 @@ import type { Session } from "../session.ts";
 const WAIT_MS = 50_000;
 const PROGRESS_MS = 5_000;
 const MAX_OPEN = 16;
+/** How long a card that no call waits for stays open. */
+const UNAWAITED_MS = 3_600_000;
 /** An editor needs a moment to find a helper that has just started, and longer to come back from a reload. */
 const FIND_MS = 1_000;
 const RELOAD_MS = 5_000;
@@ -73,11 +75,20 @@ export class Prompts {
     for (const card of this.#cards.values()) if (matches(card.session)) card.close();
   }
 
+  /** Puts up a card that no call waits for. */
+  show(session: Session, question: Question): void {
+    this.#open(session, question, UNAWAITED_MS);
+  }
+
   /** Resolves once the user has said yes, and throws otherwise. */
   async ask(session: Session, question: Question, openMs: number, call: Call): Promise<void> {
-    const card =
-      [...this.#cards.values()].find((each) => each.session === session && each.question.key === question.key) ??
-      this.#open(session, question, openMs);
+    const open = [...this.#cards.values()].find(
+      (each) => each.session === session && each.question.key === question.key,
+    );
+    if (!open && this.#cards.size >= MAX_OPEN) {
+      throw new Problem("not-approved", "too many questions are waiting", { next: "Ask the user to answer them." });
+    }
+    const card = open ?? this.#open(session, question, openMs);
     const report = (): void => call.progress("Waiting for the user's approval");
     const reporter = setInterval(report, PROGRESS_MS);
     const began = performance.now() - (this.#waited.get(call) ?? 0);
@@ -103,9 +114,6 @@ export class Prompts {
   }
 
   #open(session: Session, question: Question, openMs: number): Card {
-    if (this.#cards.size >= MAX_OPEN) {
-      throw new Problem("not-approved", "too many questions are waiting", { next: "Ask the user to answer them." });
-    }
     const { key: _key, record: _record, ...shown } = question;
     const prompt: Prompt = { ...shown, id: randomUUID(), client: session.client, expires: Date.now() + openMs };
     let resolve: (answer?: Answer) => void = () => undefined;

@@ -1,8 +1,9 @@
 /** Turns a call into what the timeline keeps of it. Passwords stop here. */
+
 import type { Entry } from "../../src/protocol/inspector.ts";
 import type { Result } from "../../src/protocol/result.ts";
 import { clip, quote } from "../../src/protocol/text.ts";
-import type { CallRecord } from "../engine/context.ts";
+import type { CallInfo, CallRecord } from "../engine/record.ts";
 import type { Session } from "../session.ts";
 
 const LINES = 60;
@@ -21,7 +22,10 @@ function textOf(value: unknown): string | undefined {
   return ["string", "number", "boolean"].includes(typeof value) ? String(value) : undefined;
 }
 
-function masker({ session, secret, element }: CallRecord, typed: string | undefined): (text: string) => string {
+function masker(
+  { session, secret, element }: Pick<CallRecord, "session" | "secret" | "element">,
+  typed: string | undefined,
+): (text: string) => string {
   const hidden = secret && typed && typed.length >= SHORTEST_SECRET ? [typed, quote(typed).slice(1, -1)] : [];
   const secrets = [...new Set([...hidden, ...(passwords.get(session) ?? [])])];
   if (element?.node.password) passwords.set(session, secrets.slice(0, SECRETS_KEPT));
@@ -32,11 +36,11 @@ function masker({ session, secret, element }: CallRecord, typed: string | undefi
     );
 }
 
-export function entryOf(record: CallRecord): Entry {
-  const { id, parent, session, verb, args } = record;
-  const [app, target] = [args.app, args.target].map((each) => textOf(each) && masker(record, undefined)(String(each)));
+export function entryOf(info: CallInfo): Entry {
+  const { id, parent, session, verb, args } = info;
+  const [app, target] = [args.app, args.target].map((each) => textOf(each) && masker(info, undefined)(String(each)));
   const client = session.role === "user" ? undefined : session.client;
-  return { id, parent: parent?.id, client, session: session.id, verb, app, target, started: Date.now(), pictures: 0 };
+  return { id, parent, client, session: session.id, verb, app, target, started: Date.now(), pictures: 0 };
 }
 
 /** What is known of a call once it has ended. */

@@ -1,7 +1,7 @@
 import type { Result } from "../../src/protocol/result.ts";
-import type { WindowHandle } from "../engine/apps/registry.ts";
-import type { CallRecord } from "../engine/context.ts";
+import type { WindowHandle } from "../engine/apps/windows.ts";
 import type { Shot } from "../engine/pixels/capture.ts";
+import type { CallInfo, CallRecord } from "../engine/record.ts";
 import type { Plugin } from "../engine/runner.ts";
 import { ending, entryOf } from "./entries.ts";
 import { frameOf } from "./frames.ts";
@@ -13,7 +13,7 @@ const BEFORE_MS = 120;
 const AFTER_MS = 10_000;
 
 /** The element's own window, unless that is a menu, which is gone as soon as it has been used. */
-function placeOf({ handle, element }: CallRecord): WindowHandle | undefined {
+function windowOf({ handle, element }: CallRecord): WindowHandle | undefined {
   if (!element || element.tree.window.kind === "popup") return handle;
   return { window: element.tree.window, driver: element.tree.driver };
 }
@@ -24,17 +24,18 @@ export class Feed implements Plugin {
   readonly viewers = new Set<Viewer>();
   /** Where an agent last worked. */
   focus: Focus | undefined;
-  readonly #sent = new WeakSet<CallRecord>();
+  /** The calls under way that have sent input. */
+  readonly #sent = new Set<number>();
 
-  started(record: CallRecord): void {
-    this.timeline.add(entryOf(record));
+  started(info: CallInfo): void {
+    this.timeline.add(entryOf(info));
   }
 
   sending(record: CallRecord): Promise<void> | undefined {
     const [photographer] = this.viewers;
-    const handle = placeOf(record);
-    if (!photographer || !handle || this.#sent.has(record)) return undefined;
-    this.#sent.add(record);
+    const handle = windowOf(record);
+    if (!photographer || !handle || this.#sent.has(record.id)) return undefined;
+    this.#sent.add(record.id);
     const mirror = [...this.viewers].find((viewer) => viewer.shows(handle))?.mirror;
     const node = record.element?.tree.window.id === handle.window.id ? record.element.node : undefined;
     const outline = node && (node.bounds ?? mirror?.tree?.get(node.key)?.bounds);
@@ -49,12 +50,13 @@ export class Feed implements Plugin {
 
   finished(record: CallRecord, result: Result): void {
     this.timeline.amend(record.id, ending(record, result));
+    const sent = this.#sent.delete(record.id);
     const [photographer] = this.viewers;
-    const handle = placeOf(record);
+    const handle = windowOf(record);
     if (!handle) return;
     this.#follow(record, handle);
     // What was typed unseen may be on the screen now: a phone shows the last letter, and a terminal may echo.
-    if (photographer && this.#sent.has(record) && !record.secret) {
+    if (photographer && sent && !record.secret) {
       this.#keep(record.id, "after", photographer.shootOutcome(handle, AFTER_MS));
     }
   }

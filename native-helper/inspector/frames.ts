@@ -1,5 +1,5 @@
 import type { Frame } from "../../src/protocol/inspector.ts";
-import type { WindowHandle } from "../engine/apps/registry.ts";
+import type { WindowHandle } from "../engine/apps/windows.ts";
 import type { CallContext } from "../engine/context.ts";
 import { captureWindow, type Shot } from "../engine/pixels/capture.ts";
 import { encode, encodingOf } from "../imaging/encode.ts";

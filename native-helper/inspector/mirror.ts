@@ -10,7 +10,7 @@ import {
 import { LIMITS } from "../../src/protocol/limits.ts";
 import type { Notice } from "../../src/protocol/messages.ts";
 import type { Peer } from "../../src/shared/peer.ts";
-import type { WindowHandle } from "../engine/apps/registry.ts";
+import type { WindowHandle } from "../engine/apps/windows.ts";
 import type { CallContext } from "../engine/context.ts";
 import { readTree } from "../engine/tree/read.ts";
 import type { WindowTree } from "../engine/tree/window-tree.ts";
@@ -117,10 +117,10 @@ export class Mirror {
   }
 
   /** A window can come to show what is never offered, so it is looked up again after every reading. */
-  async #requireShown({ registry, gate, session, call }: CallContext): Promise<void> {
+  async #requireShown({ registry, access, call }: CallContext): Promise<void> {
     const { window, driver } = this.handle;
     const now = (await registry.handles(window.app, call, driver)).find((each) => each.window.id === window.id);
-    if (!now || !gate.shows(session, now.window)) throw new Problem("no-window", "the window has gone");
+    if (!now || !access.shows(now.window)) throw new Problem("no-window", "the window has gone");
   }
 
   async #capture(context: CallContext): Promise<Frame> {

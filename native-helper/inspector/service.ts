@@ -2,10 +2,11 @@ import { Problem } from "../../src/protocol/errors.ts";
 import * as messages from "../../src/protocol/inspector.ts";
 import type { Peer } from "../../src/shared/peer.ts";
 import { type Call, withCall } from "../call.ts";
-import { findApp, isOffered } from "../engine/apps/admission.ts";
+import { findApp } from "../engine/apps/admission.ts";
 import type { CallContext } from "../engine/context.ts";
 import type { Runner } from "../engine/runner.ts";
-import { identityOf } from "../gate/gate.ts";
+import type { Access } from "../gate/access.ts";
+import { identityOf } from "../gate/approvals.ts";
 import { durableTarget } from "../recipes/record/durable.ts";
 import type { UserService } from "../server/connection.ts";
 import { Session } from "../session.ts";
@@ -35,16 +36,15 @@ function relayTimeline(timeline: Timeline, peer: Peer): void {
   void peer.closed.then(() => timeline.off("entry", onEntry).off("cleared", onCleared));
 }
 
-async function offeredApps(context: CallContext): Promise<messages.OfferedApp[]> {
+async function offeredApps(context: CallContext, newcomer: Access): Promise<messages.OfferedApp[]> {
   const { apps, failures } = await context.registry.all(context.call);
   if (apps.length === 0 && failures.length > 0) throw failures.at(-1);
-  const newcomer = new Session({ client: "", session: "", role: "agent" });
   return apps
-    .filter((app) => isOffered(app, context))
+    .filter((app) => context.access.isOffered(app))
     .map((app) => ({
       ...identityOf(app),
       address: addressOfApp(app),
-      off: context.gate.level(newcomer, app) === "off",
+      off: newcomer.appLevel(app) === "off",
     }));
 }
 
@@ -52,7 +52,11 @@ async function offeredApps(context: CallContext): Promise<messages.OfferedApp[]>
 export function inspectorService(runner: Runner): UserService {
   const feed = new Feed();
   const { timeline, viewers } = feed;
-  const { gate, refs, registry } = runner.services;
+  const {
+    gate,
+    services: { refs, registry },
+  } = runner;
+  const newcomer = gate.accessOf(new Session({ client: "", session: "", role: "agent" }));
   runner.add(feed);
   return (peer, identity) => {
     // A shell may be an agent's, and what is served here needs no approval.
@@ -81,13 +85,13 @@ export function inspectorService(runner: Runner): UserService {
       if (!tree || !node) throw new Problem("stale", "that element has gone");
       return { target: durableTarget({ node, tree }, undefined, refs), ref: refs.of(node, tree) };
     });
-    peer.serve(messages.listApps, () => withCall(LIST_MS, (call) => offeredApps(contextFor(call))));
+    peer.serve(messages.listApps, () => withCall(LIST_MS, (call) => offeredApps(contextFor(call), newcomer)));
     peer.serve(messages.listWindows, ({ app }) => {
       gate.requirePerson();
       return withCall(LIST_MS, async (call) => {
         const handles = await registry.handles(await findApp(app, contextFor(call)), call);
         return handles
-          .filter(({ window }) => gate.shows(session, window))
+          .filter(({ window }) => gate.accessOf(session).shows(window))
           .map(({ window: { id, title, kind } }) => ({ id, title, kind }));
       });
     });

@@ -5,7 +5,7 @@ import type { Peer } from "../../src/shared/peer.ts";
 import { type Call, withCall } from "../call.ts";
 import type { App } from "../drivers/driver.ts";
 import { findApp } from "../engine/apps/admission.ts";
-import { blockerOf, frontOf, instanceOf, type WindowHandle } from "../engine/apps/registry.ts";
+import { blockerOf, frontOf, instanceOf, type WindowHandle } from "../engine/apps/windows.ts";
 import type { CallContext } from "../engine/context.ts";
 import type { Shot } from "../engine/pixels/capture.ts";
 import { snap } from "./frames.ts";
@@ -99,13 +99,13 @@ export class Viewer {
 
   /** The window with this id if it is `pinned`. Otherwise where a person who had been in it would be now. */
   async #present(app: App, id: string | undefined, pinned: boolean, context: CallContext): Promise<WindowHandle> {
-    const { registry, gate, session, call } = context;
+    const { registry, access, call } = context;
     const handles = await registry.handles(app, call);
     const named = handles.find(({ window }) => window.id === id);
-    const stays = named && (pinned || !blockerOf(named.window, handles));
+    const stays = named && (pinned || !blockerOf(named, handles));
     const handle = stays ? named : frontOf(handles);
     if (!handle) throw new Problem("no-window", `${quote(app.name)} has no window`);
-    if (!gate.shows(session, handle.window)) throw new Problem("denied", "what that window shows is never offered");
+    if (!access.shows(handle.window)) throw new Problem("denied", "what that window shows is never offered");
     return handle;
   }
 

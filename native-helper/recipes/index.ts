@@ -9,11 +9,8 @@ import { recipesService } from "./service.ts";
 export function addRecipes(runner: Runner, sessions: Sessions): UserService {
   const library = new Library(runner.services);
   runner.add({
-    handlers: { batch, recipe: (args, context) => library.handle(args, context) },
-    sending: (record, input) => {
-      library.history.sending(record, input);
-      library.runs.sending(record, input);
-    },
+    composers: { batch, recipe: (args, context) => library.handle(args, context) },
+    sending: (record) => library.runs.sending(record),
     finished: (record, result) => library.history.finished(record, result),
     introduce: (app) => library.introduce(app),
   });

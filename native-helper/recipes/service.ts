@@ -58,10 +58,9 @@ class Recorder {
     gone: Promise<void>,
   ): Promise<messages.RecordingInfo> {
     if (this.#current) throw new Problem("unavailable", "another recording is under way", { next: "Stop it first." });
-    const { gate } = this.#runner.services;
+    const { gate } = this.#runner;
     const session = this.#sessions.of(identity);
-    const objection = gate.control.objection(session);
-    if (objection) throw objection;
+    gate.requireRunning(session);
     const controller = new AbortController();
     const call = new Call(RECORDING_MS, { signal: controller.signal });
     const current: Current = { client: identity.client, call };
@@ -138,7 +137,7 @@ export function recipesService(runner: Runner, sessions: Sessions, library: Libr
     peer.serve(messages.saveCalls, (params) =>
       resultOf(() => {
         const ids = new Set<number | undefined>(z.array(z.number()).parse(params.trails));
-        const entries = library.history.entries().filter(({ trails }) => trails.some((id) => ids.has(id)));
+        const entries = library.history.entries().filter(({ calls }) => calls.some((id) => ids.has(id)));
         return library.save(
           entries.map(({ recorded }) => recorded),
           naming.parse(params),

@@ -30,7 +30,10 @@ export interface Host {
 }
 
 function endSession(id: string, { runner, sessions }: Host): void {
-  const { gate, registry } = runner.services;
+  const {
+    gate,
+    services: { registry },
+  } = runner;
   const used = sessions.all().some((session) => session.id === id);
   gate.prompts.withdraw((session) => session.id === id);
   sessions.end(id);

@@ -1,11 +1,12 @@
+import { existsSync } from "node:fs";
 import { messageOf, Problem } from "../../src/protocol/errors.ts";
 import * as messages from "../../src/protocol/messages.ts";
 import { fold, quote } from "../../src/protocol/text.ts";
 import { type Call, withCall } from "../call.ts";
 import type { Services } from "../engine/context.ts";
+import type { Runner } from "../engine/runner.ts";
 import { kindOf } from "../gate/app-kinds.ts";
-import { subjectKey } from "../gate/approvals.ts";
-import { identityOf } from "../gate/gate.ts";
+import { identityOf, subjectKey } from "../gate/approvals.ts";
 import { isNeverOffered, originsMeant } from "../gate/origins.ts";
 import type { Sessions } from "../session.ts";
 import type { UserService } from "./connection.ts";
@@ -43,11 +44,10 @@ async function meant(
 async function decide(
   subject: string,
   decision: Decision,
-  services: Services,
+  { gate, services }: Runner,
   sessions: Sessions,
   call: Call,
 ): Promise<string> {
-  const { gate } = services;
   if (decision === "allow") gate.requirePerson();
   const { approvals, ownFiles } = gate;
   if (decision === "forget") {
@@ -75,7 +75,7 @@ async function decide(
   return `${decision === "allow" ? "Allowed" : "Denied"} ${answers.map(nameOf).join(" and ")}.`;
 }
 
-async function diagnoseAll({ gate, registry }: Services): Promise<messages.Diagnosis[]> {
+async function diagnoseAll({ gate, services: { registry } }: Runner): Promise<messages.Diagnosis[]> {
   const { fault } = gate.state();
   const settings: messages.Diagnosis = fault
     ? {
@@ -85,6 +85,9 @@ async function diagnoseAll({ gate, registry }: Services): Promise<messages.Diagn
         fix: `Put ${gate.config.path} or ${gate.approvals.file.path} right.`,
       }
     : { name: "settings", status: "ok", detail: "the configuration and the approvals can be read" };
+  const aside = `${gate.config.path}.rejected`;
+  if (!fault && existsSync(aside))
+    settings.detail += `; settings that were saved while an agent was acting are held back in ${aside}`;
   const lists = await Promise.all(
     registry.drivers.map((driver) =>
       withCall(CALL_MS, (call) => driver.diagnose(call)).catch((error: unknown): messages.Diagnosis[] => [
@@ -101,8 +104,11 @@ async function diagnoseAll({ gate, registry }: Services): Promise<messages.Diagn
 }
 
 /** What the user does to Deskhand itself: answers prompts, pauses, stops, and manages what is remembered. */
-export function controlService(services: Services, sessions: Sessions): UserService {
-  const { gate, registry } = services;
+export function controlService(runner: Runner, sessions: Sessions): UserService {
+  const {
+    gate,
+    services: { registry },
+  } = runner;
   return (peer, { client }) => {
     const change = (event: string, details: object, work: () => void): null => {
       try {
@@ -146,11 +152,11 @@ export function controlService(services: Services, sessions: Sessions): UserServ
       return change(stopped ? "stop" : "lift", { session }, () => gate.control.setStopped(session, stopped));
     });
     peer.serve(messages.remember, async ({ subject, decision }) => {
-      const said = await withCall(CALL_MS, (call) => decide(subject.trim(), decision, services, sessions, call));
+      const said = await withCall(CALL_MS, (call) => decide(subject.trim(), decision, runner, sessions, call));
       change(decision, { subject }, () => undefined);
       return said;
     });
-    peer.serve(messages.diagnose, () => diagnoseAll(services));
+    peer.serve(messages.diagnose, () => diagnoseAll(runner));
     peer.serve(messages.repair, ({ name }) =>
       withCall(
         CALL_MS,

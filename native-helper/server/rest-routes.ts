@@ -4,7 +4,13 @@ import { unescape as decodePercent } from "node:querystring";
 import { type ErrorCode, messageOf, Problem } from "../../src/protocol/errors.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import type { Identity } from "../../src/protocol/messages.ts";
-import { CLIENT_HEADER, CONTAINER_HOST, type RestStatus, SESSION_HEADER } from "../../src/protocol/rest.ts";
+import {
+  CLIENT_HEADER,
+  CONTAINER_HOST,
+  REST_SESSION,
+  type RestStatus,
+  SESSION_HEADER,
+} from "../../src/protocol/rest.ts";
 import { outcomeOfError, toResult } from "../../src/protocol/result.ts";
 import { clip } from "../../src/protocol/text.ts";
 import { VERBS } from "../../src/protocol/verbs.ts";
@@ -72,11 +78,10 @@ async function argumentsOf(request: IncomingMessage): Promise<Record<string, unk
 
 function identityOf({ headers }: IncomingMessage): Identity {
   const client = clip(decodePercent(String(headers[CLIENT_HEADER] ?? "")).trim(), 80) || "REST client";
-  // The prefix keeps a REST client out of the sessions on the socket.
   return {
     client,
     role: "agent",
-    session: `rest-${digest(`${client}\n${headers[SESSION_HEADER] ?? ""}`).toString("hex", 0, 12)}`,
+    session: `${REST_SESSION}${digest(`${client}\n${headers[SESSION_HEADER] ?? ""}`).toString("hex", 0, 12)}`,
   };
 }
 
@@ -86,8 +91,8 @@ async function answer(
   signal: AbortSignal,
   { runner, sessions, lifetime }: Host,
 ): Promise<object> {
-  const { home, gate } = runner.services;
-  authorize(request, home);
+  const { gate, services } = runner;
+  authorize(request, services.home);
   if (name !== "status" && !Object.hasOwn(VERBS, name))
     throw new Rejection(404, "bad-arguments", "there is no such route", "Use /v1/status or /v1/<verb>.");
   const method = name === "status" ? "GET" : "POST";

@@ -42,7 +42,7 @@ export class Rest {
 
   #configured(): string | undefined {
     try {
-      const { listen } = this.#host.runner.services.gate.config.read();
+      const { listen } = this.#host.runner.gate.config.read();
       return listen === 0 || listen ? String(listen) : undefined;
     } catch {
       return undefined;

@@ -20,7 +20,10 @@ export async function serve(home: string, build: () => Assembly, stay: boolean):
   if (!server) process.exit(0);
   setSuccessor(home, undefined);
   const assembly = build();
-  const { gate, registry, ids } = assembly.runner.services;
+  const {
+    gate,
+    services: { registry, ids },
+  } = assembly.runner;
   const idleMs = (): number => (gate.state().fault ? DEFAULTS : gate.config.read()).idleExitSec * 1000;
   const holding = (): boolean =>
     stay || rest.listening || gate.prompts.all().length > 0 || registry.drivers.some((driver) => driver.holding?.());

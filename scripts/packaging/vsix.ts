@@ -4,7 +4,8 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { PLATFORM_FILE } from "../../src/client/platform.ts";
+import { listFiles, PackageManager } from "@vscode/vsce";
+import { PLATFORM_FILE } from "../../src/shared/platform.ts";
 import { cached } from "./helper/cache.ts";
 import { buildHelper } from "./helper/executable.ts";
 import { finishMacHelper } from "./helper/macos.ts";
@@ -14,24 +15,29 @@ import { NOTICES, noticesFor } from "./notices.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 
-/** What goes into the extension's folder: from where in the project, and to where. */
-const CONTENT = {
-  dist: "dist",
-  media: "media",
-  LICENSE: "LICENSE",
-  "CHANGELOG.md": "CHANGELOG.md",
-  "src/extension/README.md": "README.md",
-};
-const MANIFEST = "src/extension/manifest.json";
+/** The Marketplace's page, which takes the place of the repository's README. */
+const LISTING = "src/extension/README.md";
+
+/** What .vscodeignore lets into the extension, as paths from the project's root. */
+function extensionFiles(): Promise<string[]> {
+  return listFiles({ cwd: ROOT, packageManager: PackageManager.None });
+}
 
 /** Writes the platform's .vsix into `folder` from what `npm run build` left in dist/, and returns its path. */
 export async function buildVsix(platform: Platform, folder: string): Promise<string> {
-  const { version } = await readJson("package.json");
+  const {
+    scripts: _scripts,
+    dependencies: _used,
+    devDependencies: _tools,
+    bin: _bin,
+    ...manifest
+  } = await readJson("package.json");
+  const { version } = manifest;
   const stage = await mkdtemp(join(tmpdir(), "deskhand-vsix-"));
   try {
-    for (const [from, to] of Object.entries(CONTENT)) await cp(join(ROOT, from), join(stage, to), { recursive: true });
-    const manifest = { ...(await readJson(MANIFEST)), version, files: ["**"] };
-    await writeFile(join(stage, "package.json"), JSON.stringify(manifest, null, 2));
+    for (const file of await extensionFiles()) await cp(join(ROOT, file), join(stage, file));
+    await cp(join(ROOT, LISTING), join(stage, "README.md"));
+    await writeFile(join(stage, "package.json"), JSON.stringify({ ...manifest, files: ["**"] }, null, 2));
 
     const modules = await installRuntime(ROOT, platform);
     const script = join(stage, "dist/helper.cjs");
@@ -57,11 +63,12 @@ export async function buildVsix(platform: Platform, folder: string): Promise<str
 
 /** This machine's .vsix, for tests. It is built again only when something that goes into it has changed. */
 export async function currentVsix(): Promise<string> {
-  const recipe = ["scripts/packaging", "package.json", "package-lock.json", MANIFEST];
-  const files = await filesIn(
-    ROOT,
-    [...Object.keys(CONTENT), ...recipe].flatMap((path) => [path, `${path}/**`]),
-  );
+  const files = await filesIn(ROOT, [
+    ...(await extensionFiles()),
+    LISTING,
+    "package-lock.json",
+    "scripts/packaging/**",
+  ]);
   const inputs = await Promise.all(files.map(async (file) => [relative(ROOT, file), await readFile(file)]));
   const folder = await cached("vsix", inputs.flat(), async (into) => {
     await rename(await buildVsix(platformNamed(`${process.platform}-${process.arch}`), into), join(into, "test.vsix"));

@@ -4,7 +4,7 @@ import { callVerb, type Identity, type Method } from "../protocol/messages.ts";
 import { requireShallow } from "../protocol/nesting.ts";
 import { outcomeOfError, type Result, toResult } from "../protocol/result.ts";
 import { ConnectionLost, type Exchange, NeverTaken, type Peer } from "../shared/peer.ts";
-import { connect } from "./connect.ts";
+import { connect, connectIfRunning } from "./connect.ts";
 import { unlessFrozen } from "./watchdog.ts";
 
 /** Runs verbs, over the socket or over HTTP. It never throws: whatever happens has a status. */
@@ -35,21 +35,34 @@ export function lostResult(verb: string, why: string, ms: number): Result {
 /** A connection to the helper that is made on first use, and again after it drops. */
 export class HelperClient implements Caller {
   readonly #options: ClientOptions;
-  #peer: Promise<Peer> | undefined;
+  #peer: Promise<Peer | undefined> | undefined;
 
   constructor(options: ClientOptions) {
     this.#options = options;
   }
 
-  peer(): Promise<Peer> {
-    const { home, dist, identity, onConnect } = this.#options;
+  /** Connects, starting the helper if need be. */
+  async peer(): Promise<Peer> {
+    const { home, dist, identity } = this.#options;
+    return (await this.#join(() => connect(home, dist, identity))) ?? this.peer();
+  }
+
+  /** Connects if a helper is running, and never starts one. */
+  peerIfRunning(): Promise<Peer | undefined> {
+    const { home, identity } = this.#options;
+    return this.#join(() => connectIfRunning(home, identity));
+  }
+
+  /** The connection that there is or that is being made, or else a new one by `open`. */
+  #join(open: () => Promise<Peer | undefined>): Promise<Peer | undefined> {
     const forget = (): void => {
       this.#peer = undefined;
     };
-    this.#peer ??= connect(home, dist, identity).then(
+    this.#peer ??= open().then(
       (peer) => {
-        void peer.closed.then(forget);
-        onConnect?.(peer);
+        if (!peer) forget();
+        void peer?.closed.then(forget);
+        if (peer) this.#options.onConnect?.(peer);
         return peer;
       },
       (error: unknown) => {
@@ -90,7 +103,7 @@ export class HelperClient implements Caller {
 
   close(): void {
     void this.#peer?.then(
-      (peer) => peer.close(),
+      (peer) => peer?.close(),
       () => undefined,
     );
   }

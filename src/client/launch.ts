@@ -1,13 +1,13 @@
-import { spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Problem } from "../protocol/errors.ts";
 import { BUILD } from "../shared/build.ts";
 import { logPath } from "../shared/home.ts";
+import { requirePlatform } from "../shared/platform.ts";
+import { startProgram } from "../shared/programs.ts";
 import { isAnothersTurn } from "../shared/succession.ts";
 import { HELPER_ENV, HELPER_FLAGS } from "../shared/tuning.ts";
 import { hasMacHelper, startMacHelper } from "./macos.ts";
-import { requirePlatform } from "./platform.ts";
 
 /** A log larger than this is started afresh. */
 const LOG_BYTES = 5 * 1024 * 1024;
@@ -28,14 +28,12 @@ export async function launchHelper(home: string, dist: string): Promise<never> {
     ? [packaged, []]
     : [process.execPath, [...HELPER_FLAGS, join(dist, "helper.cjs")]];
   const { NODE_OPTIONS: _, ...env } = process.env;
-  const child = spawn(command, [...args, "--home", home], {
+  const child = startProgram(command, [...args, "--home", home], {
     cwd: "/",
-    detached: true,
     stdio: ["ignore", output, output],
     env: { ...env, ...HELPER_ENV, ELECTRON_RUN_AS_NODE: "1" },
   });
   closeSync(output);
-  child.unref();
   return new Promise((_resolve, reject) => {
     const fail = (why: string): void =>
       reject(new Problem("unavailable", `the helper did not start (${why})`, { next: `See ${log}.` }));

@@ -1,15 +1,15 @@
 /** Puts Deskhand Helper.app where macOS can keep permissions for it, checks it, and starts it as an app of its own. */
-import { execFile } from "node:child_process";
+
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { messageOf, Problem } from "../protocol/errors.ts";
 import { MAC_HELPER, type MacHelperManifest } from "../protocol/macos.ts";
 import { quote } from "../protocol/text.ts";
 import { logPath } from "../shared/home.ts";
+import { runProgram } from "../shared/programs.ts";
 
 export interface MacUser {
   library: string;
@@ -27,7 +27,12 @@ export function macUser(): MacUser {
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(DYLD|NODE|OPENSSL|ELECTRON)_/.test(name)),
   );
-  return { library: join(homedir(), "Library"), run: (program, args) => promisify(execFile)(program, args, { env }) };
+  const run: MacUser["run"] = async (program, args) => {
+    const { ok, stdout, stderr } = await runProgram(program, args, { env });
+    if (!ok) throw new Error(`${program} failed: ${stderr}`);
+    return { stdout: stdout.toString(), stderr };
+  };
+  return { library: join(homedir(), "Library"), run };
 }
 
 /** The same for every editor, version and Deskhand home, since an extension's own folder changes with each update. */

@@ -3,15 +3,14 @@ import { type FSWatcher, watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { HelperClient } from "../client/client.ts";
-import { requirePlatform } from "../client/platform.ts";
 import type { Installation } from "../connect/launcher.ts";
 import { explain } from "../protocol/inspector.ts";
 import { type Identity, stateChanged, subscribe } from "../protocol/messages.ts";
 import { readRecipes, recipesChanged } from "../protocol/recipes.ts";
 import type { Result } from "../protocol/result.ts";
-import { dial } from "../shared/dial.ts";
 import { prepareHome, socketPath } from "../shared/home.ts";
 import type { Peer } from "../shared/peer.ts";
+import { requirePlatform } from "../shared/platform.ts";
 import type { Status } from "./page-messages.ts";
 
 /**
@@ -44,11 +43,9 @@ export class Link implements vscode.Disposable {
     try {
       requirePlatform(this.installation.dist);
       const path = socketPath(prepareHome(this.installation.home));
-      const join = async (): Promise<void> => {
-        const socket = await dial(path);
-        socket?.destroy();
-        if (socket) await this.start();
-      };
+      // A helper that has just been killed may still take a connection, so whether one answers is no sign that it runs.
+      const join = (): Promise<unknown> =>
+        this.client.peerIfRunning().catch((error: unknown) => this.#update({ fault: explain(error) }));
       this.#watcher = watch(dirname(path), (_event, name) => name === basename(path) && void join());
       this.#watcher.on("error", (error) => this.#update({ fault: explain(error) }));
       void join();

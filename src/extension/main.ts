@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { HelperClient } from "../client/client.ts";
-import { requirePlatform } from "../client/platform.ts";
 import { defaultHome } from "../shared/home.ts";
+import { requirePlatform } from "../shared/platform.ts";
 import { registerTasks } from "./chat.ts";
 import { APP_COMMANDS } from "./commands/apps.ts";
 import type { Tools } from "./commands/command.ts";

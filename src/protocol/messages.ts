@@ -55,14 +55,19 @@ export interface Prompt {
     | "file"
     | "relaunch"
     | "foreground"
-    | "resume";
+    | "resume"
+    | "settings";
   client: string;
   app?: AppIdentity;
   origin?: string;
+  /** The title of the window or tab. */
+  window?: string;
   /** Completes "<client> wants to …". */
   action: string;
   /** What goes where: a message's text, a script's source, a file's path. Plain text, maybe of several lines. */
   detail?: string;
+  /** Completes "This session allows …". */
+  covers?: string;
   answers: Answer[];
   /** Epoch milliseconds. */
   expires: number;

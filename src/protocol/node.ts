@@ -25,6 +25,10 @@ export interface UiNode {
   description?: string;
   /** The developer's id: AXIdentifier, a DOM id, a resource id. */
   identifier?: string;
+  /** What the app calls the icon of a control that has no name: a class, a file or a symbol. */
+  icon?: string;
+  /** The key that presses it with a modifier, where the app says so. */
+  accessKey?: string;
   /** What a `document` or an `iframe` shows, or where a `link` leads. */
   url?: string;
   disabled?: true;

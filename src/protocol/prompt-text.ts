@@ -8,14 +8,21 @@ export const ANSWER_LABELS: Record<Answer, string> = {
   always: "Always",
 };
 
+/** Says what the widest yes on a card lets the agent do without another. */
+export function coversText(covers: string): string {
+  return `“${ANSWER_LABELS.session}” allows ${covers}, until this agent disconnects.`;
+}
+
 /** A prompt as plain text, for a dialog. */
-export function promptText({ kind, client, action, app, origin, detail }: Prompt): string {
+export function promptText({ kind, client, action, app, origin, window, detail, covers }: Prompt): string {
   const whole = [origin, app && quote(app.name)].filter(Boolean).join(" in ");
   return [
     `${quote(client)} wants to ${kind === "access" ? `use ${whole}, first to ${action}` : action}.`,
     app && `App: ${quote(app.name)} (${app.id}, ${app.signer || "unsigned"})`,
     origin && `Site: ${origin}`,
+    window && `${origin ? "Tab" : "Window"}: ${quote(window)}`,
     detail && `\n${detail}`,
+    covers && `\n${coversText(covers)}`,
   ]
     .filter(Boolean)
     .join("\n");

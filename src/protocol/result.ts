@@ -76,3 +76,10 @@ export function renderResult(result: Result): string {
   if (status === "refused") return [next ? `${head} ${next}` : head, ...lines, ...evidence].join("\n");
   return [head, ...evidence, ...changes, ...lines, ...(next ? [next] : [])].join("\n");
 }
+
+/** `why` follows what was done in the summary, when the status needs explaining. */
+export interface Verdict {
+  status: "verified" | "unverified" | "failed";
+  code?: string;
+  why?: string;
+}

@@ -1,6 +1,7 @@
 import { Problem } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import type { Point } from "./node.ts";
+import { ROLES } from "./roles.ts";
 import { quote } from "./text.ts";
 
 export interface TargetStep {
@@ -17,18 +18,6 @@ export type Target =
   | { kind: "menu"; path: string[] }
   | { kind: "css"; selector: string }
   | { kind: "point"; point: Point; picture?: string };
-
-// biome-ignore format: a table
-const ROLES: ReadonlySet<string> = new Set([
-  "alert", "alertdialog", "application", "article", "banner", "blockquote", "button", "calendar", "canvas", "caption",
-  "cell", "checkbox", "code", "columnheader", "combobox", "complementary", "contentinfo", "definition", "dialog",
-  "document", "feed", "figure", "form", "generic", "grid", "gridcell", "group", "heading", "iframe", "image", "img",
-  "link", "list", "listbox", "listitem", "log", "main", "math", "menu", "menubar", "menuitem", "menuitemcheckbox",
-  "menuitemradio", "meter", "navigation", "note", "option", "paragraph", "progressbar", "radio", "radiogroup",
-  "region", "row", "rowgroup", "rowheader", "scrollbar", "search", "searchbox", "separator", "slider", "spinbutton",
-  "status", "switch", "tab", "table", "tablist", "tabpanel", "term", "terminal", "text", "textbox", "timer",
-  "toolbar", "tooltip", "tree", "treegrid", "treeitem", "window",
-]);
 
 const STRING = /"(?:[^"\\]|\\.)*"/.source;
 const POINT = /^(s\d+)?@(-?\d+(?:\.\d+)?), ?(-?\d+(?:\.\d+)?)$/;

@@ -8,8 +8,8 @@ export interface VerbDefinition {
   description: string;
   /** Whether it only reads, sends input to an app, or runs other verbs. */
   kind: "read" | "act" | "compose";
-  /** What the user must have agreed to: nothing, the app, the app and this very use, or whatever each step needs. */
-  approval: "none" | "app" | "each-use" | "each-step";
+  /** What the user must have agreed to: any app that the call names, that and this very use, or what each step needs. */
+  approval: "app" | "each-use" | "each-step";
   /** The arguments that the CLI takes by position, in order. */
   positional: string[];
   schema: z.ZodObject;
@@ -39,7 +39,7 @@ export const VERBS = {
   apps: {
     description: "List running apps and attached devices. With app, list its windows and tabs.",
     kind: "read",
-    approval: "none",
+    approval: "app",
     positional: ["app"],
     schema: z.strictObject({ app: app.optional(), timeout }),
   },

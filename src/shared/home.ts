@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { requireSystem } from "../client/platform.ts";
 import { messageOf, Problem } from "../protocol/errors.ts";
+import { requireSystem } from "./platform.ts";
 
 /** What `sun_path` holds on macOS, which is the tighter limit. */
 const SOCKET_PATH_BYTES = 103;

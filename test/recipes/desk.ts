@@ -15,7 +15,11 @@ export const DESK_STEPS = [
 /** Starts desk.py, for as long as the test lasts. */
 export async function startDesk(desktop: Desktop, ...args: unknown[]) {
   const path = join(mkdtempSync(join(desktop.env.DESKTOP_DIR, "desk-")), "log");
-  const child = desktop.launch("/usr/bin/python3", [join(import.meta.dirname, "desk.py"), path, ...args.map(String)]);
+  const child = desktop.launch("/usr/bin/python3", [
+    join(import.meta.dirname, "../fixtures/desk.py"),
+    path,
+    ...args.map(String),
+  ]);
   const exited = once(child, "exit");
   const lines = () => (existsSync(path) ? readFileSync(path, "utf8").trim().split("\n") : []);
   const stop = async () => void (await Promise.all([child.kill("SIGKILL"), exited]));

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startAndroid } from "../phones/standin/android.ts";
+import { startAndroid } from "../drivers/phones/standin/android.ts";
 import { startDeskhand } from "../support/agent.ts";
 import { startDesktop } from "../support/desktop.ts";
 

@@ -2,17 +2,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
+import type { ProgramOutput } from "../../../src/shared/programs.ts";
 import type { Call } from "../../call.ts";
-import {
-  excerpt,
-  findPrograms,
-  isProgram,
-  type Output,
-  printed,
-  type RunOptions,
-  run,
-  searchPath,
-} from "../common/phone/tool.ts";
+import { excerpt, findPrograms, isProgram, printed, type RunOptions, run, searchPath } from "../common/phone/tool.ts";
 
 /** A line of `adb devices -l`. */
 export interface Attached {
@@ -80,11 +72,11 @@ export class Adb {
   async devices(call: Call): Promise<Attached[]> {
     call.step("asking adb for its devices");
     const output = await this.#run(["devices", "-l"], call);
-    if (output.ok && output.bytes.includes("List of devices")) return parseDevices(output.bytes.toString());
+    if (output.ok && output.stdout.includes("List of devices")) return parseDevices(output.stdout.toString());
     throw new Problem("unavailable", `adb could not list devices: ${excerpt(printed(output))}`);
   }
 
-  on(serial: string, args: string[], call: Call, options?: RunOptions): Promise<Output> {
+  on(serial: string, args: string[], call: Call, options?: RunOptions): Promise<ProgramOutput> {
     return this.#run(["-s", serial, ...args], call, options);
   }
 
@@ -105,7 +97,7 @@ export class Adb {
     throw new Problem("unavailable", `the device ${quote(serial)} ${what}`, { next });
   }
 
-  async #run(args: string[], call: Call, options?: RunOptions): Promise<Output> {
+  async #run(args: string[], call: Call, options?: RunOptions): Promise<ProgramOutput> {
     const { path } = this;
     if (!path) throw this.missing;
     return run(path, args, call, options);

@@ -149,9 +149,9 @@ export class Device implements Phone {
     const output = await this.#adb.on(this.serial, ["exec-out", `screencap -p${panel ? ` -d ${panel}` : ""}`], call);
     const front = (await this.glance(call)) ?? (await this.screens.look(this, call));
     requireSameApps(window, front);
-    const png = findPng(output.bytes);
+    const png = findPng(output.stdout);
     if (!png) {
-      const said = output.bytes.includes("PNG") ? "" : printed(output);
+      const said = output.stdout.includes("PNG") ? "" : printed(output);
       throw new Problem("unavailable", `the device gave no screenshot${said && `: ${excerpt(said)}`}`, {
         next: "The app may forbid screenshots. Take a snapshot instead.",
       });

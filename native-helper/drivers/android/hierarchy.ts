@@ -33,7 +33,7 @@ const ROLES: [RegExp, string][] = [
   [/(SurfaceView|TextureView)$/, "canvas"],
   [/(ImageView|\.Image)$/, "img"],
 ];
-const NAMED_BY_CONTENT = new Set(["button", "listitem", "tab", "checkbox", "radio", "switch", "textbox"]);
+const LABELLED_BY_CHILD = new Set(["button", "listitem", "tab", "checkbox", "radio", "switch", "textbox"]);
 
 export function parseBounds(text: string): Rect {
   const [x = 0, y = 0, right = 0, bottom = 0] = (text.match(/-?\d+/g) ?? []).map(Number);
@@ -96,7 +96,7 @@ function convert(element: Element, inList: boolean): Sketch {
     // A switch's text may be only its state.
     [node.name, node.description] = node.role === "switch" ? [label, text] : [text, label];
   }
-  const inner = !node.name && NAMED_BY_CONTENT.has(node.role) ? labelIn(node) : undefined;
+  const inner = !node.name && LABELLED_BY_CHILD.has(node.role) ? labelIn(node) : undefined;
   if (inner && inner.name !== text) {
     node.name = inner.name;
     if (inner.role === "img") inner.role = "text";

@@ -3,20 +3,10 @@ import type { UiNode } from "../../../src/protocol/node.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import { prepareTouch } from "../common/phone/delivery.ts";
-import { refusePath, screenWindow, unsupported } from "../common/phone/phone.ts";
+import { PHONE_CAPABILITIES, refusePath, screenWindow, unsupported } from "../common/phone/phone.ts";
 import { excerpt, printed } from "../common/phone/tool.ts";
-import type {
-  App,
-  Capture,
-  Delivery,
-  Diagnosis,
-  Driver,
-  Fact,
-  Input,
-  OpenRequest,
-  ReadRequest,
-  Window,
-} from "../driver.ts";
+import type { App, Capture, Delivery, Diagnosis, Driver, Input, OpenRequest, ReadRequest, Window } from "../driver.ts";
+import type { Measurement } from "../measurements.ts";
 import { Adb, type Attached } from "./adb.ts";
 import { Device, hasConsole } from "./device.ts";
 import { installApk, planLaunch } from "./packages.ts";
@@ -26,6 +16,7 @@ const BOOT_POLL_MS = 500;
 
 class AndroidDriver implements Driver {
   readonly name = "android";
+  readonly capabilities = PHONE_CAPABILITIES;
   readonly devices = true;
   readonly #adb: Adb;
   readonly #devices = new Map<string, Device>();
@@ -75,7 +66,12 @@ class AndroidDriver implements Driver {
   async prepare(window: Window, input: Input, _foreground: boolean, call: Call): Promise<Delivery> {
     const device = this.#device(window.app);
     if (input.kind === "navigate") {
-      return { route: "activity manager", latency: device.latency, send: await planLaunch(device, input.url, call) };
+      return {
+        route: "activity manager",
+        presses: "target",
+        latency: device.latency,
+        send: await planLaunch(device, input.url, call),
+      };
     }
     if (input.kind === "window" && input.action === "quit") return this.#shutDown(device);
     return prepareTouch(device, device.screens, window, input, call);
@@ -106,7 +102,7 @@ class AndroidDriver implements Driver {
     return { app: { ...app, state: undefined } };
   }
 
-  async install(app: App | undefined, path: string, replace: boolean, call: Call): Promise<Fact[] | undefined> {
+  async install(app: App | undefined, path: string, replace: boolean, call: Call): Promise<Measurement[] | undefined> {
     const apk = /\.apk$/i.test(path);
     if (!app?.id.startsWith(PREFIX)) {
       if (!apk) return undefined;
@@ -177,7 +173,7 @@ class AndroidDriver implements Driver {
       const online = ({ serial, state }: Attached): boolean => serial === device.serial && state === "device";
       while ((await this.#adb.devices(call)).some(online)) await call.sleep(BOOT_POLL_MS);
     };
-    return { route: "emulator console", latency: 0, send };
+    return { route: "emulator console", presses: "target", latency: 0, send };
   }
 }
 

@@ -1,10 +1,11 @@
 /** Starts and installs apps. */
+
 import { Problem } from "../../../src/protocol/errors.ts";
 import { clip, quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import { parseDestination, type Sender } from "../common/phone/phone.ts";
 import { excerpt, printed } from "../common/phone/tool.ts";
-import type { Fact } from "../driver.ts";
+import type { Measurement } from "../measurements.ts";
 import { type Adb, command } from "./adb.ts";
 import type { Device } from "./device.ts";
 import { guestOf } from "./guests.ts";
@@ -52,7 +53,7 @@ export async function installApk(
   path: string,
   replace: boolean,
   call: Call,
-): Promise<Fact[]> {
+): Promise<Measurement[]> {
   const status = await device.status(call);
   device.requireUsable({ ...status, asleep: false, locked: false });
   const list = async (): Promise<string[]> => {
@@ -69,20 +70,19 @@ export async function installApk(
   device.screens.outdate();
   const said = printed(output);
   if (said.includes("INSTALL_FAILED_ALREADY_EXISTS")) {
-    return [{ kind: "fault", what: "the app is already installed, and was left as it is; give replace to update it" }];
+    return [{ of: "installed-already" }];
   }
   if (!/^Success/m.test(said)) {
     await adb.requireOnline(device.serial, call);
     return [
       {
-        kind: "fault",
-        what: "the device rejected the package",
+        of: "install-rejected",
         detail: /Failure \[.*/.exec(said)?.[0] ?? clip(said, 300),
       },
     ];
   }
   // Each install gets a new folder, so an update shows too.
   const added = (await list()).filter((line) => !before.has(line));
-  if (added.length === 0) return [{ kind: "note", what: "adb reported success, but no package on the device changed" }];
-  return added.map((line) => ({ kind: "effect", what: "the device now has", detail: line.replace(/.*=/, "") }));
+  if (added.length === 0) return [{ of: "install-unchanged" }];
+  return added.map((line) => ({ of: "installed-on-device", detail: line.replace(/.*=/, "") }));
 }

@@ -3,7 +3,7 @@ import type { UiNode } from "../../../src/protocol/node.ts";
 import { fold, plural, quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import { prepareTouch } from "../common/phone/delivery.ts";
-import { parseDestination, refusePath, screenWindow } from "../common/phone/phone.ts";
+import { PHONE_CAPABILITIES, parseDestination, refusePath, screenWindow } from "../common/phone/phone.ts";
 import { Screens } from "../common/phone/screens.ts";
 import type {
   App,
@@ -12,12 +12,12 @@ import type {
   DesktopDriver,
   Diagnosis,
   Driver,
-  Fact,
   Input,
   OpenRequest,
   ReadRequest,
   Window,
 } from "../driver.ts";
+import type { Measurement } from "../measurements.ts";
 import { findHid } from "./hid.ts";
 import { Mirror } from "./mirror.ts";
 import { NO_XCODE, Simctl, type Simulated } from "./simctl.ts";
@@ -51,6 +51,7 @@ function appOf({ udid, name, runtime, state }: Simulated): App {
 
 class IosDriver implements Driver {
   readonly name = "ios";
+  readonly capabilities = PHONE_CAPABILITIES;
   readonly devices = true;
   readonly #desktop: DesktopDriver;
   readonly #simctl = new Simctl();
@@ -112,6 +113,7 @@ class IosDriver implements Driver {
       const launch = await this.#simctl.planLaunch(known.udid, input.url, call);
       return {
         route: "simctl",
+        presses: "target",
         latency: LAUNCH_MS,
         send: (sending) => launch(sending).then(() => known.screens.outdate()),
       };
@@ -122,7 +124,7 @@ class IosDriver implements Driver {
         known.screens.outdate();
         known.leaving = true;
       };
-      return { route: "simctl", latency: 0, send };
+      return { route: "simctl", presses: "target", latency: 0, send };
     }
     const phone = this.#phone(known);
     if (phone) return prepareTouch(phone, known.screens, window, input, call);
@@ -154,7 +156,7 @@ class IosDriver implements Driver {
     return { app: { ...app, running: true, state: undefined } };
   }
 
-  async install(app: App | undefined, path: string, replace: boolean, call: Call): Promise<Fact[] | undefined> {
+  async install(app: App | undefined, path: string, replace: boolean, call: Call): Promise<Measurement[] | undefined> {
     if (!app?.id.startsWith(PREFIX)) return undefined;
     if (!/\.app\/?$/i.test(path)) {
       throw new Problem("bad-file", "a simulator takes an .app", {
@@ -208,7 +210,9 @@ class IosDriver implements Driver {
 
   async #capture(known: Known, call: Call): Promise<Capture> {
     const { data, width, height } = await this.#simctl.screenshot(known.udid, call);
-    known.scale ||= Number((await this.#simctl.must(["getenv", known.udid, "SIMULATOR_MAINSCREEN_SCALE"], call)).bytes);
+    known.scale ||= Number(
+      (await this.#simctl.must(["getenv", known.udid, "SIMULATOR_MAINSCREEN_SCALE"], call)).stdout,
+    );
     if (!known.scale) throw new Problem("unavailable", "the simulator did not say what scale its screen has");
     const area = { x: 0, y: 0, width: width / known.scale, height: height / known.scale };
     return { pixels: { format: "png", data }, area };

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import * as z from "zod";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
+import type { ProgramOutput } from "../../../src/shared/programs.ts";
 import type { Call } from "../../call.ts";
 import { findPng, parseDestination, type Sender } from "../common/phone/phone.ts";
-import { excerpt, findPrograms, type Output, printed, type RunOptions, run } from "../common/phone/tool.ts";
-import type { Fact } from "../driver.ts";
+import { excerpt, findPrograms, printed, type RunOptions, run } from "../common/phone/tool.ts";
+import type { Measurement } from "../measurements.ts";
 
 export interface Simulated {
   udid: string;
@@ -80,7 +81,7 @@ export class Simctl {
 
   async list(call: Call): Promise<Simulated[]> {
     call.step("asking simctl for its devices");
-    return parseSimulators((await this.#run(["list", "-j", "devices"], call)).bytes.toString());
+    return parseSimulators((await this.#run(["list", "-j", "devices"], call)).stdout.toString());
   }
 
   async requireBooted(udid: string, call: Call): Promise<void> {
@@ -113,7 +114,7 @@ export class Simctl {
     };
   }
 
-  async install(udid: string, path: string, replace: boolean, call: Call): Promise<Fact[]> {
+  async install(udid: string, path: string, replace: boolean, call: Call): Promise<Measurement[]> {
     await this.requireBooted(udid, call);
     const [plutil = "/usr/bin/plutil"] = findPrograms("plutil");
     const read = await run(
@@ -126,20 +127,19 @@ export class Simctl {
         next: "Give an .app that was built for the iOS Simulator.",
       });
     }
-    const id = read.bytes.toString().trim();
+    const id = read.stdout.toString().trim();
     const before = await this.#container(udid, id, call);
     if (before && !replace) {
       throw new Problem("bad-arguments", `${quote(id)} is already installed`, { next: "Give replace to update it." });
     }
     call.step("installing");
     const error = errorIn(await this.#run(["install", udid, path], call, { sends: true }));
-    if (error !== undefined) return [{ kind: "fault", what: "the simulator rejected the app", detail: error }];
+    if (error !== undefined) return [{ of: "install-rejected", detail: error }];
     const after = await this.#container(udid, id, call);
-    if (!after)
-      return [{ kind: "fault", what: "simctl reported success, but the simulator does not have", detail: id }];
+    if (!after) return [{ of: "install-missing", detail: id }];
     // Each install gets a new folder.
-    if (after === before) return [{ kind: "note", what: "nothing shows that the simulator updated", detail: id }];
-    return [{ kind: "effect", what: "the simulator now has", detail: id }];
+    if (after === before) return [{ of: "install-unchanged", detail: id }];
+    return [{ of: "installed-on-device", detail: id }];
   }
 
   /** Through a file, since not every version writes to standard output. */
@@ -158,7 +158,7 @@ export class Simctl {
   }
 
   /** Runs a subcommand whose first argument is a udid, and throws if it fails. */
-  async must(args: string[], call: Call, options?: RunOptions): Promise<Output> {
+  async must(args: string[], call: Call, options?: RunOptions): Promise<ProgramOutput> {
     const output = await this.#run(args, call, options);
     const error = errorIn(output);
     if (error === undefined) return output;
@@ -168,20 +168,20 @@ export class Simctl {
 
   async #container(udid: string, id: string, call: Call): Promise<string | undefined> {
     const output = await this.#run(["get_app_container", udid, id], call);
-    const path = output.bytes.toString().trim();
+    const path = output.stdout.toString().trim();
     if (output.ok && path.startsWith("/")) return path;
     await this.requireBooted(udid, call);
     return undefined;
   }
 
-  async #run(args: string[], call: Call, options?: RunOptions): Promise<Output> {
+  async #run(args: string[], call: Call, options?: RunOptions): Promise<ProgramOutput> {
     if (!(await this.available(call))) throw NO_XCODE;
     return run(this.#xcrun as string, ["simctl", ...args], call, options);
   }
 }
 
 /** What went wrong, whatever the exit code says. */
-export function errorIn(output: Output): string | undefined {
+export function errorIn(output: ProgramOutput): string | undefined {
   const said = printed(output);
   return !output.ok || /^(An error was encountered|Error\b|Traceback)/m.test(said) ? said : undefined;
 }

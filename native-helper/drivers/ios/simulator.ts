@@ -1,7 +1,8 @@
 import { Problem } from "../../../src/protocol/errors.ts";
+import type { ProgramOutput } from "../../../src/shared/programs.ts";
 import type { Call } from "../../call.ts";
 import type { Front, Phone, Screen, Sender, Stroke } from "../common/phone/phone.ts";
-import { excerpt, type Output, type RunOptions, run } from "../common/phone/tool.ts";
+import { excerpt, type RunOptions, run } from "../common/phone/tool.ts";
 import { commandsFor, type Hid } from "./hid.ts";
 import { errorIn, type Simctl } from "./simctl.ts";
 import { parseTree } from "./tree.ts";
@@ -24,7 +25,7 @@ export class Simulator implements Phone {
   }
 
   async look(call: Call): Promise<Screen> {
-    return parseTree((await this.#run(this.#hid.describe, call)).bytes.toString(), this.#hid.name);
+    return parseTree((await this.#run(this.#hid.describe, call)).stdout.toString(), this.#hid.name);
   }
 
   compile(stroke: Stroke, front: Front): Sender {
@@ -35,7 +36,7 @@ export class Simulator implements Phone {
     };
   }
 
-  async #run(args: string[], call: Call, options?: RunOptions, secret = false): Promise<Output> {
+  async #run(args: string[], call: Call, options?: RunOptions, secret = false): Promise<ProgramOutput> {
     const output = await run(this.#hid.path, [...args, "--udid", this.#udid], call, options);
     const error = errorIn(output);
     if (error === undefined) return output;

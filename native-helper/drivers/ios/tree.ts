@@ -1,8 +1,10 @@
 /** Reads the accessibility tree that `idb ui describe-all --nested` and `axe describe-ui` both print. */
+
 import * as z from "zod";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { centre, contains, type Rect } from "../../../src/protocol/node.ts";
+import { SWITCHES } from "../../../src/protocol/roles.ts";
 import { blankSketch, conceal, guestApp, rootSketch, type Screen, type Sketch } from "../common/phone/phone.ts";
 import type { Trait } from "../driver.ts";
 import { parseOutput } from "./simctl.ts";
@@ -63,7 +65,7 @@ function convert(element: Element, area: Rect, depth: number): Sketch {
     if (kinds.includes("TextArea") || kinds.includes("TextView")) node.multiline = true;
     // Some toolkits mask a field without calling it secure.
     if (kinds.includes("SecureTextField") || value.startsWith("••")) conceal(node);
-  } else if (["checkbox", "switch", "radio"].includes(node.role)) node.checked = on;
+  } else if (SWITCHES.has(node.role)) node.checked = on;
   else if (node.role === "tab" && on) node.selected = true;
   else if (node.role !== "tab" && value) node.value = value;
   if (node.role === "switch" && node.bounds.width > SWITCH * 2) {

@@ -1,5 +1,5 @@
 /** A question to the user through whichever dialog program is installed. */
-import { execFile } from "node:child_process";
+import { runProgram } from "../../../src/shared/programs.ts";
 import { findProgram } from "./apps/entries.ts";
 import { cleanEnvironment } from "./apps/launch.ts";
 
@@ -55,7 +55,7 @@ export function dialogProgram(): string | undefined {
   return Object.keys(DIALOGS).find(findProgram);
 }
 
-export function ask(
+export async function ask(
   title: string,
   message: string,
   buttons: string[],
@@ -63,7 +63,7 @@ export function ask(
 ): Promise<string | undefined> {
   const program = process.env.DISPLAY || process.env.WAYLAND_DISPLAY ? dialogProgram() : undefined;
   const dialog = program && DIALOGS[program]?.(title, message, buttons);
-  if (!program || !dialog) return Promise.resolve(undefined);
+  if (!program || !dialog) return undefined;
   // Off the accessibility bus, no agent can read the question or press its buttons that way.
   const env = {
     ...cleanEnvironment(),
@@ -71,13 +71,20 @@ export function ask(
     GTK_A11Y: "none",
     QT_LINUX_ACCESSIBILITY_ALWAYS_ON: undefined,
   };
-  return new Promise((resolve) => {
-    const child = execFile(program, dialog.args, { env, signal }, (error, output) => {
-      asking.delete(child.pid);
-      resolve(signal.aborted ? undefined : dialog.chosen(Number(error?.code ?? 0), output));
-    });
-    asking.add(child.pid);
-  });
+  let pid: number | undefined;
+  const onStart = (started: number | undefined): void => {
+    pid = started;
+    asking.add(pid);
+  };
+  try {
+    const { code = 0, stdout } = await runProgram(program, dialog.args, { env, signal, onStart });
+    return dialog.chosen(code, stdout.toString());
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    return undefined;
+  } finally {
+    asking.delete(pid);
+  }
 }
 
 /** The processes that show our own questions. They are not apps, so no input can be aimed at them. */

@@ -1,4 +1,5 @@
 /** The Linux desktop: AT-SPI over D-Bus for trees and actions, and X11 for windows, pixels and real input. */
+
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { Rect, UiNode } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
@@ -10,6 +11,7 @@ import type {
   Diagnosis,
   Display,
   Input,
+  Opened,
   OpenRequest,
   ReadRequest,
   Signal,
@@ -65,6 +67,7 @@ function requireXid(window: Window, what: string): number {
 
 class LinuxDriver implements DesktopDriver {
   readonly name = "linux";
+  readonly capabilities = {};
   readonly ask = ask;
   readonly #desktop = new Desktop();
   readonly #windows = new Windows(this.#desktop);
@@ -80,24 +83,27 @@ class LinuxDriver implements DesktopDriver {
       if (x && windows.length === 0 && !onWayland()) await managerName(x);
       const links = onWayland() ? await (await this.#desktop.bus.get()).links() : [];
       const pids = new Set([...windows, ...links].flatMap(({ pid }) => (pid && !asking.has(pid) ? pid : [])));
-      const apps = [...pids].map(async (pid) => {
-        const app = identify(pid);
-        const texts = await Promise.all(
-          windows
-            .filter((window) => window.pid === pid)
-            .map(({ id }) => x?.whileRootIsStill(`class ${id}`, () => x.text(id, "WM_CLASS"))),
-        );
-        const classes = texts.flatMap((text) => text?.split("\0").filter(Boolean) ?? []);
-        return app
-          ? { ...app, aliases: [...new Set([...app.aliases, ...classes, ...namesByClass(app, classes)])] }
-          : [];
-      });
-      return (await Promise.all(apps)).flat();
+      const apps = await Promise.all([...pids].map((pid) => this.#identify(pid, windows)));
+      return apps.filter((app) => app !== undefined);
     });
   }
 
   async identify(pid: number): Promise<App | undefined> {
-    return asking.has(pid) ? undefined : identify(pid);
+    const x = await this.#desktop.optionalX().catch(() => undefined);
+    return this.#identify(pid, x ? await listWindows(x) : []);
+  }
+
+  /** However an app is reached, it answers to its windows' classes too, so that a rule for one of them holds. */
+  async #identify(pid: number, windows: { id: number; pid?: number }[]): Promise<App | undefined> {
+    const app = asking.has(pid) ? undefined : identify(pid);
+    const own = windows.filter((window) => window.pid === pid);
+    if (!app || own.length === 0) return app;
+    const x = await this.#desktop.x.get();
+    const texts = await Promise.all(
+      own.map(({ id }) => x.whileRootIsStill(`class ${id}`, () => x.text(id, "WM_CLASS"))),
+    );
+    const classes = texts.flatMap((text) => text?.split("\0").filter(Boolean) ?? []);
+    return { ...app, aliases: [...new Set([...app.aliases, ...classes, ...namesByClass(app, classes)])] };
   }
 
   async installedNames(): Promise<string[]> {
@@ -199,7 +205,7 @@ class LinuxDriver implements DesktopDriver {
     });
   }
 
-  async open(app: App, request: OpenRequest, call: Call): Promise<{ app: App; window?: string } | undefined> {
+  async open(app: App, request: OpenRequest, call: Call): Promise<Opened | undefined> {
     if (request.profile || app.traits.includes("device")) return undefined;
     const observer = {
       apps: () => this.apps(call),
@@ -230,11 +236,13 @@ class LinuxDriver implements DesktopDriver {
   surfaces(call: Call): Promise<Surface[]> {
     return during("listing what is on the screen", call, async () => {
       const shown = await shownWindows(await this.#desktop.x.get());
-      return shown.map(({ id, pid, bounds }) => ({
-        id: windowId(id),
-        app: pid && !asking.has(pid) ? identify(pid) : undefined,
-        bounds,
-      }));
+      return Promise.all(
+        shown.map(async ({ id, pid, bounds }) => ({
+          id: windowId(id),
+          app: pid ? await this.#identify(pid, shown) : undefined,
+          bounds,
+        })),
+      );
     });
   }
 

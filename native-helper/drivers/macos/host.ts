@@ -1,11 +1,11 @@
 /** Where the driver finds the system. Only a caller in this process can choose otherwise: no setting or variable does. */
-import { spawn } from "node:child_process";
+
 import { mkdtemp, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Problem } from "../../../src/protocol/errors.ts";
-import { LIMITS } from "../../../src/protocol/limits.ts";
 import { quote } from "../../../src/protocol/text.ts";
+import { runProgram } from "../../../src/shared/programs.ts";
 
 /** By full path, since whatever the helper starts acts under its grants. */
 const TOOLS = {
@@ -37,35 +37,17 @@ export interface MacHost {
   applications: string[];
 }
 
-export function runProgram(path: string, args: string[], signal: AbortSignal, input = ""): Promise<ToolResult> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    // `open` hands its environment on to the app, and osascript reads its arguments by the locale.
-    const { HOME, USER, TMPDIR } = process.env;
-    const env = { HOME, USER, TMPDIR, PATH: "/usr/bin:/bin:/usr/sbin:/sbin", LC_CTYPE: "UTF-8" };
-    const child = spawn(path, args, { env, signal });
-    const output = { stdout: "", stderr: "" };
-    for (const name of ["stdout", "stderr"] as const) {
-      child[name].setEncoding("utf8").on("data", (text: string) => {
-        output[name] += text;
-        if (output[name].length <= LIMITS.messageBytes) return;
-        child[name].destroy();
-        child.kill();
-        reject(new Problem("too-large", `${path} printed more than ${LIMITS.messageBytes} characters`));
-      });
-    }
-    child.on("error", (error) =>
-      reject(signal.aborted ? signal.reason : new Problem("unavailable", `${path} did not start: ${error.message}`)),
-    );
-    child.on("close", (status) => resolve({ ok: status === 0, ...output }));
-    // A tool may exit without reading its input.
-    child.stdin.on("error", () => {}).end(input);
-  });
+export async function runTool(path: string, args: string[], signal: AbortSignal, stdin?: string): Promise<ToolResult> {
+  // `open` hands its environment on to the app, and osascript reads its arguments by the locale.
+  const { HOME, USER, TMPDIR } = process.env;
+  const env = { HOME, USER, TMPDIR, PATH: "/usr/bin:/bin:/usr/sbin:/sbin", LC_CTYPE: "UTF-8" };
+  const { ok, stdout, stderr } = await runProgram(path, args, { env, signal, stdin });
+  return { ok, stdout: stdout.toString(), stderr };
 }
 
 export function systemHost(): MacHost {
   return {
-    run: (tool, args, signal, input) => runProgram(TOOLS[tool], args, signal, input),
+    run: (tool, args, signal, input) => runTool(TOOLS[tool], args, signal, input),
     applications: [
       "/Applications",
       join(homedir(), "Applications"),

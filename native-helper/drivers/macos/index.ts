@@ -59,6 +59,7 @@ export function createMacDriver(home: string, host: MacHost = systemHost()): Des
   };
   return {
     name: "macos",
+    capabilities: {},
     apps: async (call) => mac().apps.list(call),
     locate: async (name, call) => mac().apps.locate(name, call),
     installedNames: async () => mac().apps.installedNames(),

@@ -1,4 +1,5 @@
 /** Installs the app in a disk image. The image is always unmounted, and an installed app goes only once the new one is checked. */
+
 import { constants } from "node:fs";
 import { access, lstat, mkdir, mkdtemp, readdir, rename, rm, rmdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -6,7 +7,7 @@ import { basename, dirname, join } from "node:path";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { type Call, withCall } from "../../call.ts";
-import type { Fact } from "../driver.ts";
+import type { Measurement } from "../measurements.ts";
 import { type MacHost, toolFailed } from "./host.ts";
 import type { Mac } from "./mac.ts";
 
@@ -53,7 +54,7 @@ async function destinationFor(host: MacHost, name: string): Promise<{ path: stri
   throw new Problem("permission", "no Applications folder can be written to", { next: BY_HAND });
 }
 
-async function copyApp(mac: Mac, app: string, replace: boolean, call: Call): Promise<Fact[]> {
+async function copyApp(mac: Mac, app: string, replace: boolean, call: Call): Promise<Measurement[]> {
   const { host } = mac;
   const name = basename(app);
   const { path, taken } = await destinationFor(host, name);
@@ -86,8 +87,7 @@ async function copyApp(mac: Mac, app: string, replace: boolean, call: Call): Pro
     });
     return [
       {
-        kind: "effect",
-        what: "the app is in place, its signature holds and Gatekeeper accepts it",
+        of: "installed-on-desktop",
         detail: `${path}, ${id}, signed by ${signer}`,
       },
     ];
@@ -96,7 +96,7 @@ async function copyApp(mac: Mac, app: string, replace: boolean, call: Call): Pro
   }
 }
 
-export async function installImage(mac: Mac, image: string, replace: boolean, call: Call): Promise<Fact[]> {
+export async function installImage(mac: Mac, image: string, replace: boolean, call: Call): Promise<Measurement[]> {
   const { host } = mac;
   const mounts = await mkdtemp(join(tmpdir(), "deskhand-"));
   try {

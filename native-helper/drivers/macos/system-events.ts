@@ -72,6 +72,7 @@ export function systemEvents(host: MacHost): NonNullable<DesktopDriver["fallback
   };
   const idOf = (facts: Attributes, index: number): string => `s${index}-${digest(textOf(facts.AXTitle))}`;
   return {
+    name: "System Events",
     async windows(app, call) {
       if (app.pid === undefined) return [];
       return (await ask<Described[]>(app, {}, call)).map(
@@ -100,6 +101,7 @@ export function systemEvents(host: MacHost): NonNullable<DesktopDriver["fallback
       const [path, expected] = JSON.parse(node.key);
       return {
         route: "System Events",
+        presses: "target",
         latency: LATENCY_MS,
         // Which toolkit takes the write cannot be told from here.
         echoes: typeof value === "string",

@@ -1,4 +1,5 @@
 /** What is known of each kind of app. Routes are chosen from this table before anything is sent. */
+import { isKnownAs } from "../../known-apps.ts";
 import type { Trait } from "../driver.ts";
 import type { BundleFacts } from "./services/identity.ts";
 
@@ -59,19 +60,13 @@ export function toolkitAt(app: Toolkit, element?: { web: boolean; filePanel: boo
   return element?.web && app === APPKIT ? WEBKIT : app;
 }
 
-/** Those that take keystrokes only. Others are told by the manual-page links that they open. */
-const TERMINALS =
-  /^(com\.apple\.Terminal|com\.googlecode\.iterm2|com\.mitchellh\.ghostty|dev\.warp\.|net\.kovidgoyal\.kitty|(org|io)\.alacritty|com\.github\.wez\.wezterm|co\.zeit\.hyper|org\.tabby)/i;
-/** Built on WebKit, which is part of the system, or on an engine under a name of their own. */
-const BROWSERS =
-  /^(com\.apple\.Safari(TechnologyPreview)?|com\.kagi\.kagimacOS|com\.duckduckgo\.macos\.browser|company\.thebrowser\.(Browser|dia))$/i;
-
 export function traitsOf(id: string, facts: BundleFacts): Trait[] {
   const electron = facts.files.includes("Electron Framework.framework");
   const engine = !electron && toolkitOf(id, facts).sleeps === true;
   const traits: [Trait, boolean][] = [
-    ["terminal", TERMINALS.test(id) || facts.schemes.includes("x-man-page")],
-    ["browser", BROWSERS.test(id) || (engine && facts.schemes.includes("https"))],
+    // A terminal that is not known by name is told by the manual-page links that it opens.
+    ["terminal", isKnownAs(id, "terminal") || facts.schemes.includes("x-man-page")],
+    ["browser", isKnownAs(id, "browser") || (engine && facts.schemes.includes("https"))],
     ["electron", electron],
     // Every descendant of VS Code has this file, whatever it calls itself.
     ["editor", electron && facts.files.includes("product.json")],

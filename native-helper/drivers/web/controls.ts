@@ -1,10 +1,12 @@
 /** Selects, sliders, file inputs and an element's own actions, each made of the input that a person would give. */
+
 import type { Protocol } from "devtools-protocol";
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
-import { plural, quote } from "../../../src/protocol/text.ts";
+import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import type { Delivery } from "../driver.ts";
+import type { Occurrence } from "../measurements.ts";
 import { deliver, dispatch, type Plan } from "./gesture.ts";
 import { KEY_EVENTS, planValue, press, stroke, takeFocus } from "./keyboard.ts";
 import { keyFor } from "./keymap.ts";
@@ -72,11 +74,11 @@ async function planChooser(tab: Tab, node: UiNode, files: string[]): Promise<Pla
       await tab.wait(session.send("Page.setInterceptFileChooserDialog", { enabled: true }), call);
       await plan.send(call, trace);
       const chooser = await call.within(CHOOSER_MS, () => opened).catch(() => undefined);
-      if (!chooser?.backendNodeId) return trace.add({ kind: "fault", what: "the control did not ask for a file" });
+      if (!chooser?.backendNodeId) return trace.add({ of: "file-not-requested" });
       await dispatch(tab, call, () =>
         session.send("DOM.setFileInputFiles", { files, backendNodeId: chooser.backendNodeId }),
       );
-      trace.add({ kind: "effect", what: `the page took ${plural(files.length, "file")}` });
+      trace.add({ of: "files-taken", count: files.length });
     } finally {
       stop();
       session.post("Page.setInterceptFileChooserDialog", { enabled: false });
@@ -108,11 +110,11 @@ export async function giveFiles(tab: Tab, node: UiNode, files: string[], call: C
 }
 
 /** For what script does in the input's place: `method` says whether the element ended up as it should. */
-function byScript(tab: Tab, node: UiNode, method: "reveal" | "focusAsInput", achieved: string): Delivery {
+function byScript(tab: Tab, node: UiNode, method: "reveal" | "focusAsInput", achieved: Occurrence): Delivery {
   const document = tab.documentOf(node.key);
   async function send(call: Call, trace: TabTrace): Promise<void> {
     call.markSent();
-    if (await tab.wait(document.ask(method, node.key), call)) trace.add({ kind: "effect", what: achieved });
+    if (await tab.wait(document.ask(method, node.key), call)) trace.add({ of: achieved });
   }
   return deliver(tab, { route: "script", node, following: { events: [], scrolls: method === "reveal" } }, async () => ({
     document,
@@ -122,11 +124,11 @@ function byScript(tab: Tab, node: UiNode, method: "reveal" | "focusAsInput", ach
 }
 
 export function reveal(tab: Tab, node: UiNode): Delivery {
-  return byScript(tab, node, "reveal", "the target is in view");
+  return byScript(tab, node, "reveal", "target-in-view");
 }
 
 export function act(tab: Tab, node: UiNode, action: string): Delivery {
-  if (action === "focus") return byScript(tab, node, "focusAsInput", "the target has the focus");
+  if (action === "focus") return byScript(tab, node, "focusAsInput", "target-focused");
   if (Object.hasOwn(KEY_ACTIONS, action))
     return press(tab, node, [{ modifiers: [], key: KEY_ACTIONS[action] as string }]);
   if (action === "open") return click(tab, plainClick({ node }, OPENED_BY_TWO_CLICKS.test(node.role) ? 2 : 1));

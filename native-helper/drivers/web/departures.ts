@@ -1,5 +1,5 @@
 /** The ways in which an input leads out of its document: navigation, a new tab, a download, a file panel. */
-import type { Fact } from "../driver.ts";
+import type { Measurement } from "../measurements.ts";
 import { isTab, tabId } from "./browser.ts";
 import type { Session } from "./cdp.ts";
 import { tellable } from "./origins.ts";
@@ -63,7 +63,7 @@ export class Departures {
       const { openerId, targetId } = targetInfo;
       if (!isTab(targetInfo) || !(this.#expectedUntil || this.link) || (openerId && openerId !== this.#tab.targetId))
         return;
-      this.#note({ kind: "effect", what: `a new tab opened, with the id ${tabId(targetId)}` });
+      this.#note({ of: "tab-opened", id: tabId(targetId) });
     });
   }
 
@@ -91,7 +91,7 @@ export class Departures {
         if (!this.#begun.has(targetId) || this.#endsUnseen(targetId)) return;
         navigations.set(targetId, { committed: true, until: performance.now() + LOAD_MS });
         this.arrived = "document";
-        this.#note({ kind: "effect", what: "a frame went to another site" });
+        this.#note({ of: "frame-left-site" });
       }),
       session.on("Page.frameNavigated", ({ frame, type }) => {
         if (this.#begun.has(frame.id) && !navigations.has(frame.id)) this.#begin(frame.id);
@@ -126,11 +126,10 @@ export class Departures {
       session.on("Page.downloadWillBegin", ({ frameId, suggestedFilename }) => {
         if (!this.#expectedUntil && !this.link && !this.steering) return;
         navigations.delete(frameId);
-        this.#note({ kind: "effect", what: "a download began", detail: suggestedFilename });
+        this.#note({ of: "download-began", detail: suggestedFilename });
       }),
       session.on("Page.fileChooserOpened", () => {
-        if (!this.answersChooser)
-          this.#note({ kind: "effect", what: "the page asked for a file, and set takes its path for this control" });
+        if (!this.answersChooser) this.#note({ of: "file-requested" });
       }),
     ];
   }
@@ -152,15 +151,12 @@ export class Departures {
 
   #arrived(url: string, status = 200, unreachable = false): void {
     this.arrived ??= "address";
-    const detail = tellable(url, this.#from());
-    if (status >= 400) this.#note({ kind: "fault", what: `the page came with status ${status}`, detail });
-    else if (unreachable) this.#note({ kind: "fault", what: "the page could not be loaded", detail });
-    else this.#note({ kind: "effect", what: "navigated to", detail });
+    this.#note({ of: "navigation", status, unreachable, detail: tellable(url, this.#from()) });
   }
 
-  #note(fact: Fact): void {
+  #note(measurement: Measurement): void {
     this.#happened = true;
-    this.#host.add(fact);
+    this.#host.add(measurement);
     this.#host.changed();
   }
 }

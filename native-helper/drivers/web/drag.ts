@@ -97,6 +97,6 @@ export function drag(tab: Tab, { from, to, duration }: Extract<Input, { kind: "d
       });
     }
     const approach = (): Promise<void> => mouse(session, start.inTab, { type: "mouseMoved" });
-    return { document: start.document, approach, moved: start.scrolled || goal.scrolled, send };
+    return { document: start.document, approach, moved: start.scrolled || goal.scrolled, control: start.control, send };
   });
 }

@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { App } from "../driver.ts";
-import { knownBrowser, userDataDirectory } from "./known-apps.ts";
+import { knownBrowser, userDataDirectory } from "./chromium-apps.ts";
 import { switchValues } from "./processes.ts";
 
 export interface Endpoint {

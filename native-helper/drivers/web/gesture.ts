@@ -17,6 +17,8 @@ export interface Spot {
   /** For the tab's session. */
   inTab: Point;
   scrolled: boolean;
+  /** The control that a press there goes to, if that is not the target itself. */
+  control?: UiNode;
 }
 
 /** The trace of an input whose handler is waiting for a dialog's answer. */
@@ -41,7 +43,7 @@ export function pointOf({ point, cover }: Aimed): Point {
 /** Carries a point out through the frames around its document. */
 export async function spotAt(document: PageDocument, aimed: Aimed): Promise<Spot> {
   const start = pointOf(aimed);
-  const spot = { document, point: start, inTab: start, scrolled: aimed.scrolled ?? false };
+  const spot = { document, point: start, inTab: start, scrolled: aimed.scrolled ?? false, control: aimed.control };
   for (let owner = document.owner; owner; owner = owner.document.owner) {
     const through = await owner.document.ask("aimThroughFrame", owner.key, spot.inTab);
     // The cover belongs to a page around the frame, whose origin the gate has admitted on the way in.
@@ -81,6 +83,8 @@ export interface Plan {
   document: PageDocument;
   /** Getting ready may have changed the view. */
   moved: boolean;
+  /** The control other than the target that it will press. */
+  control?: UiNode;
   /** Brings the pointer to where the input will go. */
   approach?(): Promise<unknown>;
   send(call: Call, trace: TabTrace): Promise<unknown>;
@@ -127,8 +131,9 @@ export function deliver(
   const trace = new TabTrace(tab, node?.key);
   let planned: Plan;
   let started = false;
-  return {
+  const delivery: Delivery = {
     route,
+    presses: "target",
     latency: 0,
     trace,
     async ready(call) {
@@ -142,6 +147,7 @@ export function deliver(
       );
       started = !!early && !planned.moved && planned.document === document;
       if (!started) trace.stop();
+      delivery.presses = planned.control ?? "target";
       return planned.moved;
     },
     async approach(call) {
@@ -158,4 +164,5 @@ export function deliver(
     },
     release: async () => releaseTrace(tab, trace),
   };
+  return delivery;
 }

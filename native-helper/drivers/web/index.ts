@@ -7,13 +7,14 @@ import { plural } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import type {
   App,
+  Capabilities,
   Capture,
   Delivery,
   DesktopDriver,
   Diagnosis,
   Driver,
-  Fact,
   Input,
+  Opened,
   OpenRequest,
   ReadRequest,
   ScriptRequest,
@@ -24,7 +25,7 @@ import type {
 import type { Browser } from "./browser.ts";
 import { Browsers } from "./browsers.ts";
 import { capture } from "./capture.ts";
-import { isKnownElectron, knownBrowser } from "./known-apps.ts";
+import { isKnownElectron, knownBrowser } from "./chromium-apps.ts";
 import { type Launched, relaunchForDebugging, Throwaway } from "./launch.ts";
 import { observeBrowser, watchBrowser } from "./listeners.ts";
 import { openTab } from "./navigation.ts";
@@ -34,13 +35,19 @@ import { readTab } from "./read.ts";
 import { runScript } from "./script.ts";
 import type { Tab } from "./tab.ts";
 
-type Opened = { app: App; window?: string; faults?: Fact[] } | undefined;
-
 class WebDriver implements Driver {
   readonly name = "web";
+  readonly capabilities: Capabilities = {
+    tracesEffects: true,
+    independentWindows: true,
+    embeddedWindows: true,
+    freeformControls: true,
+    omitsCovered: true,
+  };
   readonly #desktop: Pick<DesktopDriver, "identify">;
   readonly #browsers = new Browsers();
-  readonly #throwaways = new Set<Throwaway>();
+  /** Each with whether it stays after the last agent has gone. */
+  readonly #throwaways = new Map<Throwaway, boolean>();
 
   constructor(desktop: Pick<DesktopDriver, "identify">) {
     this.#desktop = desktop;
@@ -116,9 +123,13 @@ class WebDriver implements Driver {
     return runScript(await this.#tab(window, call), request, call);
   }
 
-  async open(app: App, { url, path, profile }: OpenRequest, call: Call): Promise<Opened> {
+  async open(
+    app: App,
+    { url, path, profile, outlivesClients = false }: OpenRequest,
+    call: Call,
+  ): Promise<Opened | undefined> {
     const address = path ? pathToFileURL(path).href : url;
-    if (profile === "throwaway") return this.#openThrowaway(app, address, call);
+    if (profile === "throwaway") return this.#openThrowaway(app, address, outlivesClients, call);
     const browser = await this.#browsers.of(app, call);
     if (profile === "debug" && !browser)
       return this.#firstWindow(await this.#adopt(await relaunchForDebugging(app, call), call), call);
@@ -160,14 +171,18 @@ class WebDriver implements Driver {
 
   async unused(): Promise<void> {
     for (const { browser } of this.#browsers.connected) for (const tab of browser.attached) tab.rest();
-    const throwaways = [...this.#throwaways];
-    this.#throwaways.clear();
-    await Promise.all(throwaways.map((throwaway) => throwaway.remove()));
+    await this.#removeThrowaways((stays) => !stays);
   }
 
   async dispose(): Promise<void> {
-    await this.unused();
+    await Promise.all([this.unused(), this.#removeThrowaways(() => true)]);
     this.#browsers.close();
+  }
+
+  async #removeThrowaways(which: (stays: boolean) => boolean): Promise<void> {
+    const going = [...this.#throwaways].flatMap(([throwaway, stays]) => (which(stays) ? throwaway : []));
+    for (const throwaway of going) this.#throwaways.delete(throwaway);
+    await Promise.all(going.map((throwaway) => throwaway.remove()));
   }
 
   async #adopt({ pid, endpoint }: Launched, call: Call): Promise<App> {
@@ -178,9 +193,14 @@ class WebDriver implements Driver {
     return app;
   }
 
-  async #openThrowaway(named: App, address: string | undefined, call: Call): Promise<Opened> {
+  async #openThrowaway(
+    named: App,
+    address: string | undefined,
+    stays: boolean,
+    call: Call,
+  ): Promise<Opened | undefined> {
     const throwaway = new Throwaway();
-    this.#throwaways.add(throwaway);
+    this.#throwaways.set(throwaway, stays);
     let app: App;
     try {
       app = await this.#adopt(await throwaway.start(named, call), call);

@@ -1,10 +1,12 @@
 /** Keys and text, as trusted events. */
+
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { Chord } from "../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
-import { plural, quote } from "../../../src/protocol/text.ts";
+import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
-import type { Delivery, Fact, Input } from "../driver.ts";
+import type { Delivery, Input } from "../driver.ts";
+import type { Measurement } from "../measurements.ts";
 import type { PageDocument } from "./document.ts";
 import { deliver, dispatch, findSpot, type Plan, pointOf } from "./gesture.ts";
 import { type Key, keyFor } from "./keymap.ts";
@@ -141,14 +143,10 @@ async function planTyping(tab: Tab, input: Typing): Promise<Plan> {
   };
 }
 
-async function secretFacts(tab: Tab, node: UiNode, { text, mode }: Typing, call: Call): Promise<Fact[]> {
+async function measurePassword(tab: Tab, node: UiNode, { text, mode }: Typing, call: Call): Promise<Measurement[]> {
   const asked = tab.findDocument(node.key)?.ask("compareSecret", node.key, text, mode === "replace");
   const compared = asked && (await tab.wait(asked, call).catch(() => undefined));
-  if (!compared) return [];
-  if (compared.matches) return [{ kind: "effect", what: "the password field holds the text" }];
-  return [
-    { kind: "fault", what: `the password field holds ${plural(compared.length, "character")}, which are not the text` },
-  ];
+  return compared ? [{ of: "password", matches: compared.matches, length: compared.length }] : [];
 }
 
 export function type(tab: Tab, input: Typing): Delivery {
@@ -156,5 +154,5 @@ export function type(tab: Tab, input: Typing): Delivery {
   const delivery = deliver(tab, { node, following: { events: KEY_EVENTS, target: node?.key } }, () =>
     planTyping(tab, input),
   );
-  return node?.password ? { ...delivery, facts: (call) => secretFacts(tab, node, input, call) } : delivery;
+  return node?.password ? { ...delivery, measure: (call) => measurePassword(tab, node, input, call) } : delivery;
 }

@@ -1,5 +1,5 @@
 /** Starts a browser with a throwaway profile, or an Electron app with a debugging port. */
-import { type ChildProcess, spawn } from "node:child_process";
+
 import { once } from "node:events";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
@@ -7,10 +7,11 @@ import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
+import { type StartedProgram, startProgram } from "../../../src/shared/programs.ts";
 import { type Call, withCall } from "../../call.ts";
 import type { App } from "../driver.ts";
+import { isKnownElectron, knownBrowser, looksLikeElectron } from "./chromium-apps.ts";
 import { activePortIn, type Endpoint } from "./endpoints.ts";
-import { isKnownElectron, knownBrowser, looksLikeElectron } from "./known-apps.ts";
 import { executableOf, isAlive, ownerOfPort } from "./processes.ts";
 
 const POLL_MS = 50;
@@ -44,7 +45,7 @@ async function exitOf(pid: number, call: Call): Promise<void> {
 }
 
 /** With `tied`, Chromium gets a pipe whose closing ends it, so that it cannot outlive a helper that is killed. */
-async function start(app: App, switches: string[], tied: boolean): Promise<ChildProcess> {
+async function start(app: App, switches: string[], tied: boolean): Promise<StartedProgram> {
   // Set by an editor for its own children, this would start an Electron app as bare Node.
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
   const mac = process.platform === "darwin";
@@ -52,20 +53,18 @@ async function start(app: App, switches: string[], tied: boolean): Promise<Child
     throw new Problem("no-app", `the program behind ${quote(app.name)} was not found`);
   const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
   const child = mac
-    ? spawn("/usr/bin/open", ["-n", "-g", "-b", app.id, "--args", ...switches], { env, stdio: "ignore" })
-    : spawn(app.signer, [...switches, ...asRoot, ...(tied ? ["--remote-debugging-pipe"] : [])], {
+    ? startProgram("/usr/bin/open", ["-n", "-g", "-b", app.id, "--args", ...switches], { env })
+    : startProgram(app.signer, [...switches, ...asRoot, ...(tied ? ["--remote-debugging-pipe"] : [])], {
         env,
-        detached: true,
         stdio: tied ? ["ignore", "ignore", "ignore", "pipe", "pipe"] : "ignore",
       });
   await once(child, "spawn");
-  child.unref();
   return child;
 }
 
 function listening(
   app: App,
-  child: ChildProcess,
+  child: StartedProgram,
   find: () => Promise<Endpoint | undefined>,
   call: Call,
 ): Promise<Launched> {
@@ -82,7 +81,7 @@ function listening(
 export class Throwaway {
   pid: number | undefined;
   #profile: string | undefined;
-  #child: ChildProcess | undefined;
+  #child: StartedProgram | undefined;
 
   async start(app: App, call: Call): Promise<Launched> {
     if (!knownBrowser(app)) {

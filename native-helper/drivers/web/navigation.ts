@@ -1,8 +1,10 @@
 /** Input that goes to the browser rather than to a page: addresses and history. */
+
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
-import type { Delivery, Fact } from "../driver.ts";
+import type { Delivery } from "../driver.ts";
+import type { Measurement } from "../measurements.ts";
 import { type Browser, tabId } from "./browser.ts";
 import { releaseTrace } from "./gesture.ts";
 import { Blocked, type Tab } from "./tab.ts";
@@ -14,6 +16,7 @@ function steer(tab: Tab, from: string, command: (trace: TabTrace) => Promise<unk
   const trace = new TabTrace(tab);
   return {
     route: "the browser's navigation",
+    presses: "target",
     latency: 0,
     trace,
     async send(call) {
@@ -37,7 +40,7 @@ export function navigate(tab: Tab, from: string, url: string): Delivery {
     throw new Problem("bad-arguments", "a javascript: address is a script", { next: "Use script." });
   return steer(tab, from, async (trace) => {
     const { errorText, isDownload } = await tab.session.send("Page.navigate", { url });
-    if (errorText && !isDownload) trace.add({ kind: "fault", what: "the page could not be loaded", detail: errorText });
+    if (errorText && !isDownload) trace.add({ of: "load-failed", detail: errorText });
   });
 }
 
@@ -55,7 +58,7 @@ export async function openTab(
   url: string,
   call: Call,
   blank?: string,
-): Promise<{ window: string; faults: Fact[] }> {
+): Promise<{ window: string; measurements: Measurement[] }> {
   call.markSent();
   const targetId =
     blank ??
@@ -67,14 +70,14 @@ export async function openTab(
     await delivery.send(call);
     await delivery.trace?.idle(Math.min(LOAD_MS, call.remaining() * 0.8), call);
     if (!blank) tab.session.post("Page.resetNavigationHistory");
-    const faults = delivery.trace?.facts().filter(({ kind }) => kind === "fault") ?? [];
-    const failure = faults.find(({ detail }) => detail?.startsWith("net::") && !detail.includes("HTTP_RESPONSE"));
+    const measurements = delivery.trace?.measurements() ?? [];
+    const failure = measurements.find(({ of, detail }) => of === "load-failed" && !detail?.includes("HTTP_RESPONSE"));
     if (failure)
       throw new Problem(
         "unavailable",
         `the tab opened, but ${quote(url)} could not be loaded: ${quote(failure.detail ?? "")}`,
       );
-    return { window: tabId(targetId), faults };
+    return { window: tabId(targetId), measurements };
   } finally {
     await delivery.release?.(call);
   }

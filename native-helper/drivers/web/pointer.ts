@@ -48,7 +48,7 @@ export function mouse(session: Session, point: Point, event: MouseEvent): Promis
 
 export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Promise<Plan> {
   const { at, button, count, hold } = input;
-  const { document, point, scrolled } = await findSpot(tab, at);
+  const { document, point, scrolled, control } = await findSpot(tab, at);
   const modifiers = modifierBits(input.modifiers);
   const event = (type: MouseEvent["type"], clickCount: number): Promise<void> => {
     const buttons = type === "mousePressed" ? BUTTON_BITS[button] : 0;
@@ -64,6 +64,7 @@ export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Pro
   return {
     document,
     moved: scrolled,
+    control,
     approach: () => event("mouseMoved", 0),
     async send(call) {
       for (let click = 1; click <= count; click++) {

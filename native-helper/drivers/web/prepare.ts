@@ -21,10 +21,11 @@ function answerDialog(tab: Tab, dialog: Dialog, input: Input): Delivery {
       call.markSent();
       dialog.answer = meaning.answer;
     };
-    return { route: "the dialog", latency: 0, send };
+    return { route: "the dialog", presses: "target", latency: 0, send };
   }
   const delivery: Delivery = {
     route: "the dialog",
+    presses: "target",
     latency: 0,
     trace: new TabTrace(tab),
     async send(call) {
@@ -38,7 +39,7 @@ function answerDialog(tab: Tab, dialog: Dialog, input: Input): Delivery {
         tab.session.send("Page.handleJavaScriptDialog", { accept: meaning.accept, promptText: dialog.answer }),
       );
       if (tab.dialog === dialog) tab.dialog = undefined;
-      trace.add({ kind: "effect", what: `the dialog was ${meaning.accept ? "accepted" : "dismissed"}` });
+      trace.add({ of: "dialog-answered", accepted: meaning.accept });
     },
   };
   return delivery;

@@ -1,16 +1,16 @@
 /** What the system, rather than the browser, says of a process and of who listens on a port. */
-import { execFile } from "node:child_process";
+
 import { readdir, readFile, readlink } from "node:fs/promises";
-import { promisify } from "node:util";
+import { runProgram } from "../../../src/shared/programs.ts";
 
 const LISTENING = "0A";
 /** 127.0.0.1, and the addresses that take in every other, as /proc/net writes them. */
 const REACHED_BY_LOOPBACK = /^(0100007F|0+)$/;
 
-/** These tools exit with an error when they find nothing. */
+/** What a tool printed. One that cannot be run has found nothing. */
 async function output(command: string, args: string[]): Promise<string> {
-  return promisify(execFile)(command, args, { timeout: 5000 }).then(
-    ({ stdout }) => stdout,
+  return runProgram(command, args, { signal: AbortSignal.timeout(5000) }).then(
+    ({ stdout }) => stdout.toString(),
     () => "",
   );
 }

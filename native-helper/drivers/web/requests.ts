@@ -1,5 +1,5 @@
 /** The requests that an input's own code makes. */
-import type { Fact } from "../driver.ts";
+import type { Measurement, RequestPurpose } from "../measurements.ts";
 import type { Session } from "./cdp.ts";
 import { originOf, sameSite } from "./origins.ts";
 import type { Answer } from "./page/settle.ts";
@@ -10,14 +10,17 @@ const TELEMETRY =
 
 interface Request {
   label: string;
-  /** A read proves nothing by succeeding, and a script or a report proves nothing either way. */
-  kind: "write" | "read" | "script" | "report";
+  purpose: RequestPurpose;
 }
 
 export interface RequestHost {
   isCaused(session: Session): boolean;
-  add(fact: Fact): void;
+  add(measurement: Measurement): void;
   changed(): void;
+}
+
+export function hasFailed({ status }: { status?: number }): boolean {
+  return status === undefined || status >= 400;
 }
 
 export class Requests {
@@ -32,7 +35,7 @@ export class Requests {
 
   get running(): string[] {
     return [...this.#open.values()]
-      .filter(({ kind }) => kind !== "report")
+      .filter(({ purpose }) => purpose !== "report")
       .map(() => "a request that has no answer yet");
   }
 
@@ -44,34 +47,34 @@ export class Requests {
         // The query is left out, since it so often carries a token.
         const { origin, hostname, pathname } = new URL(request.url);
         const address = origin === originOf(pageUrl()) ? pathname : origin + pathname;
-        const proves = !/^(GET|HEAD)$/.test(request.method) && !this.nextIsPageWide && !TELEMETRY.test(address);
+        const writes = !/^(GET|HEAD)$/.test(request.method) && !this.nextIsPageWide && !TELEMETRY.test(address);
         // jQuery, Svelte and older React hear every click at the document too, and an app's API has a host of its own.
         const suspect = sameSite(request.url, pageUrl())
           ? TELEMETRY.test(hostname)
           : TELEMETRY.test(address) || this.nextIsPageWide;
         const report = address !== pathname && suspect;
-        const kind = type === "Script" ? "script" : report ? "report" : proves ? "write" : "read";
+        const purpose = type === "Script" ? "script" : report ? "report" : writes ? "write" : "read";
         this.nextIsPageWide = false;
-        this.#open.set(requestId, { label: `${request.method} ${address}`, kind });
+        this.#open.set(requestId, { label: `${request.method} ${address}`, purpose });
       }),
       session.on("Network.responseReceived", ({ requestId, response }) => {
-        this.#end(requestId, `was answered with status ${response.status}`, response.status < 400);
+        this.#end(requestId, { status: response.status });
       }),
       session.on("Network.loadingFailed", ({ requestId, errorText, canceled }) => {
         if (canceled) this.#open.delete(requestId);
-        this.#end(requestId, `failed with ${/^net::\w+$/.test(errorText) ? errorText : "an error"}`, false);
+        this.#end(requestId, { error: /^net::\w+$/.test(errorText) ? errorText : undefined });
       }),
     ];
   }
 
-  #end(id: string, outcome: string, succeeded: boolean): void {
+  #end(id: string, outcome: { status?: number; error?: string }): void {
     const request = this.#open.get(id);
     this.#open.delete(id);
-    if (request && request.kind !== "report") this.answers.push({ at: Date.now(), script: request.kind === "script" });
-    if (request && (!succeeded || request.kind === "write" || request.kind === "read")) {
-      const counts = succeeded ? request.kind === "write" : request.kind === "write" || request.kind === "read";
-      const kind = !counts ? "note" : succeeded ? "effect" : "fault";
-      this.#host.add({ kind, what: `the handler's request ${outcome}`, detail: request.label });
+    if (request) {
+      const { purpose, label } = request;
+      if (purpose !== "report") this.answers.push({ at: Date.now(), script: purpose === "script" });
+      const routine = (purpose === "script" || purpose === "report") && !hasFailed(outcome);
+      if (!routine) this.#host.add({ of: "request", purpose, ...outcome, detail: label });
     }
     this.#host.changed();
   }

@@ -1,9 +1,12 @@
 /** Follows one input through every document of a tab. */
+
 import { randomBytes } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../../src/protocol/errors.ts";
 import type { Call } from "../../call.ts";
-import type { Fact, Trace } from "../driver.ts";
+import type { Trace } from "../driver.ts";
+import type { Measurement } from "../measurements.ts";
 import type { Session } from "./cdp.ts";
 import { Departures } from "./departures.ts";
 import { documentIdOf, type PageDocument } from "./document.ts";
@@ -12,16 +15,28 @@ import type { FollowRequest } from "./page/follow.ts";
 import type { Report } from "./page/report.ts";
 import type { Settled } from "./page/settle.ts";
 import { nextRead } from "./read.ts";
-import { type RequestHost, Requests } from "./requests.ts";
+import { hasFailed, type RequestHost, Requests } from "./requests.ts";
 import { Blocked, type Tab } from "./tab.ts";
 
 /** The page's word that its handler is running and the browser's word of the dialog come by different ways. */
 const DIALOG_MS = 150;
 /** How long a page that has loaded empty is given to build itself. */
 const CONTENT_MS = 2000;
-const MOST_FACTS = 12;
+/** Of one sort, such as failed requests. */
+const MOST_MEASUREMENTS = 12;
 
 export type Following = Omit<FollowRequest, "id" | "lease">;
+
+/** Whether the page has answered the input with this, so that there is no need to wait for a less certain answer. */
+function isOutcome(measurement: Measurement): boolean {
+  if (measurement.of === "dialog-opened") return measurement.caused;
+  if (measurement.of !== "request") return true;
+  return measurement.purpose === "write" || (measurement.purpose === "read" && hasFailed(measurement));
+}
+
+function sortOf(measurement: Measurement): string {
+  return measurement.of === "request" ? `${measurement.purpose} ${hasFailed(measurement)}` : measurement.of;
+}
 
 export class TabTrace implements Trace {
   readonly departures: Departures;
@@ -33,7 +48,7 @@ export class TabTrace implements Trace {
   readonly #requests: Requests;
   readonly #running = new Set<PageDocument>();
   readonly #stops: (() => void)[] = [];
-  #facts: Fact[] = [];
+  #measurements: Measurement[] = [];
   #settled: Settled[] = [];
   #documents: PageDocument[] = [];
   #url = "";
@@ -46,7 +61,7 @@ export class TabTrace implements Trace {
     this.#tab = tab;
     const host: RequestHost = {
       isCaused: (session) => [...this.#running].some((document) => document.session === session && !document.gone),
-      add: (fact) => this.add(fact),
+      add: (measurement) => this.add(measurement),
       changed: () => this.#changed(),
     };
     this.#requests = new Requests(host);
@@ -91,14 +106,14 @@ export class TabTrace implements Trace {
 
   /** Takes up a trace that a dialog interrupted, for what the handler does with the answer. */
   resume(call: Call): void {
-    this.#facts = [];
+    this.#measurements = [];
     for (const document of this.#documents) document.tell("resume", call.remaining());
   }
 
-  add(fact: Fact): void {
-    const known = this.#facts.some(({ what, detail }) => what === fact.what && detail === fact.detail);
-    const room = this.#facts.filter(({ kind }) => kind === fact.kind).length < MOST_FACTS;
-    if (!known && room) this.#facts.push(fact);
+  add(measurement: Measurement): void {
+    const alike = this.#measurements.filter((other) => sortOf(other) === sortOf(measurement));
+    const known = alike.some((other) => isDeepStrictEqual(other, measurement));
+    if (!known && alike.length < MOST_MEASUREMENTS) this.#measurements.push(measurement);
   }
 
   async idle(patience: number, call: Call): Promise<string[]> {
@@ -107,7 +122,7 @@ export class TabTrace implements Trace {
       do await this.#settle(deadline, call);
       while (await this.#waitForBrowser(deadline, call));
       if (this.departures.arrived === "document") await this.#awaitContent(deadline, call);
-      const certain = this.#settled.some(({ certain }) => certain) || this.facts().some(({ kind }) => kind !== "note");
+      const certain = this.#settled.some(({ certain }) => certain) || this.measurements().some(isOutcome);
       const doubt = Math.max(0, ...this.#settled.map((each) => each.doubt));
       if (!certain && doubt > 0 && call.remaining() > 2 * doubt) {
         await this.#tab.wait(call.sleep(doubt), call);
@@ -141,15 +156,12 @@ export class TabTrace implements Trace {
     return new Set((await this.#tab.wait(Promise.all(explained), call)).flat());
   }
 
-  facts(): Fact[] {
+  measurements(): Measurement[] {
     const { dialog, session } = this.#tab;
-    const facts = [...this.#facts, ...this.#settled.flatMap(({ facts }) => facts)];
-    if (dialog)
-      facts.push({ kind: this.#causedDialog() ? "effect" : "note", what: `a JavaScript ${dialog.type} dialog opened` });
-    if (this.#mustReach && !this.astray && !dialog && !session.closed && !facts.some(({ kind }) => kind === "effect")) {
-      facts.push({ kind: "fault", what: "the input never reached the page" });
-    }
-    return facts;
+    const all = [...this.#measurements, ...this.#settled.flatMap(({ measurements }) => measurements)];
+    if (dialog) all.push({ of: "dialog-opened", type: dialog.type, caused: this.#causedDialog() });
+    if (this.#mustReach && !this.astray && !dialog && !session.closed) all.push({ of: "input-not-seen" });
+    return all;
   }
 
   /** Does not wait for the page, which may be busy: it carries this out before anything that is asked of it later. */
@@ -171,15 +183,15 @@ export class TabTrace implements Trace {
     if (report.link) this.departures.link = report.link;
     if (report.traverses) this.departures.steering = true;
     if (report.traverses || report.leaves) this.departures.expect();
-    if (report.fact) this.add(this.#censored(report.fact, from));
+    if (report.measurement) this.add(this.#censored(report.measurement, from));
     this.#changed();
   }
 
   /** Only a target shows that the gate has admitted a frame. Keys without one may go to any frame that has the focus. */
-  #censored(fact: Fact, from: PageDocument): Fact {
+  #censored(measurement: Measurement, from: PageDocument): Measurement {
     return sameOrigin(from.url, this.#target ? this.#url : (this.#tab.lastRead?.root.url ?? ""))
-      ? fact
-      : { kind: fact.kind, what: `${fact.what} in a frame of another site` };
+      ? measurement
+      : { ...measurement, detail: undefined, inOtherSite: true };
   }
 
   async #settle(deadline: number, call: Call): Promise<void> {
@@ -189,7 +201,14 @@ export class TabTrace implements Trace {
       const next = this.#documents.length === 1 && !document.owner ? nextRead(this.#target) : undefined;
       const settled = await document.ask("settle", patience, answers, next).catch(() => undefined);
       document.ahead = next && settled?.ahead && { ...settled.ahead, request: next, at: performance.now() };
-      return settled ? [{ ...settled, facts: settled.facts.map((fact) => this.#censored(fact, document)) }] : [];
+      return settled
+        ? [
+            {
+              ...settled,
+              measurements: settled.measurements.map((measurement) => this.#censored(measurement, document)),
+            },
+          ]
+        : [];
     };
     const [target, ...others] = this.#documents;
     // The other documents are asked afterwards, so that what the first one told them has arrived.
@@ -203,7 +222,7 @@ export class TabTrace implements Trace {
       );
     } catch (error) {
       if (!hasCode(error, "timeout") || call.signal.aborted) throw error;
-      this.#settled = [{ running: ["the page, which is not answering"], facts: [], certain: false, doubt: 0 }];
+      this.#settled = [{ running: ["the page, which is not answering"], measurements: [], certain: false, doubt: 0 }];
     }
   }
 

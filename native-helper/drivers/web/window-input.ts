@@ -39,7 +39,7 @@ function tabTrace(browser: Browser, window: Window, action: "raise" | "close"): 
     },
     explain: async (keys) =>
       new Set(keys.filter((key) => browser.attached.some(({ dialog }) => dialog?.key === documentIdOf(key)))),
-    facts: () => [],
+    measurements: () => [],
   };
 }
 
@@ -77,6 +77,7 @@ export function windowInput(
   const followed = input.kind === "window" && (input.action === "raise" || input.action === "close") && input.action;
   return {
     route: "the browser",
+    presses: "target",
     latency: 1000,
     trace: followed ? tabTrace(browser, window, followed) : undefined,
     send: (call) => call.race(command(call)).then(() => browser.forgetListing()),

@@ -1,16 +1,18 @@
 /** What happened after a reply, told with the session's next result. */
 
+import type { Verdict } from "../../../src/protocol/result.ts";
 import type { Session } from "../../session.ts";
-import type { AdmittedWindow } from "../apps/admission.ts";
+import { type AdmittedWindow, isEmbedded, queueOf } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
-import { natureOf, queueOf } from "../nature.ts";
+import { LATE_READ_MS } from "../timing.ts";
+import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { changeLines, diffSnapshots } from "../tree/diff.ts";
-import { type AppSnapshot, readApp } from "../tree/read.ts";
+import { readApp } from "../tree/read.ts";
+import type { ActionEvidence, SentInput } from "./evidence.ts";
 import { isClockTick, isOpening } from "./noise/changes.ts";
 import type { Postcondition } from "./postconditions.ts";
 
 const LINES = 8;
-const READ_MS = 500;
 
 interface Pending {
   admitted: AdmittedWindow;
@@ -26,7 +28,22 @@ const pendings = new WeakMap<Session, Pending>();
 /** What an action elsewhere has taken the place of before it was looked at again. */
 const displaced = new WeakMap<Session, Pending>();
 
-export function watchForLateEffects(pending: Pending, { session }: CallContext): void {
+export function watchForLateEffects(
+  summary: string,
+  verdict: Verdict,
+  sent: SentInput,
+  evidence: ActionEvidence,
+  { session }: CallContext,
+): void {
+  const { snapshot, reached, running } = evidence;
+  const postcondition = reached ? sent.postcondition : undefined;
+  const pending = {
+    admitted: sent.admitted,
+    snapshot,
+    summary,
+    postcondition,
+    open: verdict.status !== "verified" || running.length > 0,
+  };
   const earlier = pendings.get(session);
   if (earlier && !displaced.has(session)) displaced.set(session, earlier);
   pendings.set(session, pending);
@@ -38,12 +55,11 @@ function report(
   context: CallContext,
 ): void {
   const monitor = context.monitors.peek(admitted.handle);
-  const knowsNoise = monitor?.live && !natureOf(admitted.handle.window).traced;
+  const knowsNoise = monitor?.live && !admitted.handle.driver.capabilities.tracesEffects;
   if (postcondition?.holds(snapshot) === false)
-    context.record.notes.push(`later: after it was ${summary}, ${postcondition.instead(snapshot)}`);
+    context.note(`later: after it was ${summary}, ${postcondition.instead(snapshot)}`);
   const late = diffSnapshots(earlier, snapshot).filter((change) => {
-    if (change.kind === "removed" && change.tree.window.kind === "tab" && change.node === change.tree.root)
-      return false;
+    if (change.kind === "removed" && isEmbedded(change.tree) && change.node === change.tree.root) return false;
     // An empty cell is read only while it is sought or selected.
     if (change.kind !== "changed" && change.node.sheetCell && !change.node.value) return false;
     if (isClockTick(change) || monitor?.isSelfUpdating(change)) return false;
@@ -51,17 +67,16 @@ function report(
     return open || knowsNoise || isOpening(change) || (change.kind === "added" && change.node.role === "alert");
   });
   const lines = changeLines(late, context.refs);
-  context.record.notes.push(...lines.slice(0, LINES).map((line) => `later: ${line}`));
-  if (lines.length > LINES) context.record.notes.push("later: more changed");
+  for (const line of lines.slice(0, LINES)) context.note(`later: ${line}`);
+  if (lines.length > LINES) context.note("later: more changed");
 }
 
 /** Reports from a scene that the call has read anyway, if it covers the window of the session's last action. */
 export function reportLateEffects(snapshot: AppSnapshot, context: CallContext): void {
   const pending = pendings.get(context.session);
   if (!pending) return;
-  const { window: own } = pending.admitted.handle;
-  const lane = queueOf(own.app, own);
-  if (!snapshot.trees.some(({ window }) => queueOf(window.app, window) === lane)) return;
+  const { app, handle } = pending.admitted;
+  if (!snapshot.trees.some((tree) => queueOf(tree.window.app, tree) === queueOf(app, handle))) return;
   pendings.delete(context.session);
   report(pending, snapshot, context);
 }
@@ -69,19 +84,19 @@ export function reportLateEffects(snapshot: AppSnapshot, context: CallContext): 
 async function lookBack(pending: Pending, context: CallContext): Promise<boolean> {
   const { admitted, snapshot } = pending;
   const monitor = context.monitors.peek(admitted.handle);
-  const lastChangeAt = natureOf(admitted.handle.window).traced
+  const changed = admitted.handle.driver.capabilities.tracesEffects
     ? pending.open
     : monitor?.live && monitor.lastChangeAt > snapshot.at;
-  if (!lastChangeAt) return false;
+  if (!changed) return false;
   try {
     // The user may have taken the app away since.
-    if (context.gate.level(context.session, admitted.app) !== "allowed") return true;
-    const now = await context.call.within(READ_MS, (call) =>
+    if (context.access.appLevel(admitted.app) !== "allowed") return true;
+    const now = await context.call.within(LATE_READ_MS, (call) =>
       readApp(admitted, { after: snapshot }, { ...context, call }),
     );
     report(pending, now, context);
   } catch {
-    context.record.notes.push("later: the app of the last action changed, and could not be read");
+    context.note("later: the app of the last action changed, and could not be read");
   }
   return true;
 }

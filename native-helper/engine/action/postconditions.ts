@@ -1,5 +1,5 @@
 import type { UiNode } from "../../../src/protocol/node.ts";
-import { type AppSnapshot, findByKey } from "../tree/read.ts";
+import { type AppSnapshot, findByKey } from "../tree/app-snapshot.ts";
 
 /** A state that an action is meant to bring about and that can be read back. */
 export interface Postcondition {
@@ -14,9 +14,6 @@ export interface Postcondition {
   /** The app may take its time, as in quitting. Only a question of its own shows that it has not obeyed. */
   slow?: boolean;
 }
-
-/** A toggle may flip back once the app has had its say. */
-export const TOGGLE_HOLD_MS = 250;
 
 /** A goal for one element's own state. */
 export function statePostcondition(

@@ -1,14 +1,11 @@
-/** Healing, step 5: the desktop's slower way to an app whose accessibility is broken. */
+/** The desktop's slower way to an app whose accessibility is broken, as a driver of its own. */
+
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import type { Call } from "../../call.ts";
 import type { App, DesktopDriver, Driver } from "../../drivers/driver.ts";
-import type { WindowHandle } from "./registry.ts";
+import type { WindowHandle } from "./windows.ts";
 
 const drivers = new WeakMap<DesktopDriver, Driver>();
-
-export function isDetour({ name }: Driver): boolean {
-  return name === "detour";
-}
 
 export function isBroken(error: unknown): boolean {
   return hasCode(error, "unavailable");
@@ -19,12 +16,13 @@ export async function fallbackWindows(app: App, desktop: DesktopDriver, call: Ca
   const { fallback } = desktop;
   if (!fallback || app.traits.includes("device")) return [];
   const driver: Driver = drivers.get(desktop) ?? {
-    name: "detour",
+    name: fallback.name,
+    capabilities: { fallback: true },
     windows: (...args) => fallback.windows(...args),
     read: (...args) => fallback.read(...args),
     prepare: (...args) => fallback.prepare(...args),
     capture: () =>
-      Promise.reject(new Problem("unsupported", "a window reached through System Events cannot be captured")),
+      Promise.reject(new Problem("unsupported", `a window reached through ${fallback.name} cannot be captured`)),
     apps: async () => [],
     locate: async () => undefined,
     open: async () => undefined,

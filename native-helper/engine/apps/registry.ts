@@ -1,22 +1,12 @@
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
-import { fold, plural, quote } from "../../../src/protocol/text.ts";
+import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
-import type { App, DesktopDriver, Driver, Window } from "../../drivers/driver.ts";
+import type { App, DesktopDriver, Driver } from "../../drivers/driver.ts";
 import { answersTo } from "../../gate/app-kinds.ts";
 import { fallbackWindows, isBroken } from "./fallback.ts";
-
-/** A window with the driver that serves it. */
-export interface WindowHandle {
-  window: Window;
-  driver: Driver;
-}
+import { instanceOf, type WindowHandle } from "./windows.ts";
 
 const ADDRESS = /^(?:cdp|android|ios):/i;
-
-/** Names one running copy of an app. */
-export function instanceOf(app: App): string {
-  return `${app.id}#${app.pid ?? ""}`;
-}
 
 /** Knows which apps and windows there are, across all drivers. */
 export class AppRegistry {
@@ -109,43 +99,4 @@ export class AppRegistry {
     if (fallback.length === 0) throw failure.reason;
     return fallback;
   }
-}
-
-/** The modal window that keeps input from this one, if any. */
-export function blockerOf(window: Window, handles: WindowHandle[]): WindowHandle | undefined {
-  const owners = new Set<string>();
-  for (let id = window.owner; id && !owners.has(id); id = handles.find((each) => each.window.id === id)?.window.owner) {
-    owners.add(id);
-  }
-  return handles.find(({ window: other }) => {
-    if (!other.modal || other.id === window.id || owners.has(other.id) || window.kind === "popup") return false;
-    if (window.kind === "tab") return true;
-    return other.owner === undefined ? !window.modal : other.owner === window.id;
-  });
-}
-
-/** Where a person would work now: a modal dialog, else the front tab, else the front window. */
-export function frontOf(handles: WindowHandle[]): WindowHandle | undefined {
-  const usable = handles.filter(({ window }) => window.kind !== "popup" && !blockerOf(window, handles));
-  const tabs = usable.filter(({ window }) => window.kind === "tab");
-  return (
-    usable.find(({ window }) => window.modal) ??
-    tabs.find(({ window }) => window.active) ??
-    tabs[0] ??
-    usable.find(({ window }) => !window.minimized) ??
-    usable[0] ??
-    handles[0]
-  );
-}
-
-/** The windows that an id or a title means: by id, by whole title or address, and last by a part of the title. */
-export function windowsNamed(handles: WindowHandle[], name: string): WindowHandle[] {
-  const tests: ((window: Window) => boolean)[] = [
-    ({ id }) => id === name,
-    ({ title, url, kind }) => title === name || (kind === "tab" && url === name),
-    ({ title }) => fold(title) === fold(name),
-    ({ title, kind }) => kind === "tab" && fold(title).includes(fold(name)),
-    ({ title }) => fold(title).includes(fold(name)),
-  ];
-  return tests.map((test) => handles.filter(({ window }) => test(window))).find((found) => found.length > 0) ?? [];
 }

@@ -1,24 +1,28 @@
+/** What `check` and `expect` assert, and whether it holds. */
+
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
+import { SELECTABLE } from "../../../src/protocol/roles.ts";
 import { parseTarget } from "../../../src/protocol/target.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Condition } from "../../../src/protocol/verbs.ts";
-import type { ChangeMonitor } from "../action/noise/monitor.ts";
-import type { AdmittedWindow } from "../apps/admission.ts";
+import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { drawnParts } from "../pixels/ocr/drawn.ts";
+import {
+  ASSERTION_QUIET_LIMIT_MS,
+  ASSERTION_QUIET_MS,
+  ASSERTION_REDRAW_MS,
+  ASSERTION_REREAD_MS,
+  ASSERTION_RESERVE_MS,
+  EXPECT_MS,
+} from "../timing.ts";
+import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { nodeLine, valueText } from "../tree/lines.ts";
-import type { AppSnapshot } from "../tree/read.ts";
 import { isControl } from "./match.ts";
-import { search } from "./search.ts";
+import { type SearchOptions, search } from "./search.ts";
 import { unsearched } from "./unsearched.ts";
 
-/** Some changes are never signalled, so a wait reads again at least this often. */
-const REREAD_MS = 500;
-/** No change of pixels is signalled. */
-const REDRAW_MS = 100;
-const EXPECT_MS = 5_000;
-const LAST_READ_MS = 500;
 const NAMED = 3;
 const TRUE = /^(?:true|on|yes|checked|1)$/i;
 const FALSE = /^(?:false|off|no|unchecked|0)$/i;
@@ -60,11 +64,7 @@ function textOf(node: UiNode): string {
 function hasValue(node: UiNode, value: string | number | boolean): boolean {
   const flag = asBoolean(value);
   if (node.checked !== undefined) return flag === undefined ? node.checked === value : node.checked === flag;
-  if (
-    flag !== undefined &&
-    node.value === undefined &&
-    ["tab", "option", "row", "treeitem", "listitem"].includes(node.role)
-  ) {
+  if (flag !== undefined && node.value === undefined && SELECTABLE.has(node.role)) {
     return Boolean(node.selected) === flag;
   }
   if (node.range && asNumber(value) !== undefined) return asNumber(node.value) === asNumber(value);
@@ -98,7 +98,7 @@ export function describeAssertion({ target, absent, value, count }: Assertion): 
 export async function evaluate(
   admitted: AdmittedWindow,
   assertion: Assertion,
-  after: AppSnapshot | undefined,
+  options: Pick<SearchOptions, "after" | "exhaustive">,
   context: CallContext,
 ): Promise<AssertionResult> {
   const { absent, value, count } = assertion;
@@ -106,15 +106,18 @@ export async function evaluate(
     value === undefined ? undefined : (node: UiNode): boolean => node.value !== undefined || isControl(node);
   const seek = count === undefined ? undefined : { thorough: true };
   const target = parseTarget(assertion.target);
-  const { snapshot, matches } = await search(admitted, target, { after, prefer, seek, fresh: true }, context);
+  const { snapshot, matches } = await search(admitted, target, { ...options, prefer, seek, fresh: true }, context);
   if (value !== undefined && matches.some(({ node }) => node.password)) {
     throw new Problem("denied", "a password field is never read", { next: "Check what follows from it instead." });
   }
   const own = snapshot.handles.find(({ window }) => window.id === admitted.handle.window.id);
   if (own && !snapshot.trees.some(({ window }) => window.id === own.window.id)) {
     // The window has gone on to a page that may not be read. Nothing can be said of it unless the user agrees.
-    await context.gate.admit(context.session, admitted.app, own.window, "check what it shows", context.call);
-    return evaluate(admitted, assertion, snapshot, context);
+    await context.approve(
+      { kind: "access", app: admitted.app, shown: own.window, action: "check what it shows" },
+      context.call,
+    );
+    return evaluate(admitted, assertion, { ...options, after: snapshot }, context);
   }
   const fitting = matches.filter(({ node }) => value === undefined || hasValue(node, value));
   const holds = absent ? fitting.length === 0 : count === undefined ? fitting.length > 0 : fitting.length === count;
@@ -133,22 +136,37 @@ export async function evaluate(
 }
 
 /** Evaluates until the assertion holds or `until` has passed, which by default is when an `expect` gives up. */
-export async function awaitAssertion(
+export function awaitAssertion(
   admitted: AdmittedWindow,
   assertion: Assertion,
-  wait: { until?: number; monitor: ChangeMonitor; after?: AppSnapshot },
+  wait: Pick<SearchOptions, "after" | "exhaustive"> & { until?: number },
   context: CallContext,
 ): Promise<AssertionResult> {
-  const patience = Math.min(assertion.timeout ?? EXPECT_MS, context.call.remaining() - LAST_READ_MS);
-  const { until = performance.now() + patience, monitor } = wait;
-  for (let after = wait.after; ; ) {
-    const result = await evaluate(admitted, assertion, after, context);
-    const now = performance.now();
-    if (result.holds || now >= until) return result;
-    after = wait.after ?? result.snapshot;
-    context.call.step("waiting for the condition");
-    const drawn = result.snapshot.trees.some((tree) => drawnParts(tree).length > 0);
-    await monitor.next(result.snapshot.at, Math.min(until, now + (drawn ? REDRAW_MS : REREAD_MS)), context.call, true);
-    await monitor.quiet(5, 30, context.call);
-  }
+  const patience = Math.min(assertion.timeout ?? EXPECT_MS, context.call.remaining() - ASSERTION_RESERVE_MS);
+  const { until = performance.now() + patience, exhaustive } = wait;
+  return context.monitors.during(admitted.handle, context.call, async (monitor) => {
+    for (let after = wait.after; ; ) {
+      const result = await evaluate(admitted, assertion, { after, exhaustive }, context);
+      const now = performance.now();
+      if (result.holds || now >= until) return result;
+      after = wait.after ?? result.snapshot;
+      context.call.step("waiting for the condition");
+      const drawn = result.snapshot.trees.some((tree) => drawnParts(tree).length > 0);
+      await monitor.next(
+        result.snapshot.at,
+        Math.min(until, now + (drawn ? ASSERTION_REDRAW_MS : ASSERTION_REREAD_MS)),
+        context.call,
+        true,
+      );
+      await monitor.quiet(ASSERTION_QUIET_MS, ASSERTION_QUIET_LIMIT_MS, context.call);
+    }
+  });
+}
+
+export function assertionOf({ expect, target }: { expect?: Condition; target?: string }): Assertion | undefined {
+  if (!expect) return undefined;
+  const assertion = { ...expect, target: expect.target ?? target ?? "" };
+  if (!assertion.target) throw new Problem("bad-arguments", "expect has no target", { next: "Say what to look for." });
+  validateAssertion(assertion);
+  return assertion;
 }

@@ -1,11 +1,10 @@
 import type { Target } from "../../../src/protocol/target.ts";
-import type { AdmittedWindow } from "../apps/admission.ts";
-import { instanceOf } from "../apps/registry.ts";
+import { type AdmittedWindow, instanceOf } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
-import { note } from "../pixels/ocr/nodes.ts";
 import { parseKey } from "../pixels/ocr/text.ts";
+import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { label } from "../tree/lines.ts";
-import { type AppSnapshot, readApp } from "../tree/read.ts";
+import { readApp } from "../tree/read.ts";
 import { rebuiltIn } from "./recover/rebuilt.ts";
 import { type SearchOptions, type SearchResult, search } from "./search.ts";
 
@@ -58,7 +57,7 @@ export class Locator {
         ? { snapshot, matches: [{ node, tree }] }
         : await search(this.admitted, { kind: "path", steps: [{ ref }, ...inner] }, options, context);
     const how = node.fromPixels ? "has moved" : "was rebuilt";
-    if (look.matches.length > 0) note(`healed: ${entry.ref} ${how}, and is now ${label(node)} ${ref}`, context);
+    if (look.matches.length > 0) context.note(`healed: ${entry.ref} ${how}, and is now ${label(node)} ${ref}`);
     return look;
   }
 }

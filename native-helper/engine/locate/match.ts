@@ -1,55 +1,23 @@
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { CONTROLS, FOUND_BY_CONTENT, MENU_PARTS, ROLE_KIN, ROWS } from "../../../src/protocol/roles.ts";
 import type { Target, TargetStep } from "../../../src/protocol/target.ts";
 import { fold } from "../../../src/protocol/text.ts";
 import type { Seek } from "../../drivers/driver.ts";
-import { instanceOf } from "../apps/registry.ts";
+import { instanceOf } from "../apps/windows.ts";
 import type { Refs } from "../tree/refs.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 
 /** Which of several elements with one name the verb is about: the field, say, and not its label. */
 export type Preference = (node: UiNode) => boolean;
-
-// biome-ignore format: a table
-const CONTROLS = new Set([
-  "button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "option",
-  "textbox", "searchbox", "combobox", "spinbutton", "slider", "treeitem", "listbox", "terminal",
-]);
-const NAMED_BY_CONTENT = new Set([
-  "row",
-  "listitem",
-  "treeitem",
-  "cell",
-  "gridcell",
-  "article",
-  "status",
-  "alert",
-  "tooltip",
-]);
-const MENU_PARTS = new Set(["menu", "menuitem", "menuitemcheckbox", "menuitemradio"]);
 /** As in "Replace all (F10)", "Run (Shift+Enter)" and a page's menu item "Save Ctrl+S". */
 const SHORTCUT = / \(?(?:(?:(?:Ctrl|Cmd|Alt|Shift)\+|[⌘⌥⇧⌃] ?)+\S+|F\d\d?)\)?$/;
-
-/** Roles that an agent cannot be expected to tell apart. */
-const ROLE_KIN: Record<string, string[]> = {
-  dialog: ["alertdialog"],
-  textbox: ["searchbox"],
-  menuitem: ["menuitemcheckbox", "menuitemradio"],
-  cell: ["gridcell"],
-  table: ["grid", "treegrid"],
-  image: ["img"],
-  img: ["image"],
-};
 
 export function isControl(node: UiNode): boolean {
   return CONTROLS.has(node.role) || node.editable === true;
 }
 
 function hasRole(node: UiNode, role: string | undefined): boolean {
-  return (
-    role === undefined ||
-    node.role === role ||
-    (Object.hasOwn(ROLE_KIN, role) && ROLE_KIN[role]?.includes(node.role) === true)
-  );
+  return role === undefined || node.role === role || ROLE_KIN.get(role)?.has(node.role) === true;
 }
 
 function firstHit(nodes: UiNode[], tests: Preference[]): UiNode[] {
@@ -73,7 +41,7 @@ function byName(nodes: UiNode[], { name = "", role }: TargetStep, prefer: Prefer
   const holds =
     (test: Preference): Preference =>
     (node) =>
-      role !== undefined && NAMED_BY_CONTENT.has(node.role) && [...walk(node)].some(test);
+      role !== undefined && FOUND_BY_CONTENT.has(node.role) && [...walk(node)].some(test);
   return firstHit(nodes, [
     ...(prefer
       ? named.map(
@@ -133,7 +101,7 @@ export function matchSteps(steps: TargetStep[], tree: WindowTree, refs: Refs, pr
 }
 
 function containerOf(node: UiNode, tree: WindowTree): UiNode {
-  return tree.lineage(node).find(({ role }) => role === "row" || role === "listitem" || role === "group") ?? node;
+  return tree.lineage(node).find(({ role }) => ROWS.has(role) || role === "group") ?? node;
 }
 
 /** The items that a menu path leads to, as far as the tree holds it. `depth` is how many of its names were found. */
@@ -195,10 +163,7 @@ export function seekFor(target: Target, refs: Refs): Seek {
       return {
         keys: key === undefined ? undefined : [key],
         texts: texts.length > 0 ? texts : undefined,
-        roles:
-          counted?.role && !counted.name
-            ? [counted.role, ...(Object.hasOwn(ROLE_KIN, counted.role) ? (ROLE_KIN[counted.role] ?? []) : [])]
-            : undefined,
+        roles: counted?.role && !counted.name ? [...(ROLE_KIN.get(counted.role) ?? [counted.role])] : undefined,
       };
     }
   }

@@ -3,19 +3,20 @@ import type { Point, UiNode } from "../../../src/protocol/node.ts";
 import { parseTarget, type Target } from "../../../src/protocol/target.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Aim } from "../../drivers/driver.ts";
-import { looksDestructive } from "../../gate/destructive.ts";
-import type { AdmittedWindow } from "../apps/admission.ts";
-import { isBroken, isDetour } from "../apps/fallback.ts";
+import { looksDestructive } from "../../gate/destructive/labels.ts";
+import { isBroken } from "../apps/fallback.ts";
+import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
-import { note, textAt } from "../pixels/ocr/nodes.ts";
+import { textAt } from "../pixels/ocr/nodes.ts";
 import { inWindow, requireUnchanged } from "../pixels/screenshot/points.ts";
+import { type AppSnapshot, ownTree, type TreeNode } from "../tree/app-snapshot.ts";
 import { candidateLine, label } from "../tree/lines.ts";
-import { type AppSnapshot, ownTree, type TreeNode } from "../tree/read.ts";
+import { readApp, readAppOrSkip } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 import { Locator } from "./locator.ts";
 import { isControl } from "./match.ts";
 import { isGuess, noteDrawn, takesPointer } from "./recover/pixels.ts";
-import { fallbackOf, isAction, recover } from "./recover/recover.ts";
+import { fallbackOf, recover } from "./recover/recover.ts";
 import { CANDIDATES, missing } from "./recover/refusal.ts";
 import { type SearchOptions, type SearchResult, search } from "./search.ts";
 
@@ -25,7 +26,12 @@ export interface ResolvedTarget {
   tree: WindowTree;
   node?: UiNode;
   point?: Point;
+  /** The target as the caller wrote it. */
+  written?: string;
 }
+
+/** A target that is an element, and not a bare point. */
+export type ResolvedElement = ResolvedTarget & { node: UiNode };
 
 export function aimOf({ node, point }: ResolvedTarget): Aim {
   return node ? { node, point } : { point: point as Point };
@@ -70,8 +76,7 @@ async function resolvePoint(
   await requireUnchanged(given, tree, context);
   const hit = matches.findLast((match) => match.tree === tree)?.node;
   const node = hit && meaningful(hit, tree);
-  // Only a press needs to know what the text under it says, and typing at a drawn point begins with one.
-  const drawn = ["click", "type"].includes(context.record.verb) ? await textAt(point, node, tree, context) : undefined;
+  const drawn = options.presses ? await textAt(point, node, tree, context) : undefined;
   return { snapshot, tree, node: drawn ?? node, point };
 }
 
@@ -99,6 +104,7 @@ async function resolveElement(
   options: SearchOptions,
   context: CallContext,
 ): Promise<ResolvedTarget> {
+  const forInput = context.scrollList !== undefined;
   const [locator, plain] = await begin(admitted, target, options, context);
   const look = plain.matches.length > 0 ? plain : await recover(locator, context);
   const [first, ...others] = reachable(look?.matches ?? []);
@@ -111,12 +117,12 @@ async function resolveElement(
       lines: lines(),
     });
   }
-  if (isAction(context) && !(await takesPointer(first, context))) {
+  if (forInput && !(await takesPointer(first, context))) {
     throw new Problem("not-found", `the page shows ${label(first.node)}, but it is inert or covered`, {
       next: "Close what is in front of it, or do what enables it.",
     });
   }
-  if (isAction(context) && isGuess(first, target, context.refs)) {
+  if (forInput && isGuess(first, target, context.refs)) {
     if (looksDestructive(first.node)) {
       throw new Problem(
         "not-found",
@@ -129,12 +135,12 @@ async function resolveElement(
     }
     noteDrawn(first, context);
   }
-  if (isDetour(first.tree.driver))
-    note("healed: accessibility is not working for this app, so System Events was used", context);
+  const { name, capabilities } = first.tree.driver;
+  if (capabilities.fallback) context.note(`healed: accessibility is not working for this app, so ${name} was used`);
   return { snapshot: look.snapshot, ...first };
 }
 
-/** Step 2: the one live element that a target means, or a refusal that lists the candidates. */
+/** The one live element that a target means, or a refusal that lists the candidates. */
 export async function resolve(
   admitted: AdmittedWindow,
   written: string,
@@ -145,9 +151,7 @@ export async function resolve(
   const found = await (target.kind === "point"
     ? resolvePoint(admitted, target, options, context)
     : resolveElement(admitted, written, target, options, context));
-  const { node, tree } = found;
-  if (node) context.record.found = new Map([[written, { node, tree }], ...(context.record.found ?? [])]);
-  return found;
+  return { ...found, written };
 }
 
 /** For a verb that works on a control, so that a bare point will not do. */
@@ -156,8 +160,39 @@ export async function resolveControl(
   target: string,
   options: SearchOptions,
   context: CallContext,
-): Promise<ResolvedTarget & { node: UiNode }> {
+): Promise<ResolvedElement> {
   const found = await resolve(admitted, target, { prefer: isControl, ...options }, context);
   if (!found.node) throw new Problem("not-found", "the app reports no element at that point", { next: "Use click." });
   return { ...found, node: found.node };
+}
+
+/** The window itself, for input that has no target. With `frameOnly` its content need not answer. */
+export async function wholeWindow(
+  admitted: AdmittedWindow,
+  { after, frameOnly }: { after?: AppSnapshot; frameOnly?: boolean },
+  context: CallContext,
+): Promise<ResolvedTarget> {
+  const snapshot = await (frameOnly
+    ? readAppOrSkip(admitted, after, context)
+    : readApp(admitted, { after, orBlind: true }, context));
+  const tree = ownTree(admitted, snapshot);
+  if (!tree) throw new Problem("no-window", "the window has closed or shows something else", { next: "Try again." });
+  return { snapshot, tree };
+}
+
+export function nameOf({ node, point }: ResolvedTarget): string {
+  const at = point && `${Math.round(point.x)},${Math.round(point.y)}`;
+  return node && at ? `${label(node)} at ${at}` : node ? label(node) : `the point ${at}`;
+}
+
+/** The target if there is one, and otherwise the window itself. */
+export function resolveOrWindow(
+  admitted: AdmittedWindow,
+  target: string | undefined,
+  options: SearchOptions,
+  context: CallContext,
+): Promise<ResolvedTarget> {
+  return target === undefined
+    ? wholeWindow(admitted, options, context)
+    : resolve(admitted, target, { prefer: isControl, ...options }, context);
 }

@@ -2,20 +2,24 @@
 
 import type { Target } from "../../../src/protocol/target.ts";
 import type { Seek } from "../../drivers/driver.ts";
-import type { AdmittedWindow } from "../apps/admission.ts";
+import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
-import { natureOf } from "../nature.ts";
 import { drawnParts } from "../pixels/ocr/drawn.ts";
 import { addDrawnNodes, addOcrNodes } from "../pixels/ocr/nodes.ts";
 import { parseKey, readsAs } from "../pixels/ocr/text.ts";
 import { inWindow } from "../pixels/screenshot/points.ts";
-import { type AppSnapshot, type ReadOptions, readApp, searchOrder, type TreeNode } from "../tree/read.ts";
+import { type AppSnapshot, searchOrder, type TreeNode } from "../tree/app-snapshot.ts";
+import { type ReadOptions, readApp } from "../tree/read.ts";
 import { matchSteps, matchTarget, type Preference, seekFor } from "./match.ts";
 
 export type SearchOptions = ReadOptions & {
   prefer?: Preference;
   /** A scene of a moment ago, which serves as the first reading if it was read to reach this target too. */
   recent?: AppSnapshot;
+  /** The target will be pressed, so the label that is drawn at a point must be read for the gate to judge. */
+  presses?: boolean;
+  /** A window that is only drawn must be read. If its pixels cannot be had, the search throws. */
+  exhaustive?: boolean;
 };
 
 export interface SearchResult {
@@ -52,7 +56,10 @@ async function admitFrames(
         : matchTarget(target, tree, context.refs);
     const url = reached.map((node) => tree.withheld.get(node)).find((each) => each !== undefined);
     if (url === undefined) continue;
-    await context.gate.admit(context.session, admitted.app, url, "work in a frame of the page", context.call);
+    await context.approve(
+      { kind: "access", app: admitted.app, shown: url, action: "work in a frame of the page" },
+      context.call,
+    );
     return true;
   }
   return false;
@@ -63,6 +70,7 @@ async function searchPixels(
   admitted: AdmittedWindow,
   snapshot: AppSnapshot,
   target: Target,
+  exhaustive: boolean,
   context: CallContext,
 ): Promise<TreeNode[]> {
   const [step, ...outer] = target.kind === "path" ? [...target.steps].reverse() : [];
@@ -74,12 +82,7 @@ async function searchPixels(
   for (const tree of trees) {
     if (reach === "all" || (reach && drawnParts(tree).length === 0))
       await addOcrNodes(tree, { parts: [tree.root], reach }, context);
-    else
-      await addDrawnNodes(
-        tree,
-        context,
-        context.record.verb === "check" && tree.window.id === admitted.handle.window.id,
-      );
+    else await addDrawnNodes(tree, context, exhaustive && tree.window.id === admitted.handle.window.id);
   }
   const matches = matchesIn(admitted, snapshot, target, context);
   const { name, role = "text", nth } = step ?? {};
@@ -112,7 +115,7 @@ export async function search(
   context: CallContext,
 ): Promise<SearchResult> {
   const target = given.kind === "point" ? inWindow(given, admitted, context) : given;
-  const { prefer, recent, ...request } = options;
+  const { prefer, recent, presses: _, exhaustive = false, ...request } = options;
   const seek: Seek = { ...seekFor(target, context.refs), ...request.seek };
   let snapshot = recent && reaches(recent.seek, seek) ? recent : await readApp(admitted, { ...request, seek }, context);
   if (await admitFrames(admitted, snapshot, target, context))
@@ -124,10 +127,13 @@ export async function search(
     !seek.thorough &&
     target.kind === "path" &&
     (cut || !request.fresh) &&
-    !natureOf(admitted.handle.window).readWhole
+    !admitted.handle.driver.capabilities.readsWhole
   ) {
     snapshot = await readApp(admitted, { ...request, fresh: true, seek: { ...seek, thorough: true } }, context);
     matches = matchesIn(admitted, snapshot, target, context, prefer);
   }
-  return { snapshot, matches: matches.length > 0 ? matches : await searchPixels(admitted, snapshot, target, context) };
+  return {
+    snapshot,
+    matches: matches.length > 0 ? matches : await searchPixels(admitted, snapshot, target, exhaustive, context),
+  };
 }

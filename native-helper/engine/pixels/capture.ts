@@ -1,12 +1,13 @@
 /** A window's pixels, without what the session may not see. */
+
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { Rect } from "../../../src/protocol/node.ts";
 import { grow, hull, overlap, project, type Size, snap, whole } from "../../../src/protocol/rect.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Capture, Driver, Window } from "../../drivers/driver.ts";
-import { addressOf } from "../../gate/gate.ts";
+import { addressOf } from "../../gate/origins.ts";
 import { type Bitmap, BLACK, decode, fill, type Image, sizeOf } from "../../imaging/bitmap.ts";
-import type { WindowHandle } from "../apps/registry.ts";
+import type { WindowHandle } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { readTree } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
@@ -56,20 +57,16 @@ function withheldIn(tree: WindowTree, everything: Rect): Map<string, Rect> {
 }
 
 /** A window may have gone on to something else since the gate let the call in. */
-async function requireStillShown(
-  { window, driver }: WindowHandle,
-  { call, gate, session }: CallContext,
-): Promise<void> {
+async function requireStillShown({ window, driver }: WindowHandle, { call, access }: CallContext): Promise<void> {
   const now = (await call.race(driver.windows(window.app, call))).find(({ id }) => id === window.id);
-  if (now && gate.shows(session, now)) return;
+  if (now && access.shows(now)) return;
   throw new Problem("no-window", "the window has closed or shows something else", { next: "Try again." });
 }
 
 export async function captureWindow(handle: WindowHandle, context: CallContext, hint?: Hint): Promise<Shot> {
   if (!showsPages(handle.window)) return capture(handle, hint, context);
   const plain = await capture(handle, hint, context);
-  const isShown = (url: string): boolean =>
-    context.gate.pageLevel(context.session, handle.window.app, url) === "allowed";
+  const isShown = (url: string): boolean => context.access.pageLevel(handle.window.app, url) === "allowed";
   if (plain.pages?.every(isShown)) return plain;
   // A frame may move while the picture is taken, so its place is read on both sides of that.
   const locate = async (): Promise<Map<string, Rect>> =>

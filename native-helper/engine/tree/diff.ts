@@ -1,13 +1,13 @@
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
+import type { AppSnapshot } from "./app-snapshot.ts";
 import { label, nodeLine } from "./lines.ts";
 import { treeLines } from "./outline.ts";
-import type { AppSnapshot } from "./read.ts";
 import type { Refs } from "./refs.ts";
 import type { WindowTree } from "./window-tree.ts";
 
-const FIELDS = [
+const COMPARED = [
   "name",
   "value",
   "checked",
@@ -19,7 +19,7 @@ const FIELDS = [
   "busy",
   "focused",
 ] as const;
-export type Field = (typeof FIELDS)[number] | "rows";
+export type Field = (typeof COMPARED)[number] | "rows";
 
 /** A node that came or went, with all that is under it, or one whose `fields` differ from `before`. */
 export interface Change {
@@ -36,14 +36,14 @@ export function keysOf({ kind, node, tree }: Change): string[] {
 }
 
 function changedFields(before: UiNode, after: UiNode): Field[] {
-  const fields: Field[] = FIELDS.filter((field) => before[field] !== after[field]);
+  const fields: Field[] = COMPARED.filter((field) => before[field] !== after[field]);
   return before.rows?.total === after.rows?.total ? fields : [...fields, "rows"];
 }
 
 function signature({ node, tree }: Change): string {
   const parts = [...walk(node)].map((each) => [
     each.role,
-    ...FIELDS.map((field) => (field === "focused" ? 0 : each[field])),
+    ...COMPARED.map((field) => (field === "focused" ? 0 : each[field])),
   ]);
   return JSON.stringify([tree.window.id, tree.parent(node)?.key, parts]);
 }

@@ -1,11 +1,10 @@
 /** What tells an element from its look-alikes, so that it can be known again after it has been rebuilt. */
+
 import type { UiNode } from "../../../src/protocol/node.ts";
+import { DIALOGS, LIVE_REGIONS } from "../../../src/protocol/roles.ts";
 import type { WindowTree } from "./window-tree.ts";
 
 const LENGTH = 120;
-/** Text that reports, and says nothing of what the controls after it belong to. */
-const LIVE = new Set(["status", "alert", "log", "timer", "progressbar", "tooltip"]);
-const DIALOGS = new Set(["dialog", "alertdialog"]);
 
 export interface Fingerprint {
   /** The page that it is on. */
@@ -79,7 +78,7 @@ function survey(tree: WindowTree): Map<UiNode, Fingerprint> {
       }
       if (node.role === "heading") [heading, caption] = [name, ""];
       else if (node.role === "text") caption = name;
-      else if (node.children.length > 0 && !LIVE.has(node.role) && node.role !== "button") caption = "";
+      else if (node.children.length > 0 && !LIVE_REGIONS.has(node.role) && node.role !== "button") caption = "";
     }
   };
   visit(tree.root, { dialog: "", within: "", heading: "" });

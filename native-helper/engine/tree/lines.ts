@@ -1,5 +1,7 @@
 /** How one node is written. What comes first in a line is a target that finds the node again. */
+
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { CELLS, ROWS } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { isControl } from "../locate/match.ts";
 import type { Refs } from "./refs.ts";
@@ -7,7 +9,6 @@ import type { WindowTree } from "./window-tree.ts";
 
 const NAME_LENGTH = 200;
 const TEXT_LENGTH = 1_000;
-const CELLS = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
 const FLAGS = ["selected", "disabled", "readonly", "password", "invalid", "busy", "modal", "focused"] as const;
 
 /** `button "Save"`. An element with no name is called by its tooltip or its id, which targets match as well. */
@@ -89,7 +90,7 @@ export function candidateLine(node: UiNode, tree: WindowTree, refs: Refs): strin
     .lineage(node)
     .slice(1, -1)
     .find(({ name, role }) => !CELLS.has(role) && (name !== "" || role !== "document"));
-  const item = container?.role === "row" || container?.role === "listitem" ? tree.itemLabel(node) : undefined;
+  const item = ROWS.has(container?.role ?? "") ? tree.itemLabel(node) : undefined;
   const outer = container && label(item ? { ...container, name: item } : container);
   const own = node.role === "text" ? `${label(node)} ${refs.of(node, tree)}` : nodeLine(node, tree, refs);
   return outer ? `${outer} > ${own}` : own;

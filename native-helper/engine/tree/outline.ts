@@ -1,6 +1,7 @@
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
+import { TABLES } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { sheetRows } from "./cells.ts";
 import { isFlatRow, nodeLine, rowLine } from "./lines.ts";
@@ -73,7 +74,7 @@ export function* sourceLines(html: string): Generator<string> {
 
 export function* tableLines(root: UiNode, tree: WindowTree, refs: Refs): Generator<string> {
   for (const node of walk(root)) {
-    if (["table", "grid", "treegrid"].includes(node.role)) {
+    if (TABLES.has(node.role)) {
       yield nodeLine(node, tree, refs);
       for (const row of sheetRows(node)) yield row.map((text) => quote(text, CHUNK)).join(" | ");
     } else if (node.role === "row") yield cellsOf(node);

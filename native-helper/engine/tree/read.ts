@@ -1,55 +1,34 @@
+/** Reads trees from the drivers, leaving out what the session may not see. */
+
 import { hasCode } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { ReadRequest, Seek } from "../../drivers/driver.ts";
 import { originOf } from "../../gate/origins.ts";
-import type { AdmittedWindow } from "../apps/admission.ts";
-import { blockerOf, type WindowHandle } from "../apps/registry.ts";
+import type { AdmittedWindow, WindowHandle } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
-import { natureOf } from "../nature.ts";
+import { HUNG_MS } from "../timing.ts";
+import type { AppSnapshot } from "./app-snapshot.ts";
 import { WindowTree } from "./window-tree.ts";
 
 /** Enough for whatever fits on a screen. */
 const VIEW_NODES = 5_000;
 /** How many of the app's other windows are read along, since an effect may show in one of them. */
 const OTHER_WINDOWS = 3;
-const HUNG_MS = 1_500;
-
-/** A node, and the view that it is in. */
-export interface TreeNode {
-  node: UiNode;
-  tree: WindowTree;
-}
-
-/** The windows that one call looks at, read at one moment. */
-export interface AppSnapshot {
-  /** Popups first, then the call's own window if it is still there, then others. */
-  trees: WindowTree[];
-  /** All of the app's windows, read or not. */
-  handles: WindowHandle[];
-  /** When the reading began. */
-  at: number;
-  /** What it was read to reach. */
-  seek?: Seek;
-  /** The window's content could not be read. Its view is a bare root, and says nothing of what is there. */
-  blind?: true;
-  /** The element that took the place of the action's target, if the app rebuilt that. */
-  successor?: { of: string; node: UiNode };
-}
 
 export async function readTree(
   handle: WindowHandle,
   request: Partial<ReadRequest>,
   context: CallContext,
 ): Promise<WindowTree> {
-  const { gate, session, call } = context;
+  const { access, call } = context;
   const { window, driver } = handle;
   call.step(`reading ${quote(window.app.name)}`);
   const raw = await call.race(driver.read(window, { scope: "view", limit: VIEW_NODES, ...request }, call));
   return new WindowTree(handle, raw, {
     keep: request.seek?.keys,
     withhold: (url) => {
-      const level = gate.pageLevel(session, window.app, url);
+      const level = access.pageLevel(window.app, url);
       return level === "allowed" ? undefined : level === "never" ? "" : (originOf(url, window.app) ?? "");
     },
   });
@@ -62,9 +41,9 @@ function windowsToRead(
   context: CallContext,
 ): WindowHandle[] {
   const { window: own, driver } = admitted.handle;
-  const shown = handles.filter((handle) => context.gate.windowLevel(context.session, handle.window) === "allowed");
+  const shown = handles.filter((handle) => context.access.windowLevel(handle.window) === "allowed");
   const self = shown.filter(({ window }) => window.id === own.id);
-  if (natureOf(own).alone) return self;
+  if (driver.capabilities.independentWindows) return self;
   const rest = shown.filter((handle) => handle.driver === driver && handle.window.id !== own.id);
   const windows = rest.filter(({ window }) => window.kind !== "popup");
   // Later reads follow the same windows, and any that are new.
@@ -114,7 +93,7 @@ export async function readAppOrSkip(
   after: AppSnapshot | undefined,
   context: CallContext,
 ): Promise<AppSnapshot> {
-  if (natureOf(admitted.handle.window).mayBeBlind) return readApp(admitted, { after, orBlind: true }, context);
+  if (admitted.handle.driver.capabilities.treeMayBeMissing) return readApp(admitted, { after, orBlind: true }, context);
   const at = performance.now();
   try {
     return await context.call.within(HUNG_MS, (call) => readApp(admitted, { after }, { ...context, call }));
@@ -147,7 +126,7 @@ export async function readApp(
       return { trees: await Promise.all(reads), handles, at, seek: request.seek };
     } catch (error) {
       const [handle] = windowsToRead(admitted, handles, after, context);
-      if (orBlind && handle && natureOf(handle.window).mayBeBlind && hasCode(error, "unavailable")) {
+      if (orBlind && handle?.driver.capabilities.treeMayBeMissing && hasCode(error, "unavailable")) {
         return blindSnapshot(handle, handles, at);
       }
       // A window may close between being listed and being read.
@@ -155,36 +134,4 @@ export async function readApp(
       await context.call.sleep(attempt * 25);
     }
   }
-}
-
-export function ownTree(admitted: AdmittedWindow, snapshot: AppSnapshot): WindowTree | undefined {
-  return snapshot.trees.find(({ window }) => window.id === admitted.handle.window.id);
-}
-
-/** The views that a target may be in, likeliest first. */
-export function searchOrder(admitted: AdmittedWindow, { trees, handles }: AppSnapshot): WindowTree[] {
-  const usable = trees.filter(
-    ({ window }) => !admitted.pinned || window.kind === "popup" || window.id === admitted.handle.window.id,
-  );
-  const blocked = usable.filter(({ window }) => blockerOf(window, handles));
-  return [...usable.filter((tree) => !blocked.includes(tree)), ...blocked];
-}
-
-export function findByKey(snapshot: AppSnapshot, key: string): TreeNode | undefined {
-  const tree = snapshot.trees.find((each) => each.get(key));
-  return tree && { node: tree.get(key) as UiNode, tree };
-}
-
-/** The one new element with the role, name, identifier and item of one that has gone from the same page. */
-export function successorOf(key: string, before: AppSnapshot, after: AppSnapshot): UiNode | undefined {
-  const old = findByKey(before, key);
-  const tree = after.trees.find(({ root }) => root.key === old?.tree.root.key);
-  if (!old || !tree || tree.get(key)) return undefined;
-  const mark = ({ node, tree: own }: TreeNode): string =>
-    JSON.stringify([node.name, node.identifier ?? "", own.itemLabel(node) ?? ""]);
-  const wanted = mark(old);
-  const alike = (each: WindowTree): UiNode[] =>
-    [...each.nodes()].filter((node) => node.role === old.node.role && mark({ node, tree: each }) === wanted);
-  const [twin, ...others] = alike(tree);
-  return twin && others.length === 0 && alike(old.tree).length === 1 ? twin : undefined;
 }

@@ -1,5 +1,5 @@
 import type { UiNode } from "../../../src/protocol/node.ts";
-import { instanceOf } from "../apps/registry.ts";
+import { instanceOf } from "../apps/windows.ts";
 import { type Fingerprint, fingerprintOf } from "./fingerprint.ts";
 import type { Ids } from "./ids.ts";
 import type { WindowTree } from "./window-tree.ts";

@@ -1,25 +1,9 @@
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { FIELDS, ITEMS, MUTE, PAGE_HOLDERS } from "../../../src/protocol/roles.ts";
 import { clip } from "../../../src/protocol/text.ts";
 import type { Driver, Window } from "../../drivers/driver.ts";
-import type { WindowHandle } from "../apps/registry.ts";
-
-/** Roles that say nothing without a name or a value. Their children move up. */
-const MUTE = new Set([
-  "generic",
-  "group",
-  "text",
-  "image",
-  "img",
-  "separator",
-  "paragraph",
-  "rowgroup",
-  "tabpanel",
-  "none",
-]);
-const FIELDS = new Set(["textbox", "searchbox", "combobox", "spinbutton", "slider"]);
-const FRAMES = new Set(["window", "document", "iframe"]);
-const ITEMS = new Set(["row", "listitem", "treeitem", "option", "article"]);
+import type { WindowHandle } from "../apps/windows.ts";
 
 export interface TreeOptions {
   /** The origin to show in place of a page that may not be seen, or undefined if it may. */
@@ -127,7 +111,7 @@ export class WindowTree {
   }
 
   #adopt(raw: UiNode, parent: UiNode | undefined, options: TreeOptions, depth: number): UiNode {
-    const origin = raw.url !== undefined && FRAMES.has(raw.role) ? options.withhold?.(raw.url) : undefined;
+    const origin = raw.url !== undefined && PAGE_HOLDERS.has(raw.role) ? options.withhold?.(raw.url) : undefined;
     const node: UiNode = origin === undefined ? { ...raw, children: [] } : placeholder(raw, origin);
     if (node.password) node.value = undefined;
     node.name ||= captionOf(node, parent?.children.at(-1));
@@ -160,6 +144,7 @@ export class WindowTree {
 function placeholder(raw: UiNode, origin: string): UiNode {
   const { key, role, bounds, offscreen } = raw;
   const hit = [...walk(raw)].some((node) => node.hit) || undefined;
-  const focused = raw.focused || [...walk(raw)].some((node) => node.focused && !FRAMES.has(node.role)) || undefined;
+  const focused =
+    raw.focused || [...walk(raw)].some((node) => node.focused && !PAGE_HOLDERS.has(node.role)) || undefined;
   return { key, role, name: origin, bounds, offscreen, hit, focused, children: [] };
 }

@@ -1,15 +1,16 @@
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { DATA_CELLS } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
-import { act, alreadySo } from "../action/pipeline.ts";
+import type { Plan } from "../action/plan.ts";
 import { type Postcondition, statePostcondition } from "../action/postconditions.ts";
-import type { Handler } from "../context.ts";
+import { singleInput, type Verb } from "../job.ts";
 import { asNumber } from "../locate/assertions.ts";
-import { resolveControl } from "../locate/resolve.ts";
+import { type ResolvedElement, resolveControl } from "../locate/resolve.ts";
 import { label, valueText } from "../tree/lines.ts";
 
 /** Some toolkits mark a row's cells instead of the row. An item or a ticked box inside it says nothing of it. */
 function isSelected(node: UiNode): boolean {
-  const cells = node.children.filter(({ role }) => role === "cell" || role === "gridcell");
+  const cells = node.children.filter(({ role }) => DATA_CELLS.has(role));
   return Boolean(node.selected || node.checked) || cells.some((cell) => cell.selected);
 }
 
@@ -35,18 +36,22 @@ function actPostcondition(node: UiNode, action: string): Postcondition | undefin
   return statePostcondition(node, moved, (now) => `it is at ${valueText(now.value ?? "")}`);
 }
 
-export const ownAction: Handler<"act"> = (args, context) =>
-  act(args, "use a control in it", context, async (admitted, after) => {
-    const found = await resolveControl(admitted, args.target, { after }, context);
-    const { node } = found;
-    const action = args.action.trim().toLowerCase();
-    const postcondition = actPostcondition(node, action);
-    if (postcondition?.holds(found.snapshot))
-      return alreadySo(admitted, args, `${label(node)} needs no ${action}`, context);
-    return {
-      found,
-      input: { kind: "act", node, action },
-      summary: `ran ${quote(action)} on ${label(node)}`,
-      postcondition,
-    };
-  });
+function planAct(found: ResolvedElement, action: string): Plan {
+  const { node } = found;
+  const postcondition = actPostcondition(node, action);
+  if (postcondition?.holds(found.snapshot)) return { found, summary: `${label(node)} needs no ${action}` };
+  return {
+    found,
+    input: { kind: "act", node, action },
+    summary: `ran ${quote(action)} on ${label(node)}`,
+    postcondition,
+  };
+}
+
+export const act: Verb<"act"> = (args) =>
+  singleInput(
+    args,
+    "use a control in it",
+    (admitted, after, context) => resolveControl(admitted, args.target, { after }, context),
+    (found) => planAct(found, args.action.trim().toLowerCase()),
+  );

@@ -1,21 +1,23 @@
+/** `click` with a `menu:` path. */
+
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { quote } from "../../../src/protocol/text.ts";
-import type { ChangeMonitor } from "../action/noise/monitor.ts";
-import type { Plan } from "../action/observe.ts";
-import { type ActionArgs, actOnce, holding } from "../action/pipeline.ts";
-import { type AdmittedWindow, defaultWindow } from "../apps/admission.ts";
-import type { CallContext, Observed } from "../context.ts";
+import { type ActionArgs, input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
+import { plainClick } from "../action/planners/click.ts";
+import { defaultWindow } from "../apps/admission.ts";
+import { type AdmittedWindow, isEmbedded } from "../apps/windows.ts";
+import type { CallContext } from "../context.ts";
+import { type WindowAction, windowAction } from "../job.ts";
 import { matchMenu } from "../locate/match.ts";
 import type { ResolvedTarget } from "../locate/resolve.ts";
+import { type AppSnapshot, findByKey, searchOrder } from "../tree/app-snapshot.ts";
 import { changeLines } from "../tree/diff.ts";
 import { candidateLine } from "../tree/lines.ts";
-import { type AppSnapshot, findByKey, readApp, searchOrder } from "../tree/read.ts";
+import { readApp } from "../tree/read.ts";
+import type { Refs } from "../tree/refs.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
-
-/** Plans the click on the `last` item of a path, or on one that opens a menu on the way. */
-type Press = (found: ResolvedTarget, last: boolean) => Plan;
 
 /** Whether an element can be an item of the menu that the path has led to so far. */
 type InMenu = (node: UiNode, tree: WindowTree) => boolean;
@@ -84,11 +86,10 @@ async function deepest(
       });
 }
 
-/** That the menus which the call itself opened have closed again is no news. */
-function withoutOwnMenus(outcome: Outcome, { record: { observed = [] }, refs }: CallContext): Outcome {
-  const [first, last] = [observed[0], observed.at(-1)] as [Observed, Observed];
-  const news = last.changes.filter(({ kind, node }) => {
-    const old = findByKey(first.before, node.key)?.node;
+/** Leaves out of the last input's changes that the menus which this call opened have closed again. */
+function withoutOwnMenus({ outcome, observed }: StepResult, start: AppSnapshot, refs: Refs): Outcome {
+  const news = (observed?.changes ?? []).filter(({ kind, node }) => {
+    const old = findByKey(start, node.key)?.node;
     return kind !== "removed" || (old !== undefined && !old.offscreen);
   });
   const lines = changeLines(news, refs);
@@ -96,65 +97,58 @@ function withoutOwnMenus(outcome: Outcome, { record: { observed = [] }, refs }: 
 }
 
 /** Presses the item at the end of a menu path, opening the menus on the way where the app builds them only then. */
-async function walkMenu(
+async function* walkMenu(
   admitted: AdmittedWindow,
   path: string[],
   args: ActionArgs,
-  monitor: ChangeMonitor,
-  press: Press,
+  planLast: (found: ResolvedTarget) => Plan,
   context: CallContext,
-): Promise<Outcome> {
-  let snapshot: AppSnapshot | undefined;
+): Steps {
+  let start: AppSnapshot | undefined;
+  let latest: AppSnapshot | undefined;
   let inMenu: InMenu = () => true;
   for (let rest = path; ; ) {
-    const { found, depth } = await deepest(admitted, rest, snapshot, inMenu, context).catch((error: unknown) => {
+    const { found, depth } = await deepest(admitted, rest, latest, inMenu, context).catch((error: unknown) => {
       if (!context.call.sent || !(error instanceof Problem)) throw error;
       throw new Problem(error.code, `opened the menu, but ${error.message}`, { lines: error.lines });
     });
-    const last = depth === rest.length;
+    const reached = rest.slice(0, depth);
+    const locate = async (after: AppSnapshot | undefined): Promise<ResolvedTarget> =>
+      (await deepest(admitted, reached, after, inMenu, context)).found;
+    rest = rest.slice(depth);
+    if (rest.length === 0) {
+      const last = yield* input(args, { first: found, locate, plan: planLast });
+      return start ? withoutOwnMenus(last, start, context.refs) : last.outcome;
+    }
     // A click would close a menu that is open already.
-    if (!last && found.node?.expanded) {
+    if (found.node?.expanded) {
       inMenu = inOpenMenu;
-      rest = rest.slice(depth);
       continue;
     }
-    const outcome = await actOnce(
-      admitted,
-      last ? args : { ...args, expect: undefined },
-      async (_, after) =>
-        press(after ? (await deepest(admitted, rest.slice(0, depth), after, inMenu, context)).found : found, last),
-      monitor,
-      context,
-    );
-    if (last) return snapshot ? withoutOwnMenus(outcome, context) : outcome;
+    const { outcome, observed } = yield* input(onTheWay(args), { first: found, locate, plan: plainClick });
     if (outcome.status !== "verified") return { ...outcome, next: `The menu item was not reached. ${LOOK_FIRST}` };
-    snapshot = found.snapshot;
-    inMenu = broughtSince(snapshot);
-    rest = rest.slice(depth);
+    start ??= observed?.before;
+    latest = found.snapshot;
+    inMenu = broughtSince(latest);
   }
 }
 
 /** A path is looked for in the app's own menus first, and then in those of the page that it shows. */
-export async function clickMenu(
-  path: string[],
-  args: ActionArgs,
-  press: Press,
-  context: CallContext,
-): Promise<Outcome> {
+export function clickMenu(path: string[], args: ActionArgs, planLast: (found: ResolvedTarget) => Plan): WindowAction {
   let page: string | undefined;
-  const walk = (given: ActionArgs): Promise<Outcome> =>
-    holding(given, "click in it", context, (admitted, monitor) => {
-      const usual = admitted.pinned ? undefined : defaultWindow(admitted.app, admitted.handles, context)?.window;
-      page = usual?.kind === "tab" && usual.id !== admitted.handle.window.id ? usual.id : undefined;
-      return walkMenu(admitted, path, given, monitor, press, context);
+  const inPage = (ownMiss: Problem): WindowAction =>
+    windowAction({ ...args, window: page }, "click in it", async function* (admitted, context): Steps {
+      try {
+        return yield* walkMenu(admitted, path, args, planLast, context);
+      } catch (error) {
+        const hasNoMenus = hasCode(error, "not-found") && !context.call.sent && error.lines.length === 0;
+        throw hasNoMenus ? ownMiss : error;
+      }
     });
-  const isMiss = (error: unknown): boolean => hasCode(error, "not-found") && !context.call.sent;
-  try {
-    return await walk(args);
-  } catch (own) {
-    if (!page || !isMiss(own)) throw own;
-    return walk({ ...args, window: page }).catch((error: unknown) => {
-      throw isMiss(error) && !(error as Problem).lines?.length ? own : error;
-    });
-  }
+  const inApp = windowAction(args, "click in it", (admitted, context) => {
+    const usual = admitted.pinned ? undefined : defaultWindow(admitted.app, admitted.handles, context);
+    page = isEmbedded(usual) && usual?.window.id !== admitted.handle.window.id ? usual?.window.id : undefined;
+    return walkMenu(admitted, path, args, planLast, context);
+  });
+  return { ...inApp, otherwise: (error) => (page && hasCode(error, "not-found") ? inPage(error) : undefined) };
 }

@@ -1,18 +1,23 @@
-import type { Handlers } from "../context.ts";
-import { ownAction } from "./act.ts";
-import { apps, check } from "./check.ts";
-import { click, drag, hover, scroll } from "./click.ts";
+import type { EngineVerb, Verb } from "../job.ts";
+import { act } from "./act.ts";
+import { apps } from "./apps.ts";
+import { check } from "./check.ts";
+import { click } from "./click.ts";
 import { clipboard } from "./clipboard.ts";
+import { drag } from "./drag.ts";
+import { hover } from "./hover.ts";
 import { install } from "./install.ts";
 import { open } from "./open.ts";
+import { press } from "./press.ts";
 import { screenshot } from "./screenshot.ts";
 import { script } from "./script.ts";
+import { scroll } from "./scroll.ts";
 import { set } from "./set.ts";
 import { snapshot } from "./snapshot.ts";
-import { press, type } from "./type.ts";
+import { type } from "./type.ts";
 import { window } from "./window.ts";
 
-export const HANDLERS: Handlers = {
+export const ENGINE_VERBS: { [V in EngineVerb]: Verb<V> } = {
   apps,
   snapshot,
   screenshot,
@@ -25,7 +30,7 @@ export const HANDLERS: Handlers = {
   press,
   scroll,
   drag,
-  act: ownAction,
+  act,
   window,
   clipboard,
   script,

@@ -1,11 +1,13 @@
 import { Problem } from "../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../src/protocol/limits.ts";
+import type { Rect } from "../../../src/protocol/node.ts";
 import { grid } from "../../../src/protocol/rect.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { type Encoding, encode, encodingOf, fitted } from "../../imaging/encode.ts";
-import type { CallContext, Handler } from "../context.ts";
+import type { CallContext } from "../context.ts";
+import type { Verb } from "../job.ts";
 import { type Screenshot, storedScreenshot, storeScreenshot } from "../pixels/screenshot/store.ts";
 import { type Subject, screenSubject, windowSubject } from "../pixels/screenshot/subject.ts";
 
@@ -28,6 +30,16 @@ function validate(args: Request): void {
   if (orphan) throw new Problem("bad-arguments", `${orphan} needs app`, { next: "Name the app." });
 }
 
+function parseRegion(text: string): Rect {
+  const numbers = text.split(",").map((each) => (/^\s*-?\d+(?:\.\d+)?\s*$/.test(each) ? Number(each) : Number.NaN));
+  const [x = 0, y = 0, width = 0, height = 0] = numbers;
+  if (numbers.length === 4 && numbers.every(Number.isFinite) && width >= 1 && height >= 1)
+    return { x, y, width, height };
+  throw new Problem("bad-arguments", `${quote(text)} is not a region`, {
+    next: "Give x,y,width,height, such as 0,0,400,300.",
+  });
+}
+
 function parseGrid(text: string): [columns: number, rows: number] {
   const [columns = 0, rows = 0] = /^\s*(\d+)\s*[x×]\s*(\d+)\s*$/i.exec(text)?.slice(1).map(Number) ?? [];
   if (columns * rows >= 1 && columns * rows <= LIMITS.tiles) return [columns, rows];
@@ -36,7 +48,7 @@ function parseGrid(text: string): [columns: number, rows: number] {
   });
 }
 
-async function deliver(picture: Screenshot, asAsked: boolean, context: CallContext): Promise<Outcome> {
+async function present(picture: Screenshot, asAsked: boolean, context: CallContext): Promise<Outcome> {
   const { id, part, encoding, captured } = picture;
   const { shot, marks, subject } = captured;
   context.call.step("encoding the picture");
@@ -50,7 +62,7 @@ async function deliver(picture: Screenshot, asAsked: boolean, context: CallConte
 }
 
 function fetchTile(name: string, args: Request, context: CallContext): Promise<Outcome> {
-  const { gate, session, ids } = context;
+  const { access, session, ids } = context;
   if (!/^s\d+$/.test(name)) {
     throw new Problem("bad-arguments", `${quote(name)} is not a tile's id`, {
       next: "Ask for tiles, and give one of the ids listed.",
@@ -59,14 +71,14 @@ function fetchTile(name: string, args: Request, context: CallContext): Promise<O
   const tile = storedScreenshot(name, session);
   const { source } = tile.captured;
   const windows = Array.isArray(source) ? source.flatMap(({ window }) => window ?? []) : [source];
-  if (!windows.every((window) => gate.shows(session, window))) {
+  if (!windows.every((window) => access.shows(window))) {
     throw new Problem("denied", `what ${name} shows is no longer approved`, { next: "Take a new screenshot." });
   }
   const encoding = encodingOf(args.preset ? args : { ...tile.encoding, ...args });
   const size = fitted(tile.part, encoding);
   // An id stands for one scale, so that its points never change their meaning.
   const id = size.width === tile.size.width && size.height === tile.size.height ? tile.id : ids.next("s");
-  return deliver({ ...tile, id, size, encoding }, false, context);
+  return present({ ...tile, id, size, encoding }, false, context);
 }
 
 function manifest(
@@ -99,21 +111,30 @@ function manifest(
   };
 }
 
-export const screenshot: Handler<"screenshot"> = async (args, context) => {
+export const screenshot: Verb<"screenshot"> = (args, context) => {
   validate(args);
-  if (args.tile) return fetchTile(args.tile.trim(), args, context);
+  const { app, tile } = args;
+  const intent = "see its window";
+  if (tile) return { kind: "app-read", intent, read: () => fetchTile(tile.trim(), args, context) };
   const tiles = args.tiles === undefined ? undefined : parseGrid(args.tiles);
+  const region = args.region === undefined ? undefined : parseRegion(args.region);
   const encoding = encodingOf(args);
-  const { app } = args;
-  const direct = encoding.format === "jpeg" && !tiles && !args.marks && !args.ocr && !args.target && !args.region;
+  const direct = encoding.format === "jpeg" && !tiles && !args.marks && !args.ocr && !args.target && !region;
   const hint = direct ? ({ format: "jpeg", quality: encoding.quality } as const) : undefined;
-  const taken = await (app === undefined
-    ? screenSubject(args, context)
-    : windowSubject({ ...args, app }, hint, context));
-  const { captured, part, lines, evidence } = taken;
-  const picture = { session: context.session, captured, part, size: fitted(part, encoding), encoding };
-  const outcome = tiles
-    ? manifest(taken, tiles, encoding, context)
-    : await deliver({ ...picture, id: context.ids.next("s") }, captured.hint !== undefined, context);
-  return { ...outcome, evidence, data: { ...outcome.data, lines: [...(outcome.data?.lines ?? []), ...lines] } };
+  const show = async (subject: Subject): Promise<Outcome> => {
+    const { captured, part, lines, evidence } = subject;
+    const picture = { session: context.session, captured, part, size: fitted(part, encoding), encoding };
+    const outcome = tiles
+      ? manifest(subject, tiles, encoding, context)
+      : await present({ ...picture, id: context.ids.next("s") }, captured.hint !== undefined, context);
+    return { ...outcome, evidence, data: { ...outcome.data, lines: [...(outcome.data?.lines ?? []), ...lines] } };
+  };
+  return app === undefined
+    ? { kind: "app-read", intent, read: () => screenSubject({ ...args, region }, context).then(show) }
+    : {
+        kind: "window-read",
+        window: { ...args, app },
+        intent,
+        read: (admitted) => windowSubject(admitted, { ...args, region }, hint, context).then(show),
+      };
 };

@@ -1,23 +1,26 @@
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
+import { CHOOSERS } from "../../../src/protocol/roles.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
-import type { Plan } from "../action/observe.ts";
-import { actOnce, alreadySo, holding, type Planner } from "../action/pipeline.ts";
-import { statePostcondition, TOGGLE_HOLD_MS } from "../action/postconditions.ts";
-import type { CallContext, Handler } from "../context.ts";
+import { type InputPlan, input, type Plan, type Steps } from "../action/plan.ts";
+import { choicePostcondition, optionsIn, optionText, pick } from "../action/planners/choice.ts";
+import { isDone, planTyping } from "../action/planners/typing.ts";
+import { statePostcondition } from "../action/postconditions.ts";
+import type { AdmittedWindow } from "../apps/windows.ts";
+import type { CallContext } from "../context.ts";
+import { type Verb, windowAction } from "../job.ts";
 import { asBoolean, asNumber } from "../locate/assertions.ts";
-import { type ResolvedTarget, resolveControl } from "../locate/resolve.ts";
-import { natureOf } from "../nature.ts";
+import { type ResolvedElement, type ResolvedTarget, resolveControl } from "../locate/resolve.ts";
+import { TOGGLE_HOLD_MS } from "../timing.ts";
+import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { checkedText, label, valueText } from "../tree/lines.ts";
 import { existingPath } from "./paths.ts";
-import { choicePostcondition, chooseByClicking, chooseByTyping, optionsIn, optionText, pick } from "./set-choice.ts";
-import { isDone, planTyping } from "./type.ts";
+import { chooseByClicking, chooseByTyping } from "./set-choice.ts";
 
 type Value = Args<"set">["value"];
-const CHOOSERS = new Set(["combobox", "listbox", "radiogroup", "tablist", "list"]);
 
-function planToggle(found: ResolvedTarget, node: UiNode, value: Value): Plan {
+function planToggle(found: ResolvedTarget, node: UiNode, value: Value): InputPlan {
   const checked = asBoolean(value);
   if (checked === undefined)
     throw new Problem("bad-arguments", `${label(node)} is either true or false`, { next: "Give one of those." });
@@ -40,7 +43,7 @@ function planToggle(found: ResolvedTarget, node: UiNode, value: Value): Plan {
   };
 }
 
-function planNumber(found: ResolvedTarget, node: UiNode, value: Value): Plan {
+function planNumber(found: ResolvedTarget, node: UiNode, value: Value): InputPlan {
   const number = asNumber(value);
   const { min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY } = node.range ?? {};
   if (number === undefined || number < min || number > max) {
@@ -59,18 +62,23 @@ function planNumber(found: ResolvedTarget, node: UiNode, value: Value): Plan {
   };
 }
 
-function planSet(found: ResolvedTarget & { node: UiNode }, value: Value, context: CallContext): Plan | undefined {
+/** Undefined for a list that shows its options only once it is open. */
+function planInput(
+  found: ResolvedElement,
+  value: Value,
+  { access, refs }: Pick<CallContext, "access" | "refs">,
+): InputPlan | undefined {
   const { node } = found;
   const text = String(value);
   // Pages often hide the real input behind a button, and empty it as soon as they have taken the file.
-  const inPage = natureOf(found.tree.window).custom;
+  const inPage = found.tree.driver.capabilities.freeformControls;
   const opensChooser = inPage && /^(?:button|link|text|menuitem)$/.test(node.role) && /^~?\//.test(text);
   if (node.checked !== undefined && !opensChooser) return planToggle(found, node, value);
   if (node.actions?.includes("files") || opensChooser) {
     const paths = text
       .split("\n")
       .filter(Boolean)
-      .map((path) => existingPath(path, context));
+      .map((path) => existingPath(path, access));
     const holds = (now: UiNode): boolean =>
       paths.every((path) => now.value?.includes(path.slice(path.lastIndexOf("/") + 1)));
     const postcondition = inPage
@@ -96,44 +104,58 @@ function planSet(found: ResolvedTarget & { node: UiNode }, value: Value, context
       postcondition: choicePostcondition(node, option),
     };
   }
-  if (typable || node.editable) return planTyping(found, text, "replace", context);
+  if (typable || node.editable) return planTyping(found, text, "replace", refs);
   if (node.role === "combobox") return undefined;
   throw new Problem("unsupported", `${label(node)} has no value to set`, { next: "Use click or act." });
 }
 
-export const set: Handler<"set"> = (args, context) =>
-  holding(args, "change a value in it", context, async (admitted, monitor) => {
-    const planner: Planner = async (_, after) => {
-      let found = await resolveControl(admitted, args.target, { after }, context);
-      // The options of a closed list are read only on request. A page's select gives all of them or none.
-      const { node, tree } = found;
-      const whole =
-        natureOf(tree.window).traced &&
-        node.role === "combobox" &&
-        node.expanded === undefined &&
-        optionsIn(node).length > 0;
-      if (CHOOSERS.has(node.role) && !whole) {
-        found = await resolveControl(
-          admitted,
-          args.target,
-          { after, scope: "all", within: found.node.key, seek: { menus: true } },
-          context,
-        );
-      }
-      const plan = planSet(found, args.value, context);
-      const postcondition = plan ? plan.postcondition : choicePostcondition(found.node, String(args.value));
-      const suggests =
-        found.node.expanded !== undefined && found.node.role === "combobox" && natureOf(found.tree.window).custom;
-      const typedIn = (typing: Plan): boolean => isDone(typing) && !(suggests && found.node.expanded);
-      if (
-        plan?.input.kind === "type"
-          ? typedIn(plan)
-          : plan?.input.kind !== "files" && postcondition?.holds(found.snapshot)
-      ) {
-        return alreadySo(admitted, args, `${label(found.node)} already has that value`, context);
-      }
-      if (plan?.input.kind === "type" && suggests) return chooseByTyping(admitted, args, plan, monitor, context);
-      return plan ?? chooseByClicking(admitted, args, found, monitor, context);
-    };
-    return actOnce(admitted, args, planner, monitor, context);
+/** Whether typing into it only narrows a list, from which an option must then be clicked. */
+function suggests({ node, tree }: ResolvedElement): boolean {
+  return node.role === "combobox" && node.expanded !== undefined && tree.driver.capabilities.freeformControls === true;
+}
+
+function hasValueAlready(found: ResolvedElement, plan: InputPlan | undefined, value: Value): boolean {
+  if (plan?.input.kind === "type") return isDone(plan) && !(suggests(found) && found.node.expanded);
+  const postcondition = plan ? plan.postcondition : choicePostcondition(found.node, String(value));
+  return plan?.input.kind !== "files" && postcondition?.holds(found.snapshot) === true;
+}
+
+function planSet(found: ResolvedElement, value: Value, context: CallContext): Plan {
+  const plan = planInput(found, value, context);
+  if (hasValueAlready(found, plan, value)) return { found, summary: `${label(found.node)} already has that value` };
+  if (!plan) throw new Problem("stale", `${label(found.node)} no longer lists its options`, { next: "Try again." });
+  return plan;
+}
+
+async function findWithOptions(
+  admitted: AdmittedWindow,
+  target: string,
+  after: AppSnapshot | undefined,
+  context: CallContext,
+): Promise<ResolvedElement> {
+  const found = await resolveControl(admitted, target, { after }, context);
+  // The options of a closed list are read only on request. A page's select gives all of them or none.
+  const { node, tree } = found;
+  const whole =
+    tree.driver.capabilities.freeformControls &&
+    node.role === "combobox" &&
+    node.expanded === undefined &&
+    optionsIn(node).length > 0;
+  if (!CHOOSERS.has(node.role) || whole) return found;
+  return resolveControl(admitted, target, { after, scope: "all", within: node.key, seek: { menus: true } }, context);
+}
+
+export const set: Verb<"set"> = (args) =>
+  windowAction(args, "change a value in it", async function* (admitted, context): Steps {
+    const locate = (after?: AppSnapshot): Promise<ResolvedElement> =>
+      findWithOptions(admitted, args.target, after, context);
+    const first = await locate();
+    const plan = planInput(first, args.value, context);
+    if (!hasValueAlready(first, plan, args.value)) {
+      if (!plan) return yield* chooseByClicking(admitted, args, first, context);
+      if (plan.input.kind === "type" && suggests(first))
+        return yield* chooseByTyping(admitted, args, first, plan, context);
+    }
+    const { outcome } = yield* input(args, { first, locate, plan: (found) => planSet(found, args.value, context) });
+    return outcome;
   });

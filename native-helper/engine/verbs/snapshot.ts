@@ -2,15 +2,16 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
+import { ROWS } from "../../../src/protocol/roles.ts";
 import { fold, mention, plural, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { ReadRequest } from "../../drivers/driver.ts";
 import { reportLateEffects } from "../action/late-effects.ts";
-import { type AdmittedWindow, admitWindow, windowLine } from "../apps/admission.ts";
-import { instanceOf } from "../apps/registry.ts";
-import type { CallContext, Handler } from "../context.ts";
+import { windowLine } from "../apps/listing.ts";
+import { type AdmittedWindow, instanceOf } from "../apps/windows.ts";
+import type { CallContext } from "../context.ts";
+import type { Verb } from "../job.ts";
 import { resolve } from "../locate/resolve.ts";
-import { natureOf } from "../nature.ts";
 import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
 import { isFlatRow, label } from "../tree/lines.ts";
 import { paginate, reaching, SOFT_BREAK, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
@@ -48,7 +49,7 @@ function* findLines(root: UiNode, tree: WindowTree, text: string, context: CallC
     [node.name, node.value, node.description, node.identifier].some((each) => each && fold(each).includes(wanted)),
   );
   // A hit comes with its whole row or item, since what is beside it is usually what was wanted.
-  const around = hits.map((hit) => tree.lineage(hit).find(({ role }) => role === "row" || role === "listitem") ?? hit);
+  const around = hits.map((hit) => tree.lineage(hit).find(({ role }) => ROWS.has(role)) ?? hit);
   const whole = new Set(
     around.flatMap((node) => (node === tree.root || node.role === "document" ? [] : [...walk(node)].slice(0, 30))),
   );
@@ -134,8 +135,7 @@ export async function snapshotOf(
   const read: Partial<ReadRequest> = { fresh: true, seek: find ? { texts: [find], thorough: true } : undefined };
   const at = performance.now();
   const popups = handles.filter(
-    ({ window, driver }) =>
-      window.kind === "popup" && driver === handle.driver && context.gate.shows(context.session, window),
+    ({ window, driver }) => window.kind === "popup" && driver === handle.driver && context.access.shows(window),
   );
   const look = async (): Promise<{ tree: WindowTree; node?: UiNode }> => {
     if (target === undefined) return { tree: recent ?? (await readTree(handle, read, context)) };
@@ -144,13 +144,13 @@ export async function snapshotOf(
     const tree = await readTree(found.tree, { seek: { ...read.seek, keys: [found.node.key] } }, context);
     return { tree, node: tree.get(found.node.key) };
   };
-  const { tree, node } = await (natureOf(handle.window).traced
+  const { tree, node } = await (handle.driver.capabilities.tracesEffects
     ? look()
     : context.monitors.during(handle, context.call, look));
   if (target === undefined && !find) {
-    const snapshot = { trees: [tree], handles, at };
-    context.monitors.peek(handle)?.see(snapshot);
-    reportLateEffects(snapshot, context);
+    const reading = { trees: [tree], handles, at };
+    context.monitors.peek(handle)?.see(reading);
+    reportLateEffects(reading, context);
   }
   const shown =
     format === "html" ? await htmlPage(tree, node, page, context) : await readPage(tree, node?.key, request, context);
@@ -162,7 +162,7 @@ export async function snapshotOf(
     ...treeLines([popup.root], popup, context.refs, (each) => !each.offscreen && !tree.get(each.key)),
   ]);
   const others = handles.filter(
-    ({ window }) => window.id !== tree.window.id && window.kind !== "popup" && windowLine(window, context),
+    ({ window }) => window.id !== tree.window.id && window.kind !== "popup" && windowLine(window, context.access),
   );
   const { kind, title, url } = tree.window;
   const subject = `${node ? `${label(node)} in ` : ""}${kind} ${quote(title)}${url && !tree.withheld.has(tree.root) ? ` at ${quote(url)}` : ""} in ${mention(app.name)}`;
@@ -176,7 +176,7 @@ export async function snapshotOf(
     shown.more && `More is left out: ask for page ${page + 1}${find ? "" : ", or use find"}.`,
     plain &&
       others.length > 0 &&
-      !natureOf(tree.window).alone &&
+      !tree.driver.capabilities.independentWindows &&
       `It has ${plural(others.length, "other window")}: see apps.`,
   ];
   return {
@@ -188,10 +188,8 @@ export async function snapshotOf(
   };
 }
 
-export const snapshot: Handler<"snapshot"> = async (args, context) => {
-  const admitted = await admitWindow(args, "read its window", context);
+async function withPicture(admitted: AdmittedWindow, args: Args<"snapshot">, context: CallContext): Promise<Outcome> {
   const outcome = await snapshotOf(admitted, args, context);
-  if (!args.screenshot) return outcome;
   const { result } = await context.run("screenshot", {
     app: args.app,
     window: admitted.handle.window.id,
@@ -202,4 +200,11 @@ export const snapshot: Handler<"snapshot"> = async (args, context) => {
     `${result.status === "ok" ? "picture" : "no picture"}: ${result.summary}`,
   ];
   return { ...outcome, evidence, data: { ...outcome.data, picture: result.data?.picture } };
-};
+}
+
+export const snapshot: Verb<"snapshot"> = (args, context) => ({
+  kind: "window-read",
+  window: args,
+  intent: "read its window",
+  read: (admitted) => (args.screenshot ? withPicture : snapshotOf)(admitted, args, context),
+});

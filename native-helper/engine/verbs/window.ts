@@ -3,13 +3,13 @@ import type { Rect } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { Input, Window } from "../../drivers/driver.ts";
-import { act, alreadySo } from "../action/pipeline.ts";
+import type { Plan } from "../action/plan.ts";
 import type { Postcondition } from "../action/postconditions.ts";
-import type { Handler } from "../context.ts";
-import type { AppSnapshot } from "../tree/read.ts";
-import { wholeWindow } from "./click.ts";
+import { singleInput, type Verb } from "../job.ts";
+import { type ResolvedTarget, wholeWindow } from "../locate/resolve.ts";
+import type { AppSnapshot } from "../tree/app-snapshot.ts";
 
-const DEEDS = {
+const PAST_TENSE = {
   move: "moved",
   resize: "resized",
   raise: "raised",
@@ -61,17 +61,28 @@ function postconditionOf(input: Input, { id }: Window): Postcondition {
   };
 }
 
-export const window: Handler<"window"> = (args, context) =>
-  act(args, `${args.action} ${args.action === "quit" ? "it" : "its window"}`, context, async (admitted, after) => {
-    const found = await wholeWindow(admitted, after, context, true);
-    const own = found.tree.window;
-    const { action } = args;
-    const input: Input =
-      action === "move" || action === "resize"
-        ? { kind: "place", bounds: boundsAsked(args, own.bounds) }
-        : { kind: "window", action };
-    const postcondition = postconditionOf(input, own);
-    const name = `${own.kind} ${quote(own.title)}`;
-    if (postcondition.holds(found.snapshot)) return alreadySo(admitted, args, `${name} is already so`, context);
-    return { found, input, postcondition, summary: action === "quit" ? "asked to quit" : `${DEEDS[action]} ${name}` };
-  });
+function planWindow(found: ResolvedTarget, args: Args<"window">): Plan {
+  const own = found.tree.window;
+  const { action } = args;
+  const input: Input =
+    action === "move" || action === "resize"
+      ? { kind: "place", bounds: boundsAsked(args, own.bounds) }
+      : { kind: "window", action };
+  const postcondition = postconditionOf(input, own);
+  const name = `${own.kind} ${quote(own.title)}`;
+  if (postcondition.holds(found.snapshot)) return { found, summary: `${name} is already so` };
+  return {
+    found,
+    input,
+    postcondition,
+    summary: action === "quit" ? "asked to quit" : `${PAST_TENSE[action]} ${name}`,
+  };
+}
+
+export const window: Verb<"window"> = (args) =>
+  singleInput(
+    args,
+    `${args.action} ${args.action === "quit" ? "it" : "its window"}`,
+    (admitted, after, context) => wholeWindow(admitted, { after, frameOnly: true }, context),
+    (found) => planWindow(found, args),
+  );

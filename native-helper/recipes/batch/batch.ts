@@ -1,9 +1,9 @@
-import type { Handler } from "../../engine/context.ts";
+import type { Composer } from "../../engine/job.ts";
 import { report } from "./report.ts";
 import { NOT_READY, type Performed, patiently, perform, runSequence } from "./sequence.ts";
 import { checkedStep, type Step } from "./step.ts";
 
-export const batch: Handler<"batch"> = async (
+export const batch: Composer<"batch"> = async (
   { app, window, foreground, allowUnverified, steps: written },
   context,
 ) => {

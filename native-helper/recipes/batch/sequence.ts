@@ -1,6 +1,8 @@
 /** Runs steps in order, for a batch or a replay, and stops at the first that does not hold. */
+
 import { type Result, succeeded } from "../../../src/protocol/result.ts";
-import type { CallContext, CallRecord } from "../../engine/context.ts";
+import type { CallContext } from "../../engine/context.ts";
+import type { CallRecord } from "../../engine/record.ts";
 import type { Step } from "./step.ts";
 
 export interface Performed {

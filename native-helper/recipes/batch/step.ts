@@ -2,8 +2,7 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import { parseKeys, parseModifiers } from "../../../src/protocol/keys.ts";
 import { parseTarget } from "../../../src/protocol/target.ts";
 import { type Condition, parseArgs, VERBS, type VerbName, verbNamed } from "../../../src/protocol/verbs.ts";
-import { assertionOf } from "../../engine/action/pipeline.ts";
-import { validateAssertion } from "../../engine/locate/assertions.ts";
+import { assertionOf, validateAssertion } from "../../engine/locate/assertions.ts";
 
 /** The arguments that sequences look at. The rest are passed on as they are. */
 export interface StepArgs {

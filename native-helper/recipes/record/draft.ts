@@ -1,6 +1,6 @@
 import type { Chord } from "../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
-import { type AppSnapshot, findByKey, type TreeNode } from "../../engine/tree/read.ts";
+import { type AppSnapshot, findByKey, type TreeNode } from "../../engine/tree/app-snapshot.ts";
 
 /** A reading begun this long after the last key shows all that was typed. */
 const CAUGHT_UP_MS = 300;

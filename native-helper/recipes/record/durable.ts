@@ -1,14 +1,17 @@
 /** Targets that find an element again after the app has restarted: no refs, and no positions where a name will do. */
+
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { ITEMS } from "../../../src/protocol/roles.ts";
 import { formatSteps, parseTarget, type TargetStep } from "../../../src/protocol/target.ts";
 import { fold } from "../../../src/protocol/text.ts";
 import { isControl, matchTarget } from "../../engine/locate/match.ts";
-import type { TreeNode } from "../../engine/tree/read.ts";
+import type { TreeNode } from "../../engine/tree/app-snapshot.ts";
 import type { Refs } from "../../engine/tree/refs.ts";
 
 const NAME_LENGTH = 200;
-const ITEMS = new Set(["row", "listitem", "treeitem", "article"]);
+/** An option is named by its own text, and holds no controls. */
+const NAMED_BY_ITEM = new Set([...ITEMS].filter((role) => role !== "option"));
 const NO_HELP = new Set(["window", "document", "generic", "cell", "gridcell"]);
 
 function holdsRef(written: string): boolean {
@@ -26,7 +29,7 @@ function stepsFor(node: UiNode): TargetStep[] {
     isControl(node) ? description : undefined,
     /\d/.test(identifier ?? "") ? undefined : identifier,
   ];
-  if (ITEMS.has(role)) {
+  if (NAMED_BY_ITEM.has(role)) {
     const texts = [...walk(node)].slice(1, 30).filter((each) => each.name && each.role !== "button");
     // A bare number is more likely the row's position than what it is about.
     const worded = texts.filter((each) => /\p{L}/u.test(each.name));
@@ -52,7 +55,8 @@ function* candidates({ node, tree }: TreeNode, written: string | undefined): Gen
     .slice(1)
     .filter(({ role }) => !NO_HELP.has(role));
   // A row's button may be the only one of its name today, but it is that row's.
-  const item = ITEMS.has(node.role) || !isControl(node) ? undefined : around.find(({ role }) => ITEMS.has(role));
+  const item =
+    NAMED_BY_ITEM.has(node.role) || !isControl(node) ? undefined : around.find(({ role }) => NAMED_BY_ITEM.has(role));
   const labelled = (item ? stepsFor(item) : []).filter(({ name }) => name && name !== node.name);
   const inside = (outers: TargetStep[]): TargetStep[][] => outers.flatMap((outer) => own.map((step) => [outer, step]));
   yield* inside(labelled);
@@ -84,7 +88,7 @@ export function withoutRefs(written: string, refs: Refs): string | undefined {
   const steps = target.steps.map((step) => {
     const entry = step.ref ? refs.lookup(step.ref) : undefined;
     if (!entry) return step;
-    return { role: entry.role, name: (ITEMS.has(entry.role) && entry.item) || entry.name || entry.identifier };
+    return { role: entry.role, name: (NAMED_BY_ITEM.has(entry.role) && entry.item) || entry.name || entry.identifier };
   });
   return steps.some(({ ref }) => ref) ? undefined : formatSteps(steps);
 }

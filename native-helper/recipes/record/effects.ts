@@ -1,17 +1,17 @@
 /** What a step was seen to bring about, as conditions that did not hold before it and did afterwards. */
+
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { DIALOGS } from "../../../src/protocol/roles.ts";
 import { formatSteps, parseTarget } from "../../../src/protocol/target.ts";
 import { fold } from "../../../src/protocol/text.ts";
 import type { Condition } from "../../../src/protocol/verbs.ts";
 import { matchTarget } from "../../engine/locate/match.ts";
+import type { AppSnapshot } from "../../engine/tree/app-snapshot.ts";
 import type { Change } from "../../engine/tree/diff.ts";
-import type { AppSnapshot } from "../../engine/tree/read.ts";
 import type { Refs } from "../../engine/tree/refs.ts";
 
 const NODES = 400;
 const TEXT_LENGTH = 200;
-/** That one of these has come or gone says enough without its name. */
-const LAYERS = ["dialog", "alertdialog"];
 
 export interface Acted {
   before: AppSnapshot;
@@ -72,7 +72,7 @@ export function conditionsOf(acted: Acted, refs: Refs): Condition[] {
     const target = change.node.key === own?.key ? acted.target : named(change.node);
     return value === undefined || !target ? [] : [{ target, value }];
   });
-  const [had, has] = [before, after].map((nodes) => nodes.some(({ role }) => LAYERS.includes(role)));
+  const [had, has] = [before, after].map((nodes) => nodes.some(({ role }) => DIALOGS.has(role)));
   return [
     ...appeared,
     ...states,

@@ -1,8 +1,8 @@
 import { messageOf } from "../../../src/protocol/errors.ts";
 import { type Result, succeeded } from "../../../src/protocol/result.ts";
 import { VERBS, type VerbDefinition } from "../../../src/protocol/verbs.ts";
-import type { Aim, Input } from "../../drivers/driver.ts";
-import type { CallRecord } from "../../engine/context.ts";
+import type { Input } from "../../drivers/driver.ts";
+import type { CallRecord } from "../../engine/record.ts";
 import type { Refs } from "../../engine/tree/refs.ts";
 import type { Session } from "../../session.ts";
 import { type Occurrence, type RecordedStep, recordedStepOf } from "./recorded-step.ts";
@@ -20,11 +20,11 @@ export interface Entry {
   /** Counts the session's steps from 1. */
   number: number;
   /** The call's id, and that of the batch or run that it was in. */
-  trails: (number | undefined)[];
+  calls: (number | undefined)[];
   recorded: RecordedStep;
 }
 
-type Kept = Omit<Entry, "deed"> & { at: number; size: number; recorded?: RecordedStep; raw?: Occurrence };
+type Kept = Omit<Entry, "recorded"> & { at: number; size: number; recorded?: RecordedStep; raw?: Occurrence };
 
 function isStep({ verb, args }: CallRecord, { status }: Result): boolean {
   const definition: VerbDefinition | undefined = Object.hasOwn(VERBS, verb) ? VERBS[verb as "check"] : undefined;
@@ -32,11 +32,15 @@ function isStep({ verb, args }: CallRecord, { status }: Result): boolean {
   return definition?.kind === "act" && status !== "refused" && (verb !== "clipboard" || typeof args.text === "string");
 }
 
+function pointsOf(input: Input | undefined): Occurrence["points"] {
+  if (input?.kind === "drag") return { target: input.from.point, to: input.to.point };
+  return input && "at" in input ? { target: input.at?.point } : undefined;
+}
+
 /** What each session has done lately. It holds typed text, and so lives in memory alone. */
 export class History {
   readonly #refs: Refs;
   readonly #counts = new WeakMap<Session, { last: number; saved: number }>();
-  readonly #points = new WeakMap<CallRecord, Occurrence["points"]>();
   readonly #timer = setTimeout(() => this.#tidy(), QUIET_MS).unref();
   readonly #expiry = setTimeout(() => this.#tidy(), KEPT_MS + QUIET_MS).unref();
   #kept: Kept[] = [];
@@ -46,24 +50,19 @@ export class History {
     this.#refs = refs;
   }
 
-  sending(record: CallRecord, input: Input): void {
-    const at: Aim | undefined = "at" in input ? input.at : "from" in input ? input.from : undefined;
-    if (at) this.#points.set(record, { target: at.point, to: "to" in input ? input.to.point : undefined });
-  }
-
   finished(record: CallRecord, result: Result): void {
     const { session, id, parent } = record;
     const count = this.count(session);
     if (isStep(record, result)) {
-      const raw = { ...record, status: result.status, points: this.#points.get(record) };
+      const raw = { ...record, status: result.status, points: pointsOf(record.input) };
       const size = String(record.args.text ?? record.args.value ?? record.args.source).length;
-      this.#kept.push({ session, number: ++count.last, trails: [id, parent?.id], at: Date.now(), size, raw });
+      this.#kept.push({ session, number: ++count.last, calls: [id, parent], at: Date.now(), size, raw });
       if (++this.#backlog === BACKLOG) setImmediate(() => this.#tidy());
       this.#timer.refresh();
       this.#expiry.refresh();
     } else if (record.verb === "recipe" && succeeded(result.status)) {
       // A replay with nothing unsaved before it was a job of its own, not the start of the next recipe.
-      const first = this.#kept.find((each) => each.trails[1] === id);
+      const first = this.#kept.find((each) => each.calls[1] === id);
       if (first?.number === count.saved + 1) count.saved = count.last;
     }
   }

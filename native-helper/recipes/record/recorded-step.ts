@@ -1,13 +1,15 @@
 /** One finished call, boiled down to what a recipe needs, so that the trees it was seen in can be let go. */
+
 import type { Point, UiNode } from "../../../src/protocol/node.ts";
 import type { Status } from "../../../src/protocol/result.ts";
+import { SWITCHES } from "../../../src/protocol/roles.ts";
 import { parseTarget } from "../../../src/protocol/target.ts";
 import type { Condition } from "../../../src/protocol/verbs.ts";
 import type { Window } from "../../drivers/driver.ts";
-import { frontOf } from "../../engine/apps/registry.ts";
-import type { CallRecord } from "../../engine/context.ts";
+import { frontOf, isEmbedded } from "../../engine/apps/windows.ts";
 import { isControl, matchTarget } from "../../engine/locate/match.ts";
-import type { TreeNode } from "../../engine/tree/read.ts";
+import type { CallRecord } from "../../engine/record.ts";
+import type { TreeNode } from "../../engine/tree/app-snapshot.ts";
 import type { Refs } from "../../engine/tree/refs.ts";
 import { originOf } from "../../gate/origins.ts";
 import type { StepArgs } from "../batch/step.ts";
@@ -19,7 +21,6 @@ import { conditionsOf } from "./effects.ts";
 const FIXTURES = /^(?:button|tab|menu.*|textbox|searchbox|combobox|spinbutton|checkbox|radio|switch|slider)$/;
 /** Elements on which the very point matters. */
 const SURFACES = new Set(["canvas", "slider", "scrollbar", "terminal", "document"]);
-const TOGGLES = new Set(["checkbox", "switch", "radio"]);
 
 export interface RecordedStep {
   verb: string;
@@ -43,8 +44,8 @@ export interface RecordedStep {
 }
 
 /** A call, or something that the user did. `point` is where in the window a click went. */
-export type Occurrence = Pick<CallRecord, "verb" | "args" | "handle" | "element" | "found" | "secret" | "effects"> &
-  Pick<CallRecord, "observed"> & { status: Status; points?: { target?: Point; to?: Point } };
+export type Occurrence = Pick<CallRecord, "verb" | "args" | "handle" | "element" | "secret"> &
+  Partial<Pick<CallRecord, "targets" | "observed">> & { status: Status; points?: { target?: Point; to?: Point } };
 
 export function isTrouble(code: string | undefined): boolean {
   return code === "app-error" || code === "app-gone";
@@ -70,18 +71,18 @@ function lasting(
 
 /** A window's id does not last. Its title is kept only where the step would otherwise go to another window. */
 function lastingWindow(
-  { args, handle: place, observed }: Occurrence,
+  { args, handle, observed }: Occurrence,
   at: TreeNode | undefined,
   target: string | undefined,
   refs: Refs,
 ): string | undefined {
-  const window = at?.tree.window ?? place?.window;
+  const window = at?.tree.window ?? handle?.window;
   const given = args.window as string | undefined;
   if (!window || window.kind === "popup") return undefined;
-  if (given !== undefined && given !== place?.window.id) return given;
+  if (given !== undefined && given !== handle?.window.id) return given;
   const snapshot = observed?.[0]?.before;
-  const front = frontOf(snapshot?.handles.filter(({ driver }) => driver === place?.driver) ?? [])?.window;
-  if (window.kind === "tab" || !front || front.id === window.id) return undefined;
+  const front = frontOf(snapshot?.handles.filter(({ driver }) => driver === handle?.driver) ?? [])?.window;
+  if (isEmbedded(at?.tree ?? handle) || !front || front.id === window.id) return undefined;
   const tree = snapshot?.trees.find((each) => each.window.id === front.id);
   return target && tree && matchTarget(parseTarget(target), tree, refs).length === 0 ? undefined : window.title;
 }
@@ -100,25 +101,27 @@ function secrecyOf({ verb, args, secret }: Occurrence, node: UiNode | undefined)
 }
 
 /** A click on a checkbox means the state that it led to, which holds however the box starts out next time. */
-function asSetting({ verb, args, effects }: Occurrence, node: UiNode | undefined): boolean | undefined {
+function asSetting({ verb, args, observed }: Occurrence, node: UiNode | undefined): boolean | undefined {
   const plain = verb === "click" && !args.button && !args.count && !args.modifiers && !args.duration;
-  const change = effects?.find((each) => each.node.key === node?.key && each.fields.includes("checked"));
-  const checked = plain && TOGGLES.has(node?.role ?? "") ? change?.node.checked : undefined;
+  const change = observed
+    ?.at(-1)
+    ?.effects.find((each) => each.node.key === node?.key && each.fields.includes("checked"));
+  const checked = plain && SWITCHES.has(node?.role ?? "") ? change?.node.checked : undefined;
   return typeof checked === "boolean" ? checked : undefined;
 }
 
 export function recordedStepOf(occurrence: Occurrence, refs: Refs): RecordedStep {
-  const { verb, status, handle: place, found, points, effects = [], observed = [] } = occurrence;
+  const { verb, status, handle, targets, points, observed = [] } = occurrence;
   const given: StepArgs = Object.fromEntries(Object.entries(occurrence.args).filter(([, value]) => value !== null));
-  const at = found?.get(given.target ?? "") ?? occurrence.element;
+  const at = targets?.get(given.target ?? "") ?? occurrence.element;
   const target = lasting(given.target, at, points?.target, refs);
-  const to = given.to && lasting(given.to, found?.get(given.to), points?.to, refs);
+  const to = given.to && lasting(given.to, targets?.get(given.to), points?.to, refs);
   const watched = given.expect?.target === given.target ? undefined : given.expect?.target;
   const last = observed.at(-1);
   // A replay leaves out an expect that only repeats the read-back. One that the verdict needed says its target.
   const needed = last !== undefined && last.unaided.status !== "verified";
   const expected = watched ? withoutRefs(watched, refs) : needed ? target : undefined;
-  const app = place?.window.app;
+  const app = handle?.window.app;
   const checked = asSetting(occurrence, at?.node);
   const args: StepArgs = {
     ...given,
@@ -137,13 +140,13 @@ export function recordedStepOf(occurrence: Occurrence, refs: Refs): RecordedStep
     status,
     fault: (given.target && !target) || (given.to && !to) ? "nothing lasting tells its element from others" : undefined,
     names: app ? [app.name, app.id] : [],
-    page: pageOf(place?.window),
+    page: pageOf(handle?.window),
     secret: secrecyOf(occurrence, field),
     field: at?.node.name || at?.node.description,
     labels: [...(at?.tree.nodes() ?? [])]
       .filter(({ role, name }) => FIXTURES.test(role) && typed.some((text) => name.includes(text)))
       .map(({ name }) => name),
-    conditions: last && verb !== "scroll" ? conditionsOf({ ...last, effects, node: at?.node, target }, refs) : [],
+    conditions: last && verb !== "scroll" ? conditionsOf({ ...last, node: at?.node, target }, refs) : [],
     troubled: isTrouble(last?.unaided.code),
   };
 }

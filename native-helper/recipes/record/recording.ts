@@ -1,17 +1,18 @@
 /** Watches the user do a job in one app. */
+
 import { Problem } from "../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { mention, plural } from "../../../src/protocol/text.ts";
 import type { UserInput } from "../../drivers/driver.ts";
 import { isClockTick } from "../../engine/action/noise/changes.ts";
 import type { ChangeMonitor } from "../../engine/action/noise/monitor.ts";
-import type { AdmittedWindow } from "../../engine/apps/admission.ts";
-import { frontOf } from "../../engine/apps/registry.ts";
+import { type AdmittedWindow, frontOf } from "../../engine/apps/windows.ts";
 import type { CallContext } from "../../engine/context.ts";
 import { isControl } from "../../engine/locate/match.ts";
 import { isTreeless } from "../../engine/pixels/ocr/drawn.ts";
+import type { AppSnapshot } from "../../engine/tree/app-snapshot.ts";
 import { diffSnapshots } from "../../engine/tree/diff.ts";
-import { type AppSnapshot, readApp } from "../../engine/tree/read.ts";
+import { readApp } from "../../engine/tree/read.ts";
 import type { WindowTree } from "../../engine/tree/window-tree.ts";
 import { type RecordedStep, recordedStepOf } from "./recorded-step.ts";
 import { type Act, type Placed, SCROLLING, Transcript } from "./transcript.ts";
@@ -211,10 +212,9 @@ export class Recording {
         args: { app: this.#app, ...args },
         handle: tree,
         element: node && { node, tree },
-        found: new Map(postcondition && args.to ? [[args.to, { node: postcondition, tree }]] : []),
+        targets: new Map(postcondition && args.to ? [[args.to, { node: postcondition, tree }]] : []),
         secret,
-        effects,
-        observed: [{ before, after, changes: effects, unaided: { status: "verified" } }],
+        observed: [{ before, after, changes: effects, effects, unaided: { status: "verified" } }],
         status: "verified",
       },
       this.#context.refs,

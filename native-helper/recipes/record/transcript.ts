@@ -1,11 +1,12 @@
 /** Turns the user's clicks and keys into the verbs that would have done the same. */
+
 import { randomUUID } from "node:crypto";
 import { type Chord, formatKeys } from "../../../src/protocol/keys.ts";
 import { contains, type Point, type UiNode, walk } from "../../../src/protocol/node.ts";
 import { whole } from "../../../src/protocol/rect.ts";
 import type { UserInput } from "../../drivers/driver.ts";
 import { isControl } from "../../engine/locate/match.ts";
-import { type AppSnapshot, findByKey, type TreeNode } from "../../engine/tree/read.ts";
+import { type AppSnapshot, findByKey, type TreeNode } from "../../engine/tree/app-snapshot.ts";
 import type { WindowTree } from "../../engine/tree/window-tree.ts";
 import type { StepArgs } from "../batch/step.ts";
 import { menuTarget } from "../store/template.ts";

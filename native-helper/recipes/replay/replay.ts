@@ -1,10 +1,12 @@
 /** Runs a recipe's steps, writing each to the journal before its input leaves and after it has held. */
+
 import { isDeepStrictEqual } from "node:util";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { LOOK_FIRST, type Outcome, outcomeOfError, succeeded, toResult } from "../../../src/protocol/result.ts";
 import type { Input } from "../../drivers/driver.ts";
-import { instanceOf } from "../../engine/apps/registry.ts";
-import type { CallContext, CallRecord } from "../../engine/context.ts";
+import { instanceOf, isEmbedded } from "../../engine/apps/windows.ts";
+import type { CallContext } from "../../engine/context.ts";
+import type { CallRecord, Departure } from "../../engine/record.ts";
 import { NOT_READY, type Performed, patiently, perform, runSequence } from "../batch/sequence.ts";
 import { readBack } from "../batch/step.ts";
 import { isTrouble } from "../record/recorded-step.ts";
@@ -27,14 +29,14 @@ function isRepeatable({ verb, secret }: CallRecord, input: Input): boolean {
   if (secret || input.kind === "files") return false;
   return (
     verb === "set" ||
-    (input.kind === "type" ? input.mode === "replace" : ["place", "hover", "reveal"].includes(input.kind))
+    (input.kind === "type" ? input.mode === "replace" : ["handle", "hover", "reveal"].includes(input.kind))
   );
 }
 
 /** A saved `expect` shows that the app moved on, as it may also do after an error. So it excuses none. */
 function strictly(performed: Performed, { trustExpect }: RecipeStep): Performed {
   const { result, record } = performed;
-  const unaided = record?.observed?.at(-1)?.unaided;
+  const unaided = record?.observed.at(-1)?.unaided;
   if (result.status !== "verified" || trustExpect || !unaided || !isTrouble(unaided.code)) return performed;
   const { status, code, why } = unaided;
   return {
@@ -74,8 +76,8 @@ export class Replay {
   }
 
   /** Called before each input of a step. A step such as typing and submitting has several. */
-  sending(record: CallRecord, input: Input): void {
-    this.#announced = { repeatable: isRepeatable(record, input), heldBefore: record.heldBefore };
+  sending(record: CallRecord & Departure): void {
+    this.#announced = { repeatable: isRepeatable(record, record.input), heldBefore: record.heldBefore };
     this.#notePlace(record);
     // A recipe written by hand may not have said that this one is secret.
     if (record.secret && record.verb === "type") {
@@ -141,13 +143,13 @@ export class Replay {
     };
   }
 
-  #notePlace({ args, handle: place }: CallRecord): void {
-    if (!place) return;
-    const { window } = place;
+  #notePlace({ args, handle }: CallRecord): void {
+    if (!handle) return;
+    const { window } = handle;
     const app = String(args.app);
     const old = this.#run.places.find((each) => each.app === app);
     const closed = args.action === "close" || args.action === "quit";
-    const tab = closed ? undefined : window.kind === "tab" ? window.id : old?.tab;
+    const tab = closed ? undefined : isEmbedded(handle) ? window.id : old?.tab;
     this.#run.places = [
       ...this.#run.places.filter((each) => each !== old),
       { app, instance: instanceOf(window.app), tab },

@@ -1,15 +1,16 @@
 /** `recipe run` and `recipe resume`: decides which steps to run, and hands back the state after a miss. */
+
 import { isDeepStrictEqual } from "node:util";
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { RecipeInfo } from "../../../src/protocol/recipes.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
 import { clip, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
-import type { Input } from "../../drivers/driver.ts";
 import { runningApp } from "../../engine/apps/admission.ts";
-import { instanceOf } from "../../engine/apps/registry.ts";
-import type { CallContext, CallRecord } from "../../engine/context.ts";
+import { instanceOf } from "../../engine/apps/windows.ts";
+import type { CallContext } from "../../engine/context.ts";
 import { withoutState } from "../../engine/locate/recover/refusal.ts";
+import type { CallRecord, Departure } from "../../engine/record.ts";
 import { report } from "../batch/report.ts";
 import type { Performed } from "../batch/sequence.ts";
 import { parseRange } from "../range.ts";
@@ -93,14 +94,14 @@ async function stateAfterMiss({ step, result, record }: Performed, context: Call
 
 export class RecipeRuns {
   readonly #journal: Journal;
-  readonly #replays = new Map<CallRecord | undefined, { name: string; replay: Replay }>();
+  readonly #replays = new Map<number | undefined, { name: string; replay: Replay }>();
 
   constructor(journal: Journal) {
     this.#journal = journal;
   }
 
-  sending(record: CallRecord, input: Input): void {
-    this.#replays.get(record.parent)?.replay.sending(record, input);
+  sending(record: CallRecord & Departure): void {
+    this.#replays.get(record.parent)?.replay.sending(record);
   }
 
   unfinished(name: string): RecipeInfo["unfinished"] {
@@ -200,8 +201,8 @@ export class RecipeRuns {
   async #play(recipe: Recipe, run: Run, given: Given, context: CallContext): Promise<Outcome> {
     const steps = stepsOf(recipe, valuesFor(recipe, given, run), run.next, run.last, run.app);
     const replay = new Replay(recipe, run, this.#journal, context);
-    this.#replays.set(context.record, { name: run.recipe, replay });
-    const done = await replay.play(steps).finally(() => this.#replays.delete(context.record));
+    this.#replays.set(context.callId, { name: run.recipe, replay });
+    const done = await replay.play(steps).finally(() => this.#replays.delete(context.callId));
     const missed = done.at(-1) as Performed;
     const state = run.state === "done" ? [] : await stateAfterMiss(missed, context);
     const { data } = missed.result;

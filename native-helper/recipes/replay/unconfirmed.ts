@@ -1,9 +1,9 @@
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
 import { quote } from "../../../src/protocol/text.ts";
-import { assertionOf } from "../../engine/action/pipeline.ts";
 import { runningApp } from "../../engine/apps/admission.ts";
 import type { CallContext } from "../../engine/context.ts";
+import { assertionOf } from "../../engine/locate/assertions.ts";
 import type { Step } from "../batch/step.ts";
 import type { Run } from "./journal.ts";
 
@@ -20,7 +20,7 @@ export async function settleUnconfirmed(
   run: Run,
   context: CallContext,
 ): Promise<Outcome | undefined> {
-  const { gate, session, call } = context;
+  const { session, call } = context;
   if (doubt.repeatable) return undefined;
   const assertion = assertionOf(args);
   // That something has gone proves nothing: the user may have closed it since.
@@ -44,14 +44,14 @@ export async function settleUnconfirmed(
     });
   }
   try {
-    await gate.confirm(
-      session,
+    await context.approve(
       {
         kind: "resume",
         app: args.app === undefined ? undefined : await runningApp(args.app, context),
         action: `send step ${number} of the recipe ${quote(run.recipe)} again`,
         detail: `${verb} ${args.target ? quote(args.target) : ""}\n\nIt may already have been sent, and the app does not show whether it was. Deny if it has had its effect.`,
-        covers: `${run.recipe} ${run.started} ${number}`,
+        key: `${run.recipe} ${run.started} ${number}`,
+        covers: "sending this step of this run again",
       },
       call,
     );

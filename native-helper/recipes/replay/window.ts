@@ -2,7 +2,7 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import { mention, plural, quote } from "../../../src/protocol/text.ts";
 import { VERBS } from "../../../src/protocol/verbs.ts";
 import { defaultWindow, findApp } from "../../engine/apps/admission.ts";
-import { type WindowHandle, windowsNamed } from "../../engine/apps/registry.ts";
+import { isEmbedded, type WindowHandle, windowsNamed } from "../../engine/apps/windows.ts";
 import type { CallContext } from "../../engine/context.ts";
 import { originOf, originsMeant } from "../../gate/origins.ts";
 import type { RecipeStep } from "../store/format.ts";
@@ -21,7 +21,7 @@ export async function windowFor(
   const handles = await context.registry.handles(app, context.call);
   const usual = defaultWindow(app, handles, context);
   // A dialog of the browser's own, such as a file panel, comes before any tab.
-  if (site === undefined) return usual?.window.kind === "tab" ? tab : undefined;
+  if (site === undefined) return isEmbedded(usual) ? tab : undefined;
   const origins = originsMeant(site);
   const showing = handles.filter(({ window }) => origins.includes(originOf(window.url ?? "", app) ?? ""));
   const fitting = args.window ? windowsNamed(showing, args.window) : showing;

@@ -1,10 +1,12 @@
 /** Turns the engine's inputs into touches and keys. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord } from "../../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
-import { plural, quote } from "../../../../src/protocol/text.ts";
+import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
-import type { Aim, Delivery, Fact, Input, Window } from "../../driver.ts";
+import type { Aim, Delivery, Input, Window } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import { pointOf, scrollStrokes, sketchOf, strokesTowards } from "./aim.ts";
 import { type Phone, rootSketch, type Screen, type Sketch, type Stroke, unsupported } from "./phone.ts";
 import { requireGuest, requireSameApps, type Screens, sketches } from "./screens.ts";
@@ -104,18 +106,19 @@ function touchTarget(input: Input): UiNode | undefined {
 }
 
 /** A password is never read back, but its dots can be counted. */
-function passwordFacts(before: Sketch, after: Sketch | undefined, input: Input & { kind: "type" }): Fact[] {
-  if (!after?.hidden || input.mode === "keys") return [];
-  const held = ({ hidden }: Sketch): number => (hidden?.dots ? hidden.length : 0);
-  const wanted = input.text.length + (input.mode === "append" ? held(before) : 0);
-  if (!after.hidden.dots && wanted > 0) return [{ kind: "note", what: "the password field shows no dots to count" }];
-  const what = `the password field holds ${plural(held(after), "character")}`;
-  if (held(after) !== wanted) return [{ kind: "fault", what: `${what}, not ${wanted}` }];
-  return [held(before) === wanted ? { kind: "note", what: `${what}, as it did before` } : { kind: "effect", what }];
+function measurePassword(before: Sketch, after: Sketch | undefined, text: string): Measurement {
+  const dots = ({ hidden }: Sketch): number => (hidden?.dots ? hidden.length : 0);
+  const countable = after?.hidden && (after.hidden.dots || text === "");
+  return {
+    of: "password",
+    length: countable ? dots(after) : undefined,
+    counted: { before: dots(before), typed: text.length },
+  };
 }
 
 class Touch implements Delivery {
   readonly route: string;
+  readonly presses = "point";
   readonly latency: number;
   readonly #phone: Phone;
   readonly #screens: Screens;
@@ -162,11 +165,11 @@ class Touch implements Delivery {
     if (input.kind === "type") this.#screens.typedInto = input.node?.key;
   }
 
-  async facts(): Promise<Fact[]> {
+  async measure(): Promise<Measurement[]> {
     const [input, now] = [this.#input, this.#screens.last];
     if (input.kind !== "type" || !input.node?.password || !now) return [];
     const after = sketches(now.root).find(({ key }) => key === input.node?.key);
-    return passwordFacts(sketchOf(this.#screen, input.node), after, input);
+    return [measurePassword(sketchOf(this.#screen, input.node), after, input.text)];
   }
 
   async #perform(strokes: Stroke[], call: Call): Promise<void> {

@@ -1,10 +1,11 @@
 /** What Android and the iOS Simulator have in common: a screen that is read whole, a finger and a US keyboard. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord } from "../../../../src/protocol/keys.ts";
 import type { Point, Rect, UiNode } from "../../../../src/protocol/node.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
-import type { App, Trait, Window } from "../../driver.ts";
+import type { App, Capabilities, Trait, Window } from "../../driver.ts";
 
 /** A node with what only the driver needs to know of it. Its key is empty until `Identities` gives it one. */
 export interface Sketch extends UiNode {
@@ -133,3 +134,10 @@ export function findPng(output: Buffer): { data: Buffer; width: number; height: 
   const data = output.subarray(start, end);
   return { data, width: data.readUInt32BE(16), height: data.readUInt32BE(20) };
 }
+
+export const PHONE_CAPABILITIES: Capabilities = {
+  readsWhole: true,
+  treeMayBeMissing: true,
+  placeholderAsValue: true,
+  touch: true,
+};

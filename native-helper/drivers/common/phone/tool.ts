@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
-import { Problem } from "../../../../src/protocol/errors.ts";
 import { quote } from "../../../../src/protocol/text.ts";
+import { type ProgramOutput, runProgram } from "../../../../src/shared/programs.ts";
 import type { Call } from "../../../call.ts";
 
 /** Room for a tablet's screenshot many times over. */
@@ -11,12 +10,6 @@ const MAX_OUTPUT = 64 * 1024 * 1024;
 
 /** Longer than the longest gesture. */
 const FINISH_MS = 120_000;
-
-export interface Output {
-  ok: boolean;
-  bytes: Buffer;
-  stderr: string;
-}
 
 export interface RunOptions {
   /** The command is input to the device. */
@@ -46,41 +39,22 @@ export function findPrograms(name: string, folders: string[] = searchPath()): st
 }
 
 /** Runs a program without a shell. By default it is killed when the call ends. */
-export function run(program: string, args: string[], call: Call, options: RunOptions = {}): Promise<Output> {
-  const work = new Promise<Output>((resolve, reject) => {
-    call.signal.throwIfAborted();
-    if (options.sends) call.markSent();
-    const env = { ...process.env, PATH: searchPath().join(delimiter) };
-    const child = spawn(program, args, {
-      env,
-      signal: options.finishes ? AbortSignal.timeout(FINISH_MS) : call.signal,
-    });
-    let size = 0;
-    const [stdout = [], stderr = []] = [child.stdout, child.stderr].map((stream) => {
-      const chunks: Buffer[] = [];
-      stream.on("data", (chunk: Buffer) => {
-        size += chunk.length;
-        if (size <= MAX_OUTPUT) return chunks.push(chunk);
-        child.kill();
-        reject(new Problem("too-large", `${quote(program)} printed more than ${MAX_OUTPUT} bytes`));
-      });
-      return chunks;
-    });
-    child.on("error", (cause) => {
-      reject(new Problem("unavailable", `${quote(program)} could not be run: ${quote(cause.message)}`, { cause }));
-    });
-    child.on("close", (code) => {
-      resolve({ ok: code === 0, bytes: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() });
-    });
-    // A program that leaves without reading its input says why through its exit code.
-    child.stdin.on("error", () => {}).end(options.stdin);
-  });
-  return call.race(work);
+export async function run(
+  program: string,
+  args: string[],
+  call: Call,
+  options: RunOptions = {},
+): Promise<ProgramOutput> {
+  call.signal.throwIfAborted();
+  if (options.sends) call.markSent();
+  const env = { ...process.env, PATH: searchPath().join(delimiter) };
+  const signal = options.finishes ? AbortSignal.timeout(FINISH_MS) : call.signal;
+  return call.race(runProgram(program, args, { env, signal, stdin: options.stdin, maxBytes: MAX_OUTPUT }));
 }
 
 /** All that a program printed. Which stream an error goes to differs between versions. */
-export function printed(output: Output): string {
-  return `${output.stderr}\n${output.bytes}`.trim();
+export function printed(output: ProgramOutput): string {
+  return `${output.stderr}\n${output.stdout}`.trim();
 }
 
 /** A tool's words, fit for a message. */

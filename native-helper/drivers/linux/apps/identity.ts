@@ -1,7 +1,9 @@
 /** Who a process or an installed app is. It comes from /proc and desktop entries, never from what the app says. */
+
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fold } from "../../../../src/protocol/text.ts";
+import { isKnownAs } from "../../../known-apps.ts";
 import type { App, Trait } from "../../driver.ts";
 import { type Entry, findProgram, ifThere, installedEntries, realPath } from "./entries.ts";
 import { type Program, programOf } from "./program.ts";
@@ -17,8 +19,6 @@ const TRAITS: Record<string, Trait> = {
   TerminalEmulator: "terminal", IDE: "editor", Debugger: "editor", Settings: "settings", DesktopSettings: "settings",
   PackageManager: "settings", Security: "secrets", WebBrowser: "browser",
 };
-const BROWSER =
-  /^(chrome|chromium|chromium-browser|chrome-headless-shell|headless_shell|msedge|brave|vivaldi-bin|opera|firefox|firefox-bin|firefox-esr)$/;
 const [STATE, SESSION, STARTED] = [0, 3, 19];
 const REMEMBERED = 500;
 const SYSTEM_FOLDER = /^\/(opt|usr)\//;
@@ -72,7 +72,7 @@ function installedAs({ signer, bare }: Program): Installed | undefined {
 function appOf(program: Program, entry: Entry | undefined): App {
   const traits = new Set((entry?.categories ?? []).flatMap((category) => TRAITS[category] ?? []));
   if (entry?.terminal) traits.add("terminal");
-  if (BROWSER.test(program.name)) traits.add("browser");
+  if (isKnownAs(program.name, "browser")) traits.add("browser");
   const resources = join(dirname(program.signer), "resources");
   if (["app.asar", "app", "default_app.asar"].some((name) => existsSync(join(resources, name)))) traits.add("electron");
   const aliases = [...new Set([program.name, basename(program.signer), ...(entry?.aliases ?? [])])];

@@ -1,9 +1,9 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { homedir } from "node:os";
 import { basename, isAbsolute } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { quote } from "../../../../src/protocol/text.ts";
+import { type StartedProgram, startProgram } from "../../../../src/shared/programs.ts";
 import type { App, OpenRequest } from "../../driver.ts";
 import type { Entry } from "./entries.ts";
 
@@ -60,13 +60,6 @@ export function commandFor(entry: Entry, app: App, request: OpenRequest): string
 }
 
 /** The app gets a session of its own, so it outlives the helper. */
-export function start([program = "", ...args]: string[], directory: string | undefined): ChildProcess {
-  const child = spawn(program, args, {
-    cwd: directory ?? homedir(),
-    env: cleanEnvironment(),
-    detached: true,
-    stdio: "ignore",
-  });
-  child.unref();
-  return child;
+export function start([program = "", ...args]: string[], directory: string | undefined): StartedProgram {
+  return startProgram(program, args, { cwd: directory ?? homedir(), env: cleanEnvironment() });
 }

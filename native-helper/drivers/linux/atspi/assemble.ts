@@ -1,8 +1,10 @@
 /** Builds the tree that the engine gets from what was read, and evens out what only shows in a node's children. */
+
 import { centre, contains, type Point, type Rect, type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { area } from "../../../../src/protocol/rect.ts";
+import { NAMED_BY_CONTENT } from "../../../../src/protocol/roles.ts";
 import type { Item } from "./item.ts";
-import { NAMED_BY_CONTENT, ROLE } from "./roles.ts";
+import { ROLE } from "./roles.ts";
 
 function textsIn(node: UiNode): string[] {
   return node.children.flatMap((child) => {

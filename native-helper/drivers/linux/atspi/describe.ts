@@ -1,13 +1,14 @@
 /** Turns one element into a node: its role in ARIA's words, its name, its flags and its value. */
+
 import type { UiNode } from "../../../../src/protocol/node.ts";
+import { FIELDS, NAMED_BY_CONTENT, RANGES, TOGGLES } from "../../../../src/protocol/roles.ts";
 import type { Element } from "./element.ts";
 import { type Item, within } from "./item.ts";
-import { ariaRole, has, NAMED_BY_CONTENT, RANGES, ROLE, TOGGLES, UNDESCRIBED } from "./roles.ts";
+import { ariaRole, has, ROLE, UNDESCRIBED } from "./roles.ts";
 import { isSheetCell } from "./sheet.ts";
 import type { Survey } from "./survey.ts";
 import { characterCount, documentUrl, isSecret, readText } from "./text.ts";
 
-const FIELDS: ReadonlySet<string> = new Set(["combobox", "slider", "spinbutton", "textbox"]);
 /** Colour, file and font choosers, which are as often a part of a dialog as a whole one. */
 const CHOOSERS = [9, 19, 22];
 const GTK_CLASS = /^(Gtk|Adw)[A-Z]\w*$/;

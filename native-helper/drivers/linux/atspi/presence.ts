@@ -1,9 +1,11 @@
 /** Whether a person can see an element. Each toolkit says so in its own way, or leaves it to geometry. */
+
 import { centre } from "../../../../src/protocol/node.ts";
 import { area, overlap } from "../../../../src/protocol/rect.ts";
+import { NAMED_BY_CONTENT } from "../../../../src/protocol/roles.ts";
 import { type Away, type Item, within } from "./item.ts";
 import type { Toolkit } from "./link.ts";
-import { ariaRole, has, NAMED_BY_CONTENT, ROLE } from "./roles.ts";
+import { ariaRole, has, ROLE } from "./roles.ts";
 import type { Survey } from "./survey.ts";
 
 type Presence = "shown" | "hidden" | Away;

@@ -41,22 +41,6 @@ export function has(states: States, state: keyof typeof STATE): boolean {
   return (((states[bit >> 5] ?? 0) >>> (bit & 31)) & 1) === 1;
 }
 
-/** Roles whose text names them. */
-// biome-ignore format: a table
-export const NAMED_BY_CONTENT: ReadonlySet<string> = new Set([
-  "button", "cell", "checkbox", "columnheader", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option",
-  "radio", "switch", "tab",
-]);
-
-export const TOGGLES: ReadonlySet<string> = new Set([
-  "checkbox",
-  "menuitemcheckbox",
-  "menuitemradio",
-  "radio",
-  "switch",
-]);
-export const RANGES: ReadonlySet<string> = new Set(["meter", "progressbar", "slider", "spinbutton"]);
-
 /** Roles whose description is not worth a call. */
 export const UNDESCRIBED: ReadonlySet<string> = new Set([
   "cell",

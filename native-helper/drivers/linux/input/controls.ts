@@ -1,6 +1,6 @@
 /** Accessibility routes for buttons, lists and the like. Each resolves to undefined where the toolkit has none. */
 import type { UiNode } from "../../../../src/protocol/node.ts";
-import type { Delivery, Fact } from "../../driver.ts";
+import type { Delivery } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import { ariaRole, has, ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
@@ -46,11 +46,10 @@ async function selectRow(cell: Element): Promise<Delivery | undefined> {
   if (messages.length === 0) return undefined;
   const delivery = byBus("accessibility selection", ...messages);
   if (cell.link.toolkit !== "qt") return delivery;
-  const note: Fact = {
-    kind: "note",
-    what: "this does not make it the current row, which the app may act on; a click does",
+  return {
+    ...delivery,
+    measure: async (call) => [...((await delivery.measure?.(call)) ?? []), { of: "row-not-current" }],
   };
-  return { ...delivery, facts: async (call) => [...((await delivery.facts?.(call)) ?? []), note] };
 }
 
 async function selectChild(container: Element | undefined, child: Element): Promise<Delivery | undefined> {

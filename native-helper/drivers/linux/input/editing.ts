@@ -1,9 +1,10 @@
 /** Accessibility routes for text and numbers. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
-import { plural } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
-import type { Delivery, Fact, Input } from "../../driver.ts";
+import type { Delivery, Input } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import type { Element } from "../atspi/element.ts";
 import { characterCount } from "../atspi/text.ts";
 import { byBus, type Message, message, setNumber } from "./message.ts";
@@ -72,21 +73,13 @@ export async function writeText(field: Element, node: UiNode, { text, mode }: Ty
 }
 
 /** A password is never read back. Its length is. */
-export async function withLengthCheck(delivery: Delivery, element: Element, { text, mode }: Typing): Promise<Delivery> {
+export async function withLengthCheck(delivery: Delivery, element: Element, { text }: Typing): Promise<Delivery> {
   const before = (await characterCount(element)) ?? 0;
-  const expected = lengthIn(element, text) + (mode === "replace" ? 0 : before);
   return {
     ...delivery,
-    async facts(call: Call): Promise<Fact[]> {
-      const [others = [], after] = await call.race(Promise.all([delivery.facts?.(call), characterCount(element)]));
-      if (after === undefined) return others;
-      const what = `the password field holds ${plural(after, "character")}`;
-      if (after !== expected && mode !== "keys")
-        return [...others, { kind: "fault", what: `${what}, not ${expected}` }];
-      return [
-        ...others,
-        after === before ? { kind: "note", what: `${what}, as it did before` } : { kind: "effect", what },
-      ];
+    async measure(call: Call): Promise<Measurement[]> {
+      const [others = [], after] = await call.race(Promise.all([delivery.measure?.(call), characterCount(element)]));
+      return [...others, { of: "password", length: after, counted: { before, typed: lengthIn(element, text) } }];
     },
   };
 }

@@ -1,8 +1,10 @@
 /** Input that travels over the accessibility bus. */
+
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../../../src/protocol/errors.ts";
 import type { Call } from "../../../call.ts";
-import type { Delivery, Fact } from "../../driver.ts";
+import type { Delivery } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import { type Element, PREFIX, PROPERTIES } from "../atspi/element.ts";
 import type { Toolkit } from "../atspi/link.ts";
 
@@ -69,6 +71,7 @@ export function byBus(route: string, ...messages: Message[]): Delivery {
   let refusals = (): string[] => [];
   return {
     route,
+    presses: "target",
     latency: wait + (messages[0]?.to.link.toolkit === "web" ? 150 : 30),
     async ready(call: Call): Promise<boolean> {
       const busy = (pressed?.busyUntil ?? 0) - performance.now();
@@ -80,8 +83,8 @@ export function byBus(route: string, ...messages: Message[]): Delivery {
       refusals = await post(messages, call, () => call.markSent());
       if (pressed) pressed.busyUntil = performance.now() + wait;
     },
-    async facts(): Promise<Fact[]> {
-      return refusals().map((detail) => ({ kind: "note", what: "the app answered with an error", detail }));
+    async measure(): Promise<Measurement[]> {
+      return refusals().map((detail) => ({ of: "app-error", detail }));
     },
   };
 }

@@ -1,7 +1,9 @@
 /** Chooses the one route for an input: accessibility where the toolkit has a way, else the real pointer and keys. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { contains, type UiNode } from "../../../../src/protocol/node.ts";
 import { area } from "../../../../src/protocol/rect.ts";
+import { WHOLE_TARGETS } from "../../../../src/protocol/roles.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
 import type { Delivery, Input } from "../../driver.ts";
@@ -23,8 +25,6 @@ import { isScroller, scroll } from "./scrolling.ts";
 import { pressShortcut } from "./shortcuts.ts";
 
 const CATCH_UP_MS = 3000;
-/** Where a click lands matters for anything else. */
-const WHOLE_TARGETS = /^(button|checkbox|radio|switch|tab|link|menuitem\w*)$/;
 /** The keys of Select All, Copy, Cut, Paste, Undo, Redo, Delete and Rename. */
 const ACTS_ON_FOCUS = /^([acxvzy]|insert|delete|backspace|f2)$/;
 
@@ -69,7 +69,7 @@ async function onElement(
   switch (input.kind) {
     case "click":
       if (input.button !== "left" || input.modifiers.length > 0 || input.hold) return undefined;
-      if (input.at.point && !(WHOLE_TARGETS.test(node.role) && node.bounds && contains(node.bounds, input.at.point)))
+      if (input.at.point && !(WHOLE_TARGETS.has(node.role) && node.bounds && contains(node.bounds, input.at.point)))
         return undefined;
       if (input.count === 1) return click(element, node);
       return input.count === 2 && cellOf(element) ? activate(element) : undefined;
@@ -89,7 +89,14 @@ async function onElement(
         : undefined;
     case "reveal": {
       const reveal = await revealing(element, scene.layOut);
-      return reveal && { route: "scroll bar", latency: 30, send: (call) => reveal(call, () => call.markSent()) };
+      return (
+        reveal && {
+          route: "scroll bar",
+          presses: "target",
+          latency: 30,
+          send: (call) => reveal(call, () => call.markSent()),
+        }
+      );
     }
     case "act": {
       if (input.action === "focus") return focus(scene, element);
@@ -149,6 +156,7 @@ function byHand(scene: Scene, input: Input, gesture: Gesture, hands: Hands): Del
   let perform: ((call: Call) => Promise<void>) | undefined;
   return {
     route: gesture.route,
+    presses: gesture.route === "real pointer" ? "point" : "target",
     foreground: true,
     latency: gesture.latency ?? (scene.frame?.link.toolkit === "gtk4" && gesture.chords ? 300 : 150),
     async ready(call: Call): Promise<boolean> {

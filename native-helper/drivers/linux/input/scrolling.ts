@@ -1,8 +1,10 @@
 /** Scrolling by setting the value of a scroll bar. */
+
 import type { Rect } from "../../../../src/protocol/node.ts";
 import { area } from "../../../../src/protocol/rect.ts";
 import type { Call } from "../../../call.ts";
-import type { Delivery, Direction, Fact } from "../../driver.ts";
+import type { Delivery, Direction } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import type { Element } from "../atspi/element.ts";
 import { has, ROLE } from "../atspi/roles.ts";
 import { watchDamage } from "../x11/capture.ts";
@@ -131,16 +133,10 @@ export async function scroll(
   return {
     ...delivery,
     send: (call) => layOut(() => delivery.send(call), call),
-    async facts(call: Call): Promise<Fact[]> {
+    async measure(call: Call): Promise<Measurement[]> {
       const now = await call.race(bar.element.get<number>("Value", "CurrentValue"));
-      if (now === undefined) return [];
-      if ((now - bar.value) * sign <= 0) return [{ kind: "note", what: `the scroll bar did not move ${direction}` }];
-      return [
-        {
-          kind: "effect",
-          what: `the scroll bar moved to ${Math.round((100 * (now - bar.min)) / (bar.max - bar.min))}%`,
-        },
-      ];
+      const share = (value: number): number => (value - bar.min) / (bar.max - bar.min);
+      return now === undefined ? [] : [{ of: "scroll-bar", before: share(bar.value), after: share(now) }];
     },
   };
 }

@@ -56,6 +56,7 @@ export async function manage(x: Server, id: number, window: Window, input: Windo
   const sends = await requests(x, id, window, input);
   return {
     route: "window manager",
+    presses: "target",
     latency: 200,
     async send(call: Call): Promise<void> {
       call.markSent();

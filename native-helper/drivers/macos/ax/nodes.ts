@@ -1,6 +1,8 @@
 /** From an element's attributes to a node. */
+
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
+import { SWITCHES } from "../../../../src/protocol/roles.ts";
 import { type Attributes, FRAME, flagOf, numberOf, textOf } from "./attributes.ts";
 
 // biome-ignore format: a table
@@ -41,7 +43,6 @@ const UNTITLED = new Map(Object.entries({
 }));
 
 export const FIELDS = new Set(["AXTextField", "AXTextArea", "AXSecureTextField", "AXComboBox"]);
-const TOGGLES = new Set(["checkbox", "switch", "radio"]);
 const RANGES = new Set(["slider", "spinbutton", "progressbar", "meter"]);
 
 export interface Surroundings {
@@ -90,7 +91,7 @@ function addValue(node: UiNode, attributes: Attributes): void {
   const { AXValue, AXRole } = attributes;
   const value = valueText(AXValue);
   if (isPassword(attributes)) node.password = true;
-  else if (TOGGLES.has(node.role)) node.checked = AXValue === 2 ? "mixed" : flagOf(AXValue) === true;
+  else if (SWITCHES.has(node.role)) node.checked = AXValue === 2 ? "mixed" : flagOf(AXValue) === true;
   else if (AXRole === "AXDisclosureTriangle") node.expanded = flagOf(AXValue) === true;
   else if (node.role === "tab") node.selected = flagOf(AXValue) || undefined;
   else if (node.role === "text" && (!node.name || node.name === value)) node.name = value ?? "";

@@ -1,9 +1,9 @@
 /** What a read looks for out of view, and which of the nodes that it passes on the way are worth keeping. */
+
 import { type UiNode, walk } from "../../../../src/protocol/node.ts";
+import { ROWS } from "../../../../src/protocol/roles.ts";
 import { fold } from "../../../../src/protocol/text.ts";
 import type { Seek } from "../../driver.ts";
-
-const ITEMS = new Set(["row", "listitem"]);
 
 export class Seeking {
   readonly #texts: string[];
@@ -44,7 +44,7 @@ export class Seeking {
   /** Drops what is out of view and has nothing to do with a match. Returns whether anything of the node is left. */
   prune(node: UiNode): boolean {
     if (node.role === "menu" || node.role === "menubar") return true;
-    const whole = ITEMS.has(node.role)
+    const whole = ROWS.has(node.role)
       ? !node.offscreen || [...walk(node)].some(this.#matches)
       : node.offscreen && this.#matches(node);
     if (whole) return true;

@@ -1,7 +1,9 @@
 /** One input on its way to a route, and the routes that go through accessibility. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Call } from "../../../call.ts";
-import type { Delivery, Fact, Window } from "../../driver.ts";
+import type { Delivery, Window } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import type { Address, Probe } from "../ax/service.ts";
 import { hasNumber } from "../ax/windows.ts";
 import type { Connection } from "../connection.ts";
@@ -43,21 +45,18 @@ export function accessible(
   let status = 0;
   return {
     route,
+    presses: "target",
     latency: toolkitFor(job, element).latency,
     async send(call) {
       call.markSent();
       status = await send(call);
     },
-    async facts() {
+    async measure() {
       if (status === 0) return [];
-      const waiting = status === K.kAXErrorCannotComplete;
       return [
-        {
-          kind: "note",
-          what: waiting
-            ? "the app did not answer at once, as when a menu or a dialog opens"
-            : `the app answered with accessibility error ${status}`,
-        },
+        status === K.kAXErrorCannotComplete
+          ? { of: "app-busy" }
+          : { of: "app-error", detail: `accessibility error ${status}` },
       ];
     },
   };
@@ -71,8 +70,8 @@ export function write(job: Job, element: Probe, name: string, value: number | bo
   return accessible(job, "accessibility write", element, (call) => job.lane.ask(call, "set", element.key, name, value));
 }
 
-export function withFacts(delivery: Delivery, more: (call: Call) => Promise<Fact[]>): Delivery {
-  return { ...delivery, facts: async (call) => [...((await delivery.facts?.(call)) ?? []), ...(await more(call))] };
+export function withMeasure(delivery: Delivery, more: (call: Call) => Promise<Measurement[]>): Delivery {
+  return { ...delivery, measure: async (call) => [...((await delivery.measure?.(call)) ?? []), ...(await more(call))] };
 }
 
 /** Waits a moment for something that the app does not announce. */

@@ -1,9 +1,10 @@
 /** Routes for keys and shortcuts. */
+
 import { type Chord, isNamedKey } from "../../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
-import type { Delivery } from "../../driver.ts";
+import type { Delivery, Presses } from "../../driver.ts";
 import type { MenuItem } from "../ax/menus.ts";
 import type { Probe } from "../ax/service.ts";
 import { K } from "../native/constants.ts";
@@ -37,7 +38,7 @@ export async function press(job: Job, node: UiNode | undefined, chords: Chord[],
   const element = node && (await job.lane.ask(call, "probe", node.key));
   const receiver = element ?? (await focusedElement(job, [], call));
   const item = chords.length === 1 ? await menuItemFor(job, chords[0] as Chord, call) : undefined;
-  const presses: UiNode | undefined = item && { key: item.key, role: "menuitem", name: item.title, children: [] };
+  const presses: Presses = item ? { key: item.key, role: "menuitem", name: item.title, children: [] } : "target";
   if (item?.enabled && !job.foreground) {
     const delivery = accessible(job, "the shortcut's menu item", element, (own) =>
       job.lane.ask(own, "perform", item.key, "AXPress"),

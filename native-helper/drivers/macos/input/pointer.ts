@@ -91,6 +91,7 @@ export function pointing(job: Job, { aims, element, real, exact, send }: Gesture
   const points: Point[] = [];
   const delivery: Delivery = {
     route: posted ? "pointer events posted to the app" : "real pointer",
+    presses: "point",
     latency: toolkit.latency,
     caveat: posted ? MAY_BE_DROPPED : undefined,
     async ready(call) {

@@ -16,7 +16,8 @@ const PANEL_MS = 1_500;
 export async function chooseRoute(job: Job, input: Input, call: Call): Promise<Delivery> {
   call.step("choosing how to send the input");
   const delivery = await routeFor(job, input, call);
-  const command = delivery.presses ?? (input.kind === "click" ? input.at.node : undefined);
+  const command =
+    typeof delivery.presses === "object" ? delivery.presses : input.kind === "click" ? input.at.node : undefined;
   // By convention an ellipsis marks a command that opens a panel.
   const asks = (command?.role === "menuitem" || command?.role === "button") && /(…|\.{3})$/.test(command.name);
   return asks ? { ...delivery, latency: PANEL_MS } : delivery;

@@ -3,7 +3,7 @@ import { centre, type UiNode } from "../../../../src/protocol/node.ts";
 import { onDesktop, relativeTo } from "../../../../src/protocol/rect.ts";
 import type { Call } from "../../../call.ts";
 import type { Delivery, Input } from "../../driver.ts";
-import { accessible, type Job, withFacts } from "./job.ts";
+import { accessible, type Job, withMeasure } from "./job.ts";
 import { moveTo, pointing } from "./pointer.ts";
 import { isInView, positionAfter, revealing } from "./reveal.ts";
 
@@ -30,13 +30,9 @@ export async function scroll(
     const delivery = accessible(job, "scroll bar", element, (own) =>
       lane.ask(own, "set", bar.key, "AXValue", positionAfter(bar, distance)),
     );
-    return withFacts(delivery, async (own) => {
+    return withMeasure(delivery, async (own) => {
       const { number = bar.position } = await lane.ask(own, "probe", bar.key);
-      if ((number - bar.position) * distance > 0)
-        return [{ kind: "effect", what: `the scroll bar moved to ${Math.round(number * 100)}%` }];
-      return positionAfter(bar, distance) === bar.position
-        ? [{ kind: "note", what: "the view is already at that end" }]
-        : [];
+      return [{ of: "scroll-bar", before: bar.position, after: number }];
     });
   }
   const spot = element && isInView(element) && element.visible ? element.visible : frame;

@@ -50,6 +50,7 @@ export function keystrokes(
   const to: Destination = posted ? { pid: job.connection.pid } : "real";
   const delivery: Delivery = {
     route: posted ? "keys posted to the app" : "real keyboard",
+    presses: "target",
     latency: toolkit.latency,
     caveat: posted && !isMenu(job.window) ? MAY_BE_DROPPED : undefined,
     async ready(call) {

@@ -1,13 +1,15 @@
 /** Routes for text. */
+
 import { hasCode, Problem } from "../../../../src/protocol/errors.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
-import type { Delivery, Fact, Input } from "../../driver.ts";
+import type { Delivery, Input } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import { FIELDS } from "../ax/nodes.ts";
 import type { Probe } from "../ax/service.ts";
 import { K } from "../native/constants.ts";
 import { needsForeground } from "../problems.ts";
-import { accessible, focus, type Job, toolkitFor, withFacts } from "./job.ts";
+import { accessible, focus, type Job, toolkitFor, withMeasure } from "./job.ts";
 import { focusedElement } from "./keys.ts";
 import { Layout, type Stroke } from "./layout.ts";
 import { keystrokes } from "./strokes.ts";
@@ -123,12 +125,13 @@ function edited(job: Job, field: Probe, input: Typing): Delivery {
 }
 
 /** A password field gives away its length and nothing else. */
-async function passwordFacts(job: Job, before: Probe, { text, mode }: Typing, call: Call): Promise<Fact[]> {
+async function measurePassword(job: Job, before: Probe, { text }: Typing, call: Call): Promise<Measurement[]> {
   const { length } = await job.lane.ask(call, "probe", before.key);
-  const expected = text.length + (mode === "replace" ? 0 : before.length);
-  if (length === expected && length !== before.length)
-    return [{ kind: "effect", what: "the password field now holds as many characters as it should" }];
-  return [{ kind: "note", what: "a password field cannot be read back" }];
+  // Some always say that they are empty.
+  const told = length > 0 || before.length > 0;
+  return [
+    { of: "password", length: told ? length : undefined, counted: { before: before.length, typed: text.length } },
+  ];
 }
 
 export async function type(job: Job, input: Typing, call: Call): Promise<Delivery> {
@@ -162,5 +165,5 @@ export async function type(job: Job, input: Typing, call: Call): Promise<Deliver
       return written(job, field, input, false);
     return selectable ? written(job, field, input, true) : typed(job, field, input, layout, call);
   };
-  return field?.password ? withFacts(choose(), (own) => passwordFacts(job, field, input, own)) : choose();
+  return field?.password ? withMeasure(choose(), (own) => measurePassword(job, field, input, own)) : choose();
 }

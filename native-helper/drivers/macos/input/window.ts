@@ -54,5 +54,10 @@ export function navigate({ mac, window }: Job, url: string): Delivery {
       next: "Leave out window to open a new tab.",
     });
   }
-  return { route: "Apple event", latency: PAGE_LOAD_MS, send: (call) => navigateSafari(mac.host, window, url, call) };
+  return {
+    route: "Apple event",
+    presses: "target",
+    latency: PAGE_LOAD_MS,
+    send: (call) => navigateSafari(mac.host, window, url, call),
+  };
 }

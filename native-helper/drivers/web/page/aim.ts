@@ -1,12 +1,14 @@
 /** Finds the point at which a person would press an element, or says what is in the way. */
-import { centre, contains, type Point, type Rect } from "../../../../src/protocol/node.ts";
+
+import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
-import { isKeyCatcher } from "./describe.ts";
+import { CONTROLS } from "../../../../src/protocol/roles.ts";
+import { describe, isKeyCatcher } from "./describe.ts";
 import { elementAt, isElement, isInside, labelsOf, lineage, rangeOver, squeeze, viewport } from "./dom.ts";
 import { keyOf } from "./keys.ts";
 import { nameOf, textOf } from "./names.ts";
 import { slotOf } from "./read.ts";
-import { CONTROLS, roleOf } from "./roles.ts";
+import { roleOf } from "./roles.ts";
 
 export interface Cover {
   role: string;
@@ -20,6 +22,8 @@ export interface Aimed {
   /** The key of the frame that the point lies in. */
   frame?: string;
   scrolled?: boolean;
+  /** The control that a press there goes to, if that is not the target itself. */
+  control?: UiNode;
 }
 
 const SPOTS = [0.5, 0.15, 0.85];
@@ -146,16 +150,27 @@ function editorAround(catcher: Element): Element {
   return lineage(catcher).find(({ clientWidth, clientHeight }) => clientWidth > 20 && clientHeight > 10) ?? catcher;
 }
 
+/** Adds the control that the point would press: one inside the target, one around it, or the one that a label is for. */
+function withControl(aimed: Aimed, target: Node | undefined): Aimed {
+  const hit = aimed.point && elementAt(aimed.point);
+  const pressed = hit && lineage(hit).find((element) => CONTROLS.has(roleOf(element)) || element.localName === "label");
+  const control = pressed instanceof HTMLLabelElement ? pressed.control : pressed;
+  return control && control !== target ? { ...aimed, control: describe(control, roleOf(control), undefined) } : aimed;
+}
+
 export function aimAtNode(node: Node): Aimed {
   if (node instanceof Document) return aimAtPoint(centre(viewport()));
   const drawn = isElement(node) && isKeyCatcher(node) ? editorAround(node) : node;
-  return scrollUntil(drawnElement(drawn), () => probe(drawn));
+  return withControl(
+    scrollUntil(drawnElement(drawn), () => probe(drawn)),
+    node,
+  );
 }
 
 export function aimAtPoint(point: Point): Aimed {
   const hit = contains(viewport(), point) ? (elementAt(point) ?? document.documentElement) : undefined;
   if (!hit) return {};
-  if (roleOf(hit) !== "iframe") return { point };
+  if (roleOf(hit) !== "iframe") return withControl({ point }, undefined);
   const { box, scale } = slotOf(hit, viewport());
   return { frame: keyOf(hit), point: { x: (point.x - box.x) / scale, y: (point.y - box.y) / scale } };
 }

@@ -1,5 +1,5 @@
 /** What may have changed between aiming an input and its arrival. */
-import type { Fact } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import { reaches } from "./aim.ts";
 import { elementAt, focusedElement, isElement, isShown } from "./dom.ts";
 import { hasFocus } from "./fields.ts";
@@ -13,16 +13,13 @@ import { roleOf } from "./roles.ts";
 const GUARD_MS = 1500;
 
 /** Says where a press or a key is about to go, if that is not the target. */
-function strayFact(event: Event, target: string): Fact | undefined {
+function strayInput(event: Event, target: string): Measurement | undefined {
   const node = liveNode(target);
   const pressed = event instanceof MouseEvent;
   const receiver = pressed ? elementAt({ x: event.clientX, y: event.clientY }) : focusedElement();
   if (node && (pressed ? reaches(receiver, node) : hasFocus(node))) return undefined;
-  const what = pressed
-    ? "the target moved away, so the press was stopped before it reached"
-    : "focus moved, so the keys were stopped before they reached";
   const role = receiver ? roleOf(receiver) : "generic";
-  return { kind: "fault", what: `${what} ${role}`, detail: receiver && nameOf(receiver, role) };
+  return { of: "stray-input", device: pressed ? "pointer" : "keys", role, detail: receiver && nameOf(receiver, role) };
 }
 
 /** The page may have moved between the hit test and the press, or have moved focus in the middle of the text. */
@@ -39,9 +36,9 @@ export class Guard {
     if (this.#target === undefined || performance.now() - lastInput > GUARD_MS) return false;
     const decisive =
       event.type === "keydown" || event.type === "beforeinput" || (event.type === "pointerdown" && first);
-    const fact = decisive && !this.tripped ? strayFact(event, this.#target) : undefined;
-    if (fact) report({ astray: true, fact });
-    this.tripped ||= fact !== undefined;
+    const measurement = decisive && !this.tripped ? strayInput(event, this.#target) : undefined;
+    if (measurement) report({ astray: true, measurement });
+    this.tripped ||= measurement !== undefined;
     if (!this.tripped) return false;
     event.preventDefault();
     event.stopImmediatePropagation();

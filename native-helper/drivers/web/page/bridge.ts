@@ -6,7 +6,8 @@ export type WorkKind = "timer" | "frame" | "task" | "request" | "reply";
 export type HookMessage =
   | { op: "begin"; kind: WorkKind; delay: number }
   | { op: "run" | "drop"; id: number }
-  | { op: "thrown" | "rejected" | "effect"; text: string }
+  | { op: "thrown" | "rejected"; text: string }
+  | { op: "copied" }
   | { op: "scroll" | "traverse" | "route" | "download" };
 
 /** To the page's world. `source` answers with the id of the work that the current event belongs to, or with 0. */

@@ -1,15 +1,26 @@
 /** One element as a node, without its children. */
+
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
+import { BUTTONS, CONTROLS, RANGES, TOGGLES } from "../../../../src/protocol/roles.ts";
 import { isElement, isText, lineage, squeeze } from "./dom.ts";
 import { keyOf } from "./keys.ts";
 import { isSecret, nameOf, placeholderOf, referencedBy, textOf } from "./names.ts";
-import { CONTROLS, isEditingHost, words } from "./roles.ts";
+import { isEditingHost, words } from "./roles.ts";
 
-const TOGGLES = words("checkbox menuitemcheckbox menuitemradio radio switch");
-const RANGES = words("meter progressbar scrollbar slider spinbutton");
 const BARE_NAMELESS = words("paragraph list listitem definition blockquote");
 const BARE_BY_CONTENT = words("heading term cell columnheader rowheader");
+const ICON_ATTRIBUTES = [
+  "data-icon",
+  "data-lucide",
+  "data-testid",
+  "icon",
+  "name",
+  "src",
+  "href",
+  "xlink:href",
+  "class",
+];
 const NOT_TYPED = words("button checkbox file hidden image radio range reset submit");
 
 export type Field = HTMLInputElement | HTMLTextAreaElement;
@@ -95,7 +106,7 @@ function valueIn(element: Element, role: string): string | undefined {
   if (element instanceof HTMLProgressElement) return element.position < 0 ? undefined : String(element.value);
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (isEditingHost(element)) return editorText(element);
-  if (RANGES.has(role)) return element.ariaValueNow ?? element.ariaValueText ?? undefined;
+  if (RANGES.has(role) || role === "scrollbar") return element.ariaValueNow ?? element.ariaValueText ?? undefined;
   return role === "combobox" || role === "textbox" ? textOf(element) : undefined;
 }
 
@@ -143,6 +154,18 @@ function describeBare(element: Element, role: string): UiNode | undefined {
   return { key: keyOf(element), role, name: named ? textOf(element) : "", children: [] };
 }
 
+/** What the page calls the icon of a control with no words: the classes, files and symbols of what is drawn in it. */
+function iconOf(control: Element): string | undefined {
+  const parts = [...control.querySelectorAll("*")].slice(0, 6).concat(control);
+  const names = parts.flatMap((part) =>
+    ICON_ATTRIBUTES.flatMap((name) =>
+      part === control && name === "href" ? [] : (part.getAttribute(name)?.split(/\s+/) ?? []),
+    ),
+  );
+  const telling = names.map((name) => name.replace(/[?].*|.*\//g, "")).filter((name) => /^[\w.#-]{3,40}$/.test(name));
+  return [...new Set(telling)].slice(0, 12).join(" ") || undefined;
+}
+
 export function describe(element: Element, role: string, focused: Element | undefined, bare = false): UiNode {
   const plain = bare && element !== focused && describeBare(element, role);
   if (plain) return plain;
@@ -151,6 +174,8 @@ export function describe(element: Element, role: string, focused: Element | unde
   if (id) node.identifier = id;
   if (element instanceof HTMLAnchorElement && element.href) node.url = element.href.slice(0, 2000);
   if (element === focused) node.focused = true;
+  if (BUTTONS.has(role) && !/\p{L}/u.test(node.name)) node.icon = iconOf(element);
+  if (!bare && element.hasAttribute("accesskey")) node.accessKey = element.getAttribute("accesskey")?.toLowerCase();
   // A custom select makes its input read-only to say that it takes no typing, and can be changed all the same.
   const onlyChooses = role === "combobox" && (element as Field).readOnly;
   if (takesText(element) && !onlyChooses) addEditing(node, element);
@@ -176,7 +201,7 @@ export function describe(element: Element, role: string, focused: Element | unde
     node.selected = true;
   if ((element.ariaCurrent ?? "false") !== "false") node.selected = true;
   if (element.ariaBusy === "true") node.busy = true;
-  if (RANGES.has(role)) node.range = rangeOf(element);
+  if (RANGES.has(role) || role === "scrollbar") node.range = rangeOf(element);
   if (role.endsWith("dialog") && element.matches(":modal")) node.modal = true;
   if (!CONTROLS.has(role)) {
     if (element.ariaDisabled === "true") node.disabled = true;

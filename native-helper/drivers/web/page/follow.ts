@@ -1,5 +1,5 @@
 /** Follows one input through this document: its events, the work they start, and the changes that work makes. */
-import type { Fact } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import { changedByHover, Guard } from "./arrival.ts";
 import type { Bridge, HookCommand, HookMessage } from "./bridge.ts";
 import { Cause, CERTAIN, type Level, LIKELY, NONE } from "./cause.ts";
@@ -146,8 +146,8 @@ export class Follow {
       if (message.op === "scroll") this.scrolling.expect(true);
       else if (message.op === "traverse") this.#expectNavigation({ traverses: true });
       else if (message.op === "download") report({ leaves: true });
-      else if (message.op === "effect") tell({ kind: "effect", what: message.text });
-      else if ("text" in message) tell({ kind: "fault", what: "the page's handler threw", detail: message.text });
+      else if (message.op === "copied") tell({ of: "clipboard-written" });
+      else if ("text" in message) tell({ of: "handler-threw", detail: message.text });
     }
     return undefined;
   }
@@ -243,7 +243,7 @@ export class Follow {
     // A script that checks a field while it is being filled in fires this too, and holds nothing back.
     if (event.type === "invalid" && (!byScript || this.#pressedButton)) {
       const detail = `${nameOf(target, roleOf(target))}: ${(target as HTMLInputElement).validationMessage}`;
-      tell({ kind: "fault", what: "validation kept the form from being submitted", detail });
+      tell({ of: "form-invalid", detail });
     }
   }
 
@@ -329,6 +329,6 @@ export class Follow {
   }
 }
 
-function tell(fact: Fact): void {
-  report({ fact });
+function tell(measurement: Measurement): void {
+  report({ measurement });
 }

@@ -14,7 +14,7 @@ const SCHEDULERS: [start: string, cancel: string, kind: WorkKind][] = [
   ["requestAnimationFrame", "cancelAnimationFrame", "frame"],
   ["requestIdleCallback", "cancelIdleCallback", "task"],
 ];
-const PROMISES: [owner: string, methods: string, kind: WorkKind, effect?: string][] = [
+const PROMISES: [owner: string, methods: string, kind: WorkKind, copies?: true][] = [
   ["window", "fetch", "request"],
   ["Response", "json text blob arrayBuffer formData bytes", "request"],
   ["ReadableStreamDefaultReader", "read", "task"],
@@ -22,7 +22,7 @@ const PROMISES: [owner: string, methods: string, kind: WorkKind, effect?: string
   ["SubtleCrypto", "digest encrypt decrypt sign verify importKey deriveKey deriveBits generateKey", "task"],
   ["Scheduler", "yield", "task"],
   ["Clipboard", "readText read", "task"],
-  ["Clipboard", "writeText write", "task", "the page wrote to the clipboard"],
+  ["Clipboard", "writeText write", "task", true],
 ];
 const CALLBACKS: [owner: string, method: string][] = [
   ["Scheduler", "postTask"],
@@ -123,7 +123,7 @@ function wrapSchedulers(): void {
 }
 
 function wrapPromises(): void {
-  for (const [owner, methods, kind, effect] of PROMISES) {
+  for (const [owner, methods, kind, copies] of PROMISES) {
     wrap(owner, methods, (proceed) => {
       const id = begin(kind);
       const promise = proceed() as Promise<unknown>;
@@ -131,7 +131,7 @@ function wrapPromises(): void {
       return promise.then(
         (value) => {
           bridge.call({ op: "run", id });
-          if (effect) bridge.call({ op: "effect", text: effect });
+          if (copies) bridge.call({ op: "copied" });
           return value;
         },
         (error) => {

@@ -1,12 +1,14 @@
 /** Reports that go on between actions: that the document changed, and what the user does in it. */
+
 import type { Modifier } from "../../../../src/protocol/keys.ts";
+import { CONTROLS } from "../../../../src/protocol/roles.ts";
 import { isDrag } from "../../common/drag.ts";
 import { describe, takesText } from "./describe.ts";
 import { elementAt, focusedElement, lineage } from "./dom.ts";
 import { keyOf } from "./keys.ts";
 import { seen } from "./read.ts";
 import { type Report, report } from "./report.ts";
-import { CONTROLS, roleOf } from "./roles.ts";
+import { roleOf } from "./roles.ts";
 
 const BUTTONS = ["left", "middle", "right"] as const;
 let watching: AbortController | undefined;

@@ -1,10 +1,11 @@
 /** Changes of appearance alone, away from the target: a lamp that lights, or a page that turns dark. */
-import type { Fact } from "../../driver.ts";
+import { CONTROLS } from "../../../../src/protocol/roles.ts";
+import type { Measurement } from "../../measurements.ts";
 import { shownPart } from "./aim.ts";
 import { isElement, isInside, isShown, lineage } from "./dom.ts";
 import type { Ledger } from "./ledger.ts";
 import { nameOf, textOf } from "./names.ts";
-import { CONTROLS, roleOf } from "./roles.ts";
+import { roleOf } from "./roles.ts";
 
 function pageColours(): string {
   const styles = [document.documentElement, document.body]
@@ -27,13 +28,12 @@ export class Looks {
     this.#target = around.find((element) => CONTROLS.has(roleOf(element))) ?? around[0] ?? document;
   }
 
-  change({ caused, noise }: Ledger): Fact | undefined {
+  change({ caused, noise }: Ledger): Measurement | undefined {
     const styled = caused.records
       .slice(this.#from)
       .flatMap(({ target, attributeName }) => (attributeName && isElement(target) ? [{ target, attributeName }] : []));
     const lasting = styled.filter(({ target }) => caused.restyled(target) && !noise.attributes.has(target));
-    if (lasting.length > 0 && pageColours() !== this.#colours)
-      return { kind: "effect", what: "the look of the whole page changed" };
+    if (lasting.length > 0 && pageColours() !== this.#colours) return { of: "page-restyled" };
     // A change in the tree says more, and says it already.
     if (caused.moved.size > 0 || caused.restated.size > 0) return undefined;
     const other = lasting.find(({ target, attributeName }) => {
@@ -44,8 +44,7 @@ export class Looks {
     })?.target;
     return (
       other && {
-        kind: "effect",
-        what: "another element changed its look",
+        of: "element-restyled",
         detail: (nameOf(other, roleOf(other)) || textOf(other) || other.id).slice(0, 80),
       }
     );

@@ -1,6 +1,7 @@
 /** Accessible names, by the W3C computation as Chromium carries it out. */
+import { CONTROLS, NAMED_BY_CONTENT } from "../../../../src/protocol/roles.ts";
 import { childrenOf, isElement, isText, labelsOf, squeeze } from "./dom.ts";
-import { CONTROLS, NAMED_BY_CONTENT, roleOf, words } from "./roles.ts";
+import { roleOf, words } from "./roles.ts";
 
 /** A name is for telling elements apart, so gathering text stops here however much the element holds. */
 const LONGEST = 1000;

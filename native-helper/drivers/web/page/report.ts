@@ -1,7 +1,8 @@
 /** What a document tells the helper unasked. These arrive in order with the protocol's own events, and outlive it. */
+
 import type { Chord, Modifier } from "../../../../src/protocol/keys.ts";
 import type { Point } from "../../../../src/protocol/node.ts";
-import type { Fact } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 
 export const BINDING = "deskhandReport";
 
@@ -18,7 +19,7 @@ export interface Report {
   traverses?: true;
   /** The page has left it to the browser to follow a link, or to save what it leads to. */
   leaves?: true;
-  fact?: Fact;
+  measurement?: Measurement;
   /** Something in the document changed, while it is being watched. */
   changed?: true;
   /** What the user did, while that is being recorded. */

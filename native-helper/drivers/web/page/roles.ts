@@ -35,15 +35,6 @@ const BY_INPUT_TYPE = new Map(Object.entries({
   range: "slider", reset: "button", search: "searchbox", submit: "button",
 }));
 
-/** Roles that take their name from the text inside. */
-export const NAMED_BY_CONTENT = words(`
-  button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio
-  rowheader switch tab term tooltip treeitem`);
-
-export const CONTROLS = words(`
-  button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider
-  spinbutton switch tab textbox treeitem`);
-
 const SECTIONS = "article, aside, nav, section";
 const LABELLED = "[aria-label], [aria-labelledby], [title]";
 

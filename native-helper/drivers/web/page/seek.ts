@@ -1,12 +1,14 @@
 /** Finds what a read must reach outside the view, without visiting the whole document in script. */
+
 import { LIMITS } from "../../../../src/protocol/limits.ts";
+import { NAMED_BY_CONTENT } from "../../../../src/protocol/roles.ts";
 import { fold } from "../../../../src/protocol/text.ts";
 import type { Seek } from "../../driver.ts";
 import { elementAt, isElement, isMuted, lineage, parentOf, shadowOf } from "./dom.ts";
 import { suspectIfLikely } from "./hosts.ts";
 import { liveNode } from "./keys.ts";
 import { isSecret, referencedBy } from "./names.ts";
-import { NAMED_BY_CONTENT, roleOf, words } from "./roles.ts";
+import { roleOf, words } from "./roles.ts";
 
 /** Each match costs a walk of its own. Beyond this many, those that only contain the text are left out. */
 const PARTIAL_MATCHES = 40;

@@ -1,5 +1,5 @@
 /** Waits for the work that an input started, and for nothing else. */
-import type { Fact } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import type { Work } from "./cause.ts";
 import type { Follow } from "./follow.ts";
 import { wheelWillMove } from "./scrolling.ts";
@@ -16,7 +16,7 @@ const RECURS_WITHIN = 1100;
 
 export interface Settled {
   running: string[];
-  facts: Fact[];
+  measurements: Measurement[];
   /** The input has certainly changed something here. */
   certain: boolean;
   /** Where the cause could not be followed: how long to watch, in ms, to tell its effect from what recurs anyway. */
@@ -126,14 +126,20 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
     ledger.suspectTimes.length > 0 ||
     ledger.untraced.some(({ likely }) => likely) ||
     (cause.begun > 0 && follow.fields.changedOnce(false).length > 0);
-  const facts = [changeOutOfView(ledger) ?? follow.looks?.change(ledger), follow.caret && caretMove(follow.caret)];
+  const measurements = [
+    changeOutOfView(ledger) ?? follow.looks?.change(ledger),
+    follow.caret && caretMove(follow.caret),
+  ];
   const [file] = follow.fileInput?.files ?? [];
-  if (file) facts.push({ kind: "effect", what: "the file input holds", detail: file.name });
+  if (file) measurements.push({ of: "file-held", detail: file.name });
   if (scrolling.scroller) {
     const { scrollTop, scrollHeight, clientHeight, scrollLeft } = scrolling.scroller;
-    const across = scrollLeft ? `, ${Math.round(scrollLeft)} px across` : "";
-    const what = `scrolled to ${Math.round(scrollTop)} of ${scrollHeight - clientHeight} px down${across}`;
-    facts.push({ kind: "effect", what });
+    measurements.push({
+      of: "page-scrolled",
+      top: scrollTop,
+      left: scrollLeft,
+      bottommost: scrollHeight - clientHeight,
+    });
     ledger.caused.uncovered.add(scrolling.scroller);
     if (follow.request.scrolls) ledger.scrolled = scrolling.scroller;
   }
@@ -142,7 +148,7 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
       0,
       1,
     ),
-    facts: facts.filter((fact) => fact !== undefined),
+    measurements: measurements.filter((measurement) => measurement !== undefined),
     certain,
     doubt: doubtful ? RECURS_WITHIN + (cause.hiddenTimerAt ? HORIZON : 0) : 0,
   };

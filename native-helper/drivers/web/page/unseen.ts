@@ -1,5 +1,5 @@
 /** Effects of an input that a comparison of two reads would not show. */
-import type { Fact } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import { shownPart } from "./aim.ts";
 import { isField } from "./describe.ts";
 import { focusedElement, isElement, isMuted, isShown, lineage, rangeOver, squeeze } from "./dom.ts";
@@ -42,13 +42,13 @@ function isInView(element: Element): boolean {
 }
 
 /** The text that the input wrote or removed where it does not show at present. */
-export function changeOutOfView({ caused, noise }: Ledger): Fact | undefined {
+export function changeOutOfView({ caused, noise }: Ledger): Measurement | undefined {
   const restless = new Set(noise.records.filter(({ type }) => type !== "attributes").map(({ target }) => target));
   const edits = new Map<Node, { added: Set<Node>; removed: string[] }>();
   for (const record of caused.records) {
     const { target, attributeName, oldValue } = record;
     if (attributeName === "hidden" && oldValue !== null && isOutOfView(target)) {
-      return { kind: "effect", what: "something appeared out of view", detail: textIn([target]) };
+      return { of: "appeared-out-of-view", detail: textIn([target]) };
     }
     if (attributeName || restless.has(target)) continue;
     const edit = edits.get(target) ?? { added: new Set(), removed: [] };
@@ -63,7 +63,7 @@ export function changeOutOfView({ caused, noise }: Ledger): Fact | undefined {
     if (before === after || !(after ? added.some(isOutOfView) : isOutOfView(target))) continue;
     // The rows of a list that came into view tell of those that came beside them.
     if (added.some((node) => isElement(node) && textIn([node]) && isInView(node))) continue;
-    return { kind: "effect", what: `text ${after ? "appeared" : "was removed"} out of view`, detail: after || before };
+    return { of: after ? "text-added-out-of-view" : "text-removed-out-of-view", detail: after || before };
   }
   return undefined;
 }
@@ -108,13 +108,13 @@ export function caret(): { element: Element | undefined; place: unknown[] } {
   };
 }
 
-export function caretMove(before: ReturnType<typeof caret>): Fact | undefined {
+export function caretMove(before: ReturnType<typeof caret>): Measurement | undefined {
   const { element, place } = caret();
   if (element === before.element) {
     const same = place.every((part, index) => part === before.place[index]);
-    return same ? undefined : { kind: "effect", what: "the caret or the selection moved" };
+    return same ? undefined : { of: "caret-moved" };
   }
   if (!isElement(element) || element === document.body) return undefined;
   const role = roleOf(element);
-  return { kind: "effect", what: `focus moved to ${role}`, detail: nameOf(element, role) };
+  return { of: "focus-moved", role, detail: nameOf(element, role) };
 }

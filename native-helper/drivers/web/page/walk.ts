@@ -1,13 +1,15 @@
 /** Reads the document into nodes, entering only what is in view or wanted. */
+
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { Rect, UiNode } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
+import { CONTROLS } from "../../../../src/protocol/roles.ts";
 import { describe, isBare } from "./describe.ts";
 import { boxOf, childrenOf, focusedElement, isElement, isText, shadowOf, touches } from "./dom.ts";
 import { suspect } from "./hosts.ts";
 import { keyOf } from "./keys.ts";
 import { textOf } from "./names.ts";
-import { CONTROLS, roleOf, words } from "./roles.ts";
+import { roleOf, words } from "./roles.ts";
 import { countRows, isVirtual, skipAhead } from "./rows.ts";
 import { Run } from "./runs.ts";
 import type { Wanted } from "./seek.ts";

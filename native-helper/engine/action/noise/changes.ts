@@ -1,10 +1,11 @@
 /** Which changes can count as an effect at all, and which need no history to be believed. */
+
 import { type UiNode, walk } from "../../../../src/protocol/node.ts";
+import { DIALOGS, MENU_PARTS } from "../../../../src/protocol/roles.ts";
 import type { Input } from "../../../drivers/driver.ts";
 import type { Change } from "../../tree/diff.ts";
 
 const CLOCK = /\d:\d\d|\d ?(?:s|sec|second|m|min|minute|h|hour)s? ago/i;
-const MENU = /^menu(?:item.*)?$/;
 
 /** The same text but for its digits, and it tells the time. */
 export function isClockTick({ kind, node, before, fields }: Change): boolean {
@@ -36,18 +37,14 @@ export function canBeEvidence(change: Change, input: Input, target: UiNode | und
   return fields.some((field) => {
     if (field === "focused")
       return navigating && node.focused === true && node !== tree.root && node.role !== "document";
-    if (field === "selected") return !MENU.test(node.role) || navigating;
+    if (field === "selected") return !MENU_PARTS.has(node.role) || navigating;
     return field !== "busy";
   });
 }
 
 /** No clock does these: the target's own state changes or it goes, or a window comes or goes. */
 export function isSelfEvident({ kind, node, tree, fields }: Change, target: UiNode | undefined): boolean {
-  if (
-    kind !== "changed" &&
-    (node === tree.root || node.role === "dialog" || node.role === "alertdialog" || MENU.test(node.role))
-  )
-    return true;
+  if (kind !== "changed" && (node === tree.root || DIALOGS.has(node.role) || MENU_PARTS.has(node.role))) return true;
   if (kind === "added" || target === undefined) return false;
   if (kind === "removed") {
     const gone = tree.get(target.key);
@@ -65,7 +62,7 @@ export function isOpening(change: Change): boolean {
 
 /** A menu that closes, or a control that greys out, tends to be followed by the real effect. */
 export function isPrelude({ kind, node, tree, fields }: Change): boolean {
-  if (tree.window.kind === "popup" || MENU.test(node.role))
+  if (tree.window.kind === "popup" || MENU_PARTS.has(node.role))
     return kind === "removed" || (kind === "changed" && !node.expanded && !fields.includes("checked"));
   return (
     kind === "changed" &&

@@ -1,13 +1,13 @@
-/** A clock ticks once a second, so an element that has kept still for longer than this is no clock. */
-const TICK_MS = 1_100;
-/** A change that is slow to follow the input could be a slower poller's, and needs a longer silence. */
-const POLL_MS = 3_200;
-/** Changes this close together are one event. */
-const BURST_MS = 80;
-/** Elements that change by themselves at least this often are restless. */
-const RESTLESS_MS = 5_500;
-/** How long a change that nobody asked for counts against an element. */
-const MEMORY_MS = 130_000;
+/**
+ * The noise model: tells an input's effect from what an app changes by itself. A native app does not say why something
+ * changed, so this keeps, for each element, when it did, and whether an action was under way then.
+ *
+ * An element that changes twice unasked within a few seconds is self-updating, and its changes are noise until it has
+ * kept still for twice its period. Any other change is stable once the element has been silent, before or after it,
+ * for longer than a clock's tick, or than a slow poller's period if it came late. Until then it is undecided.
+ */
+import { BURST_MS, CLOCK_TICK_MS, NOISE_MEMORY_MS, SELF_UPDATING_MS, SLOW_POLLER_MS } from "../../timing.ts";
+
 const STREAK = 8;
 const KEPT = 20_000;
 
@@ -26,9 +26,11 @@ interface ChangeLog {
   period?: number;
 }
 
-/** How long a restless element may keep still and stay so. One that has ticked steadily is forgiven its stalls. */
+/** How long a self-updating element may keep still and stay so. One that has ticked steadily is forgiven its stalls. */
 function allowance({ period, streak }: Pick<ChangeLog, "period" | "streak">): number {
-  return period === undefined ? Number.NEGATIVE_INFINITY : Math.max(period * 2 + 200, streak >= 3 ? RESTLESS_MS : 0);
+  return period === undefined
+    ? Number.NEGATIVE_INFINITY
+    : Math.max(period * 2 + 200, streak >= 3 ? SELF_UPDATING_MS : 0);
 }
 
 /** When the app was last read before an input, when the input left, and by when the toolkit has reacted to it. */
@@ -38,13 +40,10 @@ export interface InputTiming {
   promptUntil: number;
 }
 
-/** `calm`: it does not change by itself. `noise`: it does. A number: not known before that time. */
-export type Stability = "calm" | "noise" | number;
+/** `stable`: it does not change by itself. `noise`: it does. A number: not known before that time. */
+export type Stability = "stable" | "noise" | number;
 
-/**
- * When each element of an app has changed. A native app does not say why something changed, so this is what tells an
- * effect from a clock, a spinner or a poller. All times are `performance.now()`.
- */
+/** When each element of one app has changed. All times are `performance.now()`. */
 export class NoiseModel {
   readonly #entries = new Map<string, ChangeLog>();
 
@@ -59,10 +58,10 @@ export class NoiseModel {
     if (gap > allowance(entry)) entry.period = undefined;
     if (entry.period === undefined) entry.streak = 0;
     else if (gap <= allowance({ period: entry.period, streak: 0 })) entry.streak = Math.min(entry.streak + 1, STREAK);
-    // Stalls wear the streak down, or a field that a person once typed in would stay restless under an agent's edits.
+    // Stalls wear the streak down, or a field that a person once typed in would stay self-updating under an agent's edits.
     else entry.streak--;
     if (!acting) {
-      if (entry.unasked !== undefined && now - entry.unasked < RESTLESS_MS && entry.unasked === last)
+      if (entry.unasked !== undefined && now - entry.unasked < SELF_UPDATING_MS && entry.unasked === last)
         entry.period = gap;
       entry.unasked = now;
       entry.silence = 0;
@@ -90,18 +89,18 @@ export class NoiseModel {
   /** Whether what has become of this key since the read can be put down to the input. */
   stability(key: string, { read, sent, promptUntil }: InputTiming, now: number): Stability {
     const entry = this.#entries.get(key);
-    if (!entry || entry.latest < read) return "calm";
+    if (!entry || entry.latest < read) return "stable";
     const since = this.since(key, sent);
     const [first] = since;
     if (entry.period !== undefined || entry.latest < sent || first === undefined) return "noise";
     const late = first > promptUntil;
-    if (late && entry.unasked !== undefined && now - entry.unasked < MEMORY_MS) return "noise";
-    const needed = late ? POLL_MS : TICK_MS;
+    if (late && entry.unasked !== undefined && now - entry.unasked < NOISE_MEMORY_MS) return "noise";
+    const needed = late ? SLOW_POLLER_MS : CLOCK_TICK_MS;
     const last = since.at(-1) as number;
-    if (Math.max(entry.silence, now - last) >= needed) return "calm";
+    if (Math.max(entry.silence, now - last) >= needed) return "stable";
     if (since.length < 3) return last + needed;
     // An effect in several quick stages ends; a spinner does not.
-    if (last - first < TICK_MS) return last + needed;
+    if (last - first < CLOCK_TICK_MS) return last + needed;
     entry.period = (last - first) / (since.length - 1);
     entry.streak = Math.min(since.length, STREAK);
     return "noise";

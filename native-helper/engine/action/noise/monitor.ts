@@ -1,16 +1,10 @@
 import { type Call, withCall } from "../../../call.ts";
 import type { App, Driver, Signal } from "../../../drivers/driver.ts";
-import { instanceOf, type WindowHandle } from "../../apps/registry.ts";
-import { natureOf } from "../../nature.ts";
+import { instanceOf, type WindowHandle } from "../../apps/windows.ts";
+import { MONITOR_LINGER_MS, MONITOR_START_MS, POLL_MS, TRACED_LINGER_MS } from "../../timing.ts";
+import type { AppSnapshot } from "../../tree/app-snapshot.ts";
 import { type Change, diffSnapshots, keysOf } from "../../tree/diff.ts";
-import type { AppSnapshot } from "../../tree/read.ts";
 import { type InputTiming, NoiseModel, type Stability } from "./model.ts";
-
-/** Listening ends this long after the last call about an app, so that an idle helper hears nothing. */
-const LINGER_MS = 120_000;
-/** A page's causes are traced, so it is listened to only while something waits on it. */
-const TRACED_LINGER_MS = 1_000;
-const POLL_MS = 150;
 
 /** Hears one app's changes, during calls and between them. */
 export class ChangeMonitor {
@@ -28,7 +22,7 @@ export class ChangeMonitor {
   readonly since = performance.now();
   readonly #noise = new NoiseModel();
   readonly #windowsSeen = new Map<string, number>();
-  readonly #wakers = new Set<(isSelfUpdating: boolean) => void>();
+  readonly #wakers = new Set<(selfUpdating: boolean) => void>();
   #snapshot: AppSnapshot | undefined;
 
   hear({ key }: Signal): void {
@@ -37,9 +31,9 @@ export class ChangeMonitor {
       const tree = this.#snapshot?.trees.find((each) => each.get(key));
       this.#noise.note(key, now, this.acting > 0, this.#windowsSeen.get(tree?.window.id ?? "") ?? this.since);
     }
-    const isSelfUpdating = key !== undefined && this.#noise.isSelfUpdating(key, now);
-    if (!isSelfUpdating) this.lastChangeAt = now;
-    for (const wake of this.#wakers) wake(isSelfUpdating);
+    const selfUpdating = key !== undefined && this.#noise.isSelfUpdating(key, now);
+    if (!selfUpdating) this.lastChangeAt = now;
+    for (const wake of this.#wakers) wake(selfUpdating);
   }
 
   /** Learns from a new reading what the driver did not signal. */
@@ -77,20 +71,20 @@ export class ChangeMonitor {
     const verdicts = keysOf(change).map((key) => this.#noise.stability(key, timing, now));
     if (verdicts.includes("noise")) return "noise";
     const undecided = verdicts.filter((verdict) => typeof verdict === "number");
-    return undecided.length > 0 ? Math.max(...undecided) : "calm";
+    return undecided.length > 0 ? Math.max(...undecided) : "stable";
   }
 
-  /** Waits until something changes after `since`, or until `until`. `anything` counts restless elements as well. */
+  /** Waits until something changes after `since`, or until `until`. `anything` counts self-updating elements as well. */
   async next(since: number, until: number, call: Call, anything = false): Promise<void> {
     const wait = until - performance.now();
     if (!this.live) return call.sleep(Math.min(wait, POLL_MS));
     if (this.lastChangeAt >= since || wait <= 0) return;
-    let wake: (isSelfUpdating: boolean) => void = () => undefined;
+    let wake: (selfUpdating: boolean) => void = () => undefined;
     let timer: NodeJS.Timeout | undefined;
     try {
       await call.race(
         new Promise<void>((resolve) => {
-          wake = (isSelfUpdating): void => void ((anything || !isSelfUpdating) && resolve());
+          wake = (selfUpdating): void => void ((anything || !selfUpdating) && resolve());
           timer = setTimeout(resolve, Math.ceil(wait));
           this.#wakers.add(wake);
         }),
@@ -101,7 +95,7 @@ export class ChangeMonitor {
     }
   }
 
-  /** Waits until nothing has stirred for `ms`, but no longer than `limit`. */
+  /** Waits until nothing has changed for `ms`, but no longer than `limit`. */
   async quiet(ms: number, limit: number, call: Call): Promise<void> {
     const end = performance.now() + limit;
     for (let wait = 1; wait > 0; ) {
@@ -145,7 +139,7 @@ export class ChangeMonitors {
       if (--held.users === 0) {
         held.timer = setTimeout(
           () => this.#stop(key, held),
-          natureOf(window).traced ? TRACED_LINGER_MS : LINGER_MS,
+          driver.capabilities.tracesEffects ? TRACED_LINGER_MS : MONITOR_LINGER_MS,
         ).unref();
       }
     }
@@ -153,7 +147,7 @@ export class ChangeMonitors {
 
   #start(key: string, app: App, driver: Driver): Held {
     const monitor = new ChangeMonitor();
-    const ready = withCall(10_000, async (call) => {
+    const ready = withCall(MONITOR_START_MS, async (call) => {
       const stop = await driver.watch?.(app, (signal) => monitor.hear(signal), call);
       monitor.live = stop !== undefined;
       return stop;

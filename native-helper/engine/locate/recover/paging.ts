@@ -1,20 +1,15 @@
-/** Healing, step 2: scrolls through a list that builds only the rows near its view. */
-import { hasCode } from "../../../../src/protocol/errors.ts";
+/** Looks for a target by scrolling through a list that builds only the rows near its view. */
+
 import { type UiNode, walk } from "../../../../src/protocol/node.ts";
-import { Call } from "../../../call.ts";
-import type { Input } from "../../../drivers/driver.ts";
-import { release } from "../../action/release.ts";
 import type { CallContext } from "../../context.ts";
-import { note } from "../../pixels/ocr/nodes.ts";
+import { NEW_ROWS_MS, NEW_ROWS_REREAD_MS } from "../../timing.ts";
+import { findByKey, searchOrder, type TreeNode } from "../../tree/app-snapshot.ts";
 import { label } from "../../tree/lines.ts";
-import { findByKey, searchOrder, type TreeNode } from "../../tree/read.ts";
 import type { Locator } from "../locator.ts";
 import type { SearchResult } from "../search.ts";
 
 const LISTS = 3;
 const FURTHEST_PAGES = 100_000;
-/** How long after the toolkit's own delay the new rows are waited for. */
-const REDRAW_MS = 200;
 /** A collator made at start-up would load 2.6 MB of tables into every helper. */
 const compare = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
@@ -58,20 +53,20 @@ class Pager {
     this.texts = textsIn(list.node);
   }
 
-  /** A finger takes as long over each page as over the first. */
+  /** Whether scrolling many pages is as quick as scrolling one. On a touch screen each page is a swipe. */
   get jumps(): boolean {
-    return this.#list.tree.window.kind !== "screen";
+    return !this.#list.tree.driver.capabilities.touch;
   }
 
   /** Resolves to whether other rows came into view and the search goes on. */
   async turn(direction: "up" | "down", pages: number): Promise<boolean> {
     if (this.found || performance.now() >= this.#end) return false;
     const before = this.texts.join("\n");
-    const latency = await this.#send({ kind: "scroll", at: { node: this.#list.node }, direction, pages });
+    const latency = await this.#context.scrollList?.(this.#list, direction, pages);
     for (
-      const until = performance.now() + (latency ?? 0) + REDRAW_MS;
+      const until = performance.now() + (latency ?? 0) + NEW_ROWS_MS;
       latency !== undefined;
-      await this.#context.call.sleep(20)
+      await this.#context.call.sleep(NEW_ROWS_REREAD_MS)
     ) {
       const look = await this.#locator.look(this.#context);
       const list = findByKey(look.snapshot, this.#list.node.key);
@@ -85,31 +80,6 @@ class Pager {
       if (look.snapshot.at >= until) break;
     }
     return false;
-  }
-
-  /** Scrolling is not the input that was asked for, so it has a call of its own, and a miss is still a refusal. */
-  async #send(input: Input): Promise<number | undefined> {
-    const { gate, session, call: outer } = this.#context;
-    const { driver, window } = this.#list.tree;
-    const call = new Call(outer.remaining(), { signal: outer.signal });
-    outer.step("scrolling to look for the target");
-    try {
-      const delivery = await call.race(driver.prepare(window, input, false, call));
-      try {
-        if (delivery.ready) await call.race(delivery.ready(call));
-        gate.beginInput(session, window)();
-        await call.race(delivery.send(call));
-        if (delivery.trace) await call.race(delivery.trace.idle(REDRAW_MS, call));
-        return delivery.latency;
-      } finally {
-        await release(delivery);
-      }
-    } catch (error) {
-      if (hasCode(error, "needs-foreground", "unsupported", "covered", "stale", "too-large")) return undefined;
-      throw error;
-    } finally {
-      call.end();
-    }
   }
 }
 
@@ -168,11 +138,11 @@ export async function pageThrough(locator: Locator, context: CallContext): Promi
     if (!(await leap(pager, wanted))) await sweep(pager);
     else if (home) await leap(pager, home);
     if (pager.found) {
-      note(`healed: scrolled ${label(list.node)} until the target was built`, context);
+      context.note(`healed: scrolled ${label(list.node)} until the target was built`);
       return pager.found;
     }
     const how = performance.now() < end ? "" : ", until the time for that ran out";
-    if (pager.moved) note(`scrolled ${label(list.node)} to look for it${how}`, context);
+    if (pager.moved) context.note(`scrolled ${label(list.node)} to look for it${how}`);
   }
   return undefined;
 }

@@ -1,26 +1,26 @@
-/** Healing, step 4: a target that the app draws and does not describe. */
+/** Finds a target that the app draws and does not describe. */
+
 import { centre, type Rect, walk } from "../../../../src/protocol/node.ts";
 import { encloses, grow } from "../../../../src/protocol/rect.ts";
+import { IMAGES, PRESSED_ON_LABEL } from "../../../../src/protocol/roles.ts";
 import type { Target, TargetStep } from "../../../../src/protocol/target.ts";
 import { fold } from "../../../../src/protocol/text.ts";
 import type { CallContext } from "../../context.ts";
 import { captureWindow, decoded } from "../../pixels/capture.ts";
 import { drawnParts, isTreeless } from "../../pixels/ocr/drawn.ts";
-import { cannotSee, note } from "../../pixels/ocr/nodes.ts";
+import { cannotSee } from "../../pixels/ocr/nodes.ts";
 import { linesIn, ocrAreaOf, readsAs } from "../../pixels/ocr/text.ts";
+import { ownTree, searchOrder, type TreeNode } from "../../tree/app-snapshot.ts";
 import { label } from "../../tree/lines.ts";
-import { ownTree, readTree, searchOrder, type TreeNode } from "../../tree/read.ts";
+import { readTree } from "../../tree/read.ts";
 import type { Refs } from "../../tree/refs.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 import type { Locator } from "../locator.ts";
 import type { SearchResult } from "../search.ts";
 
-/** Controls that are pressed on their label. A field's label is beside it. */
-const LABELLED = /^(?:button|link|tab|menuitem|option|checkbox|radio|switch|listitem|treeitem|cell|heading|text)$/;
-
 function labelStep(target: Target): (TargetStep & { name: string }) | undefined {
   const [step, another] = target.kind === "path" ? target.steps : [];
-  return step?.name && !another && LABELLED.test(step.role ?? "text") ? { ...step, name: step.name } : undefined;
+  return step?.name && !another && PRESSED_ON_LABEL.has(step.role ?? "text") ? { ...step, name: step.name } : undefined;
 }
 
 /** Text that is drawn beside a tree, or that only resembles what was asked for, may be a caption or a picture. */
@@ -47,17 +47,18 @@ export function matchDrawn({ admitted, snapshot, target }: Locator): SearchResul
 /** A page also leaves what is inert or covered out of its tree. Then something else is what the pointer would hit. */
 export async function takesPointer({ node, tree }: TreeNode, context: CallContext): Promise<boolean> {
   const { fromPixels, bounds } = node;
-  if (!fromPixels || !bounds || tree.window.kind !== "tab" || tree.parent(node)?.role === "canvas") return true;
+  if (!fromPixels || !bounds || !tree.driver.capabilities.omitsCovered || tree.parent(node)?.role === "canvas")
+    return true;
   const probed = await readTree(tree, { seek: { point: centre(bounds) }, bounds: true }, context);
   const hit = [...probed.nodes()].findLast((each) => each.hit && each !== probed.root);
   if (!hit) return false;
   const snug = hit.bounds && encloses(grow(bounds, 8 * bounds.height, 3 * bounds.height), hit.bounds);
   const own = [...walk(hit)].some(({ name }) => fold(name).includes(fold(node.name)));
-  return Boolean(snug) || own || /^(?:img|image|canvas)$/.test(hit.role);
+  return Boolean(snug) || own || IMAGES.has(hit.role) || hit.role === "canvas";
 }
 
 export function noteDrawn({ node }: TreeNode, context: CallContext): void {
-  note(`healed: the app does not describe it, but draws ${label(node)}`, context);
+  context.note(`healed: the app does not describe it, but draws ${label(node)}`);
 }
 
 /**

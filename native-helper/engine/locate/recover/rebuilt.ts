@@ -1,7 +1,8 @@
-/** Healing, step 1: the element that has taken the place of one that is gone. */
+/** Finds the element that has taken the place of one that is gone. */
+
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { fold } from "../../../../src/protocol/text.ts";
-import { looksDestructive } from "../../../gate/destructive.ts";
+import { looksDestructive } from "../../../gate/destructive/labels.ts";
 import { parseKey } from "../../pixels/ocr/text.ts";
 import { type Fingerprint, fingerprintOf, subjectOf, surroundings } from "../../tree/fingerprint.ts";
 import type { RefEntry } from "../../tree/refs.ts";

@@ -1,23 +1,18 @@
 /** Looks further for a target that is not simply there. All of it happens before any input is sent. */
-import { VERBS, verbNamed } from "../../../../src/protocol/verbs.ts";
-import type { AdmittedWindow } from "../../apps/admission.ts";
+
 import { fallbackWindows } from "../../apps/fallback.ts";
-import { frontOf } from "../../apps/registry.ts";
+import { type AdmittedWindow, frontOf } from "../../apps/windows.ts";
 import type { CallContext } from "../../context.ts";
 import { isTreeless, rememberDrawn } from "../../pixels/ocr/drawn.ts";
-import { addDrawnNodes, note } from "../../pixels/ocr/nodes.ts";
+import { addDrawnNodes } from "../../pixels/ocr/nodes.ts";
+import { ownTree } from "../../tree/app-snapshot.ts";
 import { couldBeDrawnIn } from "../../tree/fingerprint.ts";
-import { ownTree } from "../../tree/read.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 import { Locator } from "../locator.ts";
 import type { SearchResult } from "../search.ts";
 import { awaitArrival } from "./arrival.ts";
 import { pageThrough } from "./paging.ts";
 import { drawnInGap, matchDrawn } from "./pixels.ts";
-
-export function isAction({ record }: CallContext): boolean {
-  return record.verb !== "" && VERBS[verbNamed(record.verb)].kind === "act";
-}
 
 /** The same window by the desktop's other way, if there is one. */
 export async function fallbackOf(admitted: AdmittedWindow, context: CallContext): Promise<AdmittedWindow | undefined> {
@@ -30,7 +25,7 @@ export async function fallbackOf(admitted: AdmittedWindow, context: CallContext)
       ? named[0]
       : undefined
     : frontOf(named.length > 0 ? named : handles);
-  return handle && context.gate.shows(context.session, handle.window) ? { ...admitted, handle, handles } : undefined;
+  return handle && context.access.shows(handle.window) ? { ...admitted, handle, handles } : undefined;
 }
 
 async function readGap(
@@ -60,7 +55,7 @@ async function nowDrawn(
   return matchDrawn(byName) ?? readGap(byName, await drawnInGap(byName, context), context);
 }
 
-/** Steps 3 and 4, side by side. What the tree comes to hold counts for more than what is read from pixels. */
+/** Waits for the target and reads the pixels, side by side. What the tree comes to hold counts for more than what is read from pixels. */
 async function awaitOrRead(locator: Locator, context: CallContext): Promise<SearchResult | undefined> {
   const reading = context.call.child(context.call.remaining() / 2);
   try {
@@ -68,7 +63,7 @@ async function awaitOrRead(locator: Locator, context: CallContext): Promise<Sear
     const start = performance.now();
     const arrived = await awaitArrival(locator, context);
     if (arrived) {
-      note(`healed: waited ${Math.round(performance.now() - start)} ms for the target to appear`, context);
+      context.note(`healed: waited ${Math.round(performance.now() - start)} ms for the target to appear`);
       return arrived;
     }
     return await readGap(locator, await gap, context);
@@ -90,7 +85,7 @@ export async function recover(locator: Locator, context: CallContext): Promise<S
   const entries = refs.map((ref) => context.refs.lookup(ref));
   if (entries.includes(undefined)) return undefined;
   // A read leaves the app as it is, and `check` is the verb that waits.
-  if (!isAction(context)) return matchDrawn(locator) ?? byFallback(locator, context);
+  if (!context.scrollList) return matchDrawn(locator) ?? byFallback(locator, context);
   // A row that was there has more likely been scrolled away than is yet to come.
   const steps = entries[0]?.item === undefined ? [awaitOrRead, pageThrough] : [pageThrough, awaitOrRead];
   let look = matchDrawn(locator);

@@ -1,11 +1,12 @@
-/** Healing, step 6: a refusal from which an agent can plan again without another call. */
+/** The refusal for a target that is not there, from which an agent can plan again without another call. */
+
 import { distance } from "fastest-levenshtein";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { fold, mention, quote } from "../../../../src/protocol/text.ts";
 import type { CallContext } from "../../context.ts";
+import { searchOrder } from "../../tree/app-snapshot.ts";
 import { candidateLine, label } from "../../tree/lines.ts";
 import { treeLines } from "../../tree/outline.ts";
-import { searchOrder } from "../../tree/read.ts";
 import type { Locator } from "../locator.ts";
 import { isControl } from "../match.ts";
 

@@ -1,7 +1,8 @@
 /** The parts of a window that an app draws without describing them. */
+
 import type { Rect, UiNode } from "../../../../src/protocol/node.ts";
 import type { Window } from "../../../drivers/driver.ts";
-import { instanceOf } from "../../apps/registry.ts";
+import { instanceOf, isEmbedded } from "../../apps/windows.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 
 const REMEMBERED = 100;
@@ -22,8 +23,7 @@ export function rememberDrawn({ window }: WindowTree): void {
 function isChrome(node: UiNode, tree: WindowTree): boolean {
   if (node.fromPixels || node.role === "canvas" || node.role === "scrollbar" || node.role.startsWith("menu"))
     return true;
-  if (node.role === "button")
-    return tree.window.kind !== "tab" && WINDOW_BUTTON.test(node.name || (node.description ?? ""));
+  if (node.role === "button") return !isEmbedded(tree) && WINDOW_BUTTON.test(node.name || (node.description ?? ""));
   return !node.editable && !node.value && (node.children.length > 0 || !node.name || node.name === tree.window.title);
 }
 

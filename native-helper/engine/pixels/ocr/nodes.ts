@@ -7,7 +7,7 @@ import type { WindowTree } from "../../tree/window-tree.ts";
 import { captureWindow, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
 import { zoneAt } from "../screenshot/points.ts";
 import { drawnParts, isTreeless } from "./drawn.ts";
-import { type Line, linesIn, nodesOf, ocrAreaOf, type Reach } from "./text.ts";
+import { type Line, linesIn, nodesOf, type OcrScope, ocrAreaOf } from "./text.ts";
 
 /** How far from a point, in units, its control's label may lie. */
 const LABEL_REACH = { x: 160, y: 48 };
@@ -15,12 +15,8 @@ const LABEL_REACH = { x: 160, y: 48 };
 interface OcrRequest {
   /** By default the parts that are known to be drawn. */
   parts?: UiNode[];
-  reach?: Reach;
+  reach?: OcrScope;
   shot?: Shot;
-}
-
-export function note(line: string, { record }: CallContext): void {
-  if (!record.notes.includes(line)) record.notes.push(line);
 }
 
 /** Resolves to the nodes read. */
@@ -79,6 +75,6 @@ export async function addDrawnNodes(tree: WindowTree, context: CallContext, need
     await addOcrNodes(tree, {}, context);
   } catch (error) {
     if (!cannotSee(error) || (needed && isTreeless(tree) && !hasCode(error, "no-window"))) throw error;
-    note(`what the app draws could not be read: ${error.message}`, context);
+    context.note(`what the app draws could not be read: ${error.message}`);
   }
 }

@@ -1,8 +1,10 @@
 /** Text read from pixels, as nodes. */
+
 import { createHash } from "node:crypto";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { centre, contains, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { bottom, grow, hull, overlap } from "../../../../src/protocol/rect.ts";
+import { IMAGES } from "../../../../src/protocol/roles.ts";
 import { fold } from "../../../../src/protocol/text.ts";
 import type { RecognizedText } from "../../../drivers/driver.ts";
 import { type Bitmap, BLACK, crop, fill } from "../../../imaging/bitmap.ts";
@@ -15,11 +17,11 @@ import type { WindowTree } from "../../tree/window-tree.ts";
 import { pixelsOf, type Shot, unitsOf } from "../capture.ts";
 
 /** `drawn` is the text that the tree lacks, and `all` includes what it has. */
-export type Reach = "drawn" | "all";
+export type OcrScope = "drawn" | "all";
 
 /** Where in a window to read, in the units of input. */
 export interface OcrArea {
-  reach: Reach;
+  reach: OcrScope;
   parts: { node: UiNode; bounds?: Rect }[];
   /** What the tree describes. */
   described: Rect[];
@@ -38,7 +40,7 @@ export interface Line {
 function describes(node: UiNode): boolean {
   if (node.offscreen || node.fromPixels || node.role === "canvas") return false;
   if (node.role === "terminal") return node.value !== undefined;
-  if (/^im(?:g|age)$/.test(node.role)) return false;
+  if (IMAGES.has(node.role)) return false;
   return (
     (isControl(node) && node.role !== "listbox") || (node.children.length === 0 && Boolean(node.name || node.value))
   );
@@ -47,7 +49,7 @@ function describes(node: UiNode): boolean {
 export async function ocrAreaOf(
   tree: WindowTree,
   parts: UiNode[],
-  reach: Reach,
+  reach: OcrScope,
   context: CallContext,
 ): Promise<OcrArea> {
   const unplaced = [...tree.nodes()].some((node) => node !== tree.root && !node.bounds && !node.offscreen);
@@ -142,14 +144,14 @@ export async function linesIn(
 
 /** What a node's key says of it. */
 export interface PixelKey {
-  reach: Reach;
+  reach: OcrScope;
   /** The same for the same text in the same row, if no other is like it. */
   identity?: string;
 }
 
 export function parseKey(key: string): PixelKey | undefined {
   const [, reach, digest, place] = /^pixels (drawn|all) (\S+) (only|twin)/.exec(key) ?? [];
-  return reach ? { reach: reach as Reach, identity: place === "only" ? digest : undefined } : undefined;
+  return reach ? { reach: reach as OcrScope, identity: place === "only" ? digest : undefined } : undefined;
 }
 
 /** Nothing lasts in pixels, so a line is the same one while its text, its place and the text before it in its row are. */

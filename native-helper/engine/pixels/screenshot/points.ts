@@ -1,4 +1,5 @@
 /** Points of pictures: where they lie now, and whether what was there still is. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Point, Rect } from "../../../../src/protocol/node.ts";
 import { grow, hull, overlap, project, snap, whole } from "../../../../src/protocol/rect.ts";
@@ -6,8 +7,7 @@ import type { Target } from "../../../../src/protocol/target.ts";
 import { type Bitmap, BLACK, blank, crop, paste, resize } from "../../../imaging/bitmap.ts";
 import { contrast, edgesOf } from "../../../imaging/blobs.ts";
 import { beyondLooks, patchesBetween } from "../../../imaging/diff.ts";
-import type { AdmittedWindow } from "../../apps/admission.ts";
-import { instanceOf, type WindowHandle } from "../../apps/registry.ts";
+import { type AdmittedWindow, instanceOf, type WindowHandle } from "../../apps/windows.ts";
 import type { CallContext } from "../../context.ts";
 import { captureWindow, decoded, pixelsOf, type Shot, scaleOf } from "../capture.ts";
 import { type Spot, spotOf } from "./store.ts";

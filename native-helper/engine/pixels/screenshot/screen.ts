@@ -1,11 +1,12 @@
 /** A part of the desktop, without what the session may not see. */
+
 import { hasCode, Problem } from "../../../../src/protocol/errors.ts";
 import type { Rect } from "../../../../src/protocol/node.ts";
 import { encloses, grow, overlap, project, snap, whole } from "../../../../src/protocol/rect.ts";
 import type { App, Display, Surface, Window } from "../../../drivers/driver.ts";
-import { addressOf } from "../../../gate/gate.ts";
+import { addressOf } from "../../../gate/origins.ts";
 import { type Bitmap, BLACK, blank, type Colour, fill, paste, resize, sizeOf } from "../../../imaging/bitmap.ts";
-import { instanceOf } from "../../apps/registry.ts";
+import { instanceOf } from "../../apps/windows.ts";
 import type { CallContext } from "../../context.ts";
 import { captureWindow, type Shot } from "../capture.ts";
 
@@ -25,17 +26,17 @@ function noneUnlessForbidden(error: unknown): Window[] {
 }
 
 async function layersOf(surfaces: Surface[], context: CallContext): Promise<Layer[]> {
-  const { gate, session, call, registry } = context;
+  const { access, call, registry } = context;
   const lists = new Map<string, Promise<Window[]>>();
   const windowOf = async ({ id, app, bounds }: Surface): Promise<Window | undefined> => {
-    if (!app || id === undefined || gate.level(session, app) !== "allowed") return undefined;
+    if (!app || id === undefined || access.appLevel(app) !== "allowed") return undefined;
     const list = lists.get(instanceOf(app)) ?? registry.desktop.windows(app, call).catch(noneUnlessForbidden);
     lists.set(instanceOf(app), list);
     const windows = await call.race(list);
     const own = windows.find((window) => window.id === id);
     // A menu or a tooltip may come from any of its app's windows.
     const sources = own && own.kind !== "popup" ? [own] : windows;
-    if (sources.length === 0 || !sources.every((window) => gate.shows(session, window))) return undefined;
+    if (sources.length === 0 || !sources.every((window) => access.shows(window))) return undefined;
     return own ?? { id, app, title: "", kind: "popup", bounds };
   };
   return Promise.all(surfaces.map(async (surface) => ({ ...surface, window: await windowOf(surface) })));

@@ -1,4 +1,5 @@
 /** The pictures that sessions have been given, kept so that their points and tiles can be used. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { contains, type Point, type Rect } from "../../../../src/protocol/node.ts";
 import { project, type Size, whole } from "../../../../src/protocol/rect.ts";
@@ -7,13 +8,12 @@ import { load } from "../../../imaging/bitmap.ts";
 import type { Encoding } from "../../../imaging/encode.ts";
 import type { Mark } from "../../../imaging/marks.ts";
 import type { Session } from "../../../session.ts";
+import { SCREENSHOT_COMPACT_MS, SCREENSHOT_KEPT_MS } from "../../timing.ts";
 import { type Hint, type Shot, unitsOf } from "../capture.ts";
 import type { Layer } from "./screen.ts";
 
 const KEPT_BYTES = 96 * 2 ** 20;
 const KEPT_PICTURES = 500;
-const LULL_MS = 1_500;
-const KEPT_MS = 30 * 60_000;
 
 /** One capture. Its tiles share it. */
 export interface ScreenshotSource {
@@ -63,7 +63,10 @@ export function storeScreenshot(picture: Screenshot): void {
     if (captured !== picture.captured) screenshots.delete(id);
   }
   for (const timer of timers) clearTimeout(timer);
-  timers = [setTimeout(compact, LULL_MS).unref(), setTimeout(() => screenshots.clear(), KEPT_MS).unref()];
+  timers = [
+    setTimeout(compact, SCREENSHOT_COMPACT_MS).unref(),
+    setTimeout(() => screenshots.clear(), SCREENSHOT_KEPT_MS).unref(),
+  ];
 }
 
 export function storedScreenshot(id: string, session: Session): Screenshot {

@@ -1,11 +1,12 @@
 /** Takes the capture that a screenshot asks for, and works out which part of it is meant. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import { centre, contains, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { hull, overlap, snap, whole } from "../../../../src/protocol/rect.ts";
 import { plural, quote } from "../../../../src/protocol/text.ts";
 import type { Args } from "../../../../src/protocol/verbs.ts";
-import { admitWindow, isOffered } from "../../apps/admission.ts";
+import type { AdmittedWindow } from "../../apps/windows.ts";
 import type { CallContext } from "../../context.ts";
 import { isControl } from "../../locate/match.ts";
 import { resolve } from "../../locate/resolve.ts";
@@ -19,7 +20,7 @@ import type { ScreenshotSource } from "./store.ts";
 
 const MAX_MARKS = 200;
 
-type Request = Args<"screenshot">;
+type Request = Omit<Args<"screenshot">, "region"> & { region?: Rect };
 
 export interface Subject {
   captured: ScreenshotSource;
@@ -27,16 +28,6 @@ export interface Subject {
   part: Rect;
   lines: string[];
   evidence: string[];
-}
-
-function parseRegion(text: string): Rect {
-  const numbers = text.split(",").map((each) => (/^\s*-?\d+(?:\.\d+)?\s*$/.test(each) ? Number(each) : Number.NaN));
-  const [x = 0, y = 0, width = 0, height = 0] = numbers;
-  if (numbers.length === 4 && numbers.every(Number.isFinite) && width >= 1 && height >= 1)
-    return { x, y, width, height };
-  throw new Problem("bad-arguments", `${quote(text)} is not a region`, {
-    next: "Give x,y,width,height, such as 0,0,400,300.",
-  });
 }
 
 function rectText({ x, y, width, height }: Rect): string {
@@ -66,12 +57,12 @@ function isMarked(node: UiNode, tree: WindowTree): boolean {
 }
 
 export async function windowSubject(
-  args: Request & { app: string },
+  admitted: AdmittedWindow,
+  args: Request,
   hint: Hint,
   context: CallContext,
 ): Promise<Subject> {
-  const region = args.region === undefined ? undefined : parseRegion(args.region);
-  const admitted = await admitWindow(args, "see its window", context);
+  const { region } = args;
   const found = args.target === undefined ? undefined : await resolve(admitted, args.target, { bounds: true }, context);
   const handle = found?.tree ?? admitted.handle;
   const { window } = handle;
@@ -118,7 +109,7 @@ export async function windowSubject(
 function blackedOut({ masked }: Shot, layers: Layer[], context: CallContext): string[] {
   const hidden = layers.filter(({ window }) => !window);
   const failed = masked.length - hidden.length;
-  const names = new Set(hidden.flatMap(({ app }) => (app && isOffered(app, context) ? quote(app.name) : [])));
+  const names = new Set(hidden.flatMap(({ app }) => (app && context.access.isOffered(app) ? quote(app.name) : [])));
   const which = names.size > 0 ? `, among them of ${[...names].join(", ")}` : "";
   return [
     ...(hidden.length > 0 ? [`blacked out, as not approved: ${plural(hidden.length, "window")}${which}`] : []),
@@ -146,7 +137,7 @@ async function screenText({ area }: Shot, layers: Layer[], context: CallContext)
 
 export async function screenSubject(args: Request, context: CallContext): Promise<Subject> {
   const { call, registry } = context;
-  const region = args.region === undefined ? undefined : parseRegion(args.region);
+  const { region } = args;
   const displays = await call.race(registry.desktop.displays(call));
   const number = args.display ?? 1;
   const display = displays[number - 1]?.bounds;

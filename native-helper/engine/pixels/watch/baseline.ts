@@ -1,14 +1,12 @@
 /** What a window looked like before an input, and what its earlier pictures have taught. */
+
 import type { Point, Rect } from "../../../../src/protocol/node.ts";
 import type { CallContext } from "../../context.ts";
+import { CALMING_MS, FRAME_MS, PIXEL_MEMORY_MS } from "../../timing.ts";
 import { type NoiseRegions, remember, touches } from "./motion.ts";
 import type { Frame, FrameSampler } from "./sampler.ts";
 
-export const FRAME_MS = 40;
-/** How long hovering and activation are given to finish changing the looks. */
-const CALMING_MS = 400;
 const WINDOWS_KEPT = 3;
-const KEPT_MS = 120_000;
 
 export interface PixelMemory {
   regions: NoiseRegions;
@@ -25,7 +23,7 @@ export function memoryOf(key: string): PixelMemory {
   memories.set(key, memory);
   if (memories.size > WINDOWS_KEPT) memories.delete(memories.keys().next().value as string);
   clearTimeout(expiry);
-  expiry = setTimeout(() => memories.clear(), KEPT_MS).unref();
+  expiry = setTimeout(() => memories.clear(), PIXEL_MEMORY_MS).unref();
   return memory;
 }
 

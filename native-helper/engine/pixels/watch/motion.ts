@@ -1,14 +1,10 @@
 /** When each part of a window changed. Pixels do not say why, so this tells an effect from what moves by itself. */
+
 import type { Rect } from "../../../../src/protocol/node.ts";
 import { encloses, grow, hull, overlap } from "../../../../src/protocol/rect.ts";
 import type { Patch } from "../../../imaging/diff.ts";
+import { BRIEF_STILL_MS, SLOW_POLLER_MS, STILL_MS } from "../../timing.ts";
 
-/** Longer than the tick of a clock. */
-export const STILL_MS = 1_250;
-/** A change that is slow to follow the input could be a slower poller's. */
-const SLOW_STILL_MS = 3_200;
-/** A part that has answered before only has to finish changing. */
-const BRIEF_MS = 90;
 /** Stillness that was looked at fewer times than this may be a blink, caught in the same phase. */
 const LOOKS = 4;
 const KEPT = 100;
@@ -101,8 +97,8 @@ export class Motion {
 
   /** The parts that have been found to keep changing. */
   moving(): Rect[] {
-    const restless = this.#tracks.filter(({ first, last, count }) => count >= 3 && last - first > STILL_MS);
-    return [...this.#regions.moving, ...restless.map(({ bounds }) => bounds)];
+    const lasting = this.#tracks.filter(({ first, last, count }) => count >= 3 && last - first > STILL_MS);
+    return [...this.#regions.moving, ...lasting.map(({ bounds }) => bounds)];
   }
 
   isLate(bounds: Rect): boolean {
@@ -122,7 +118,7 @@ export class Motion {
    * Whether a change can be put down to the input. Something that roams leaves places behind that change once and keep
    * still, so only a change that has been `read` as text is believed while anything is reaching new places.
    */
-  trust(bounds: Rect, read: boolean, now: number): "calm" | "noise" | "doubt" {
+  stability(bounds: Rect, read: boolean, now: number): "stable" | "noise" | "undecided" {
     const { answering, unasked } = this.#regions;
     const tracks = this.#tracksAt(bounds);
     const late = this.isLate(bounds);
@@ -130,13 +126,13 @@ export class Motion {
     if (touches(bounds, moving) || tracks.some((track) => touches(track.bounds, moving))) return "noise";
     if (late && touches(bounds, unasked)) return "noise";
     const proven = !late && touches(bounds, answering);
-    const needed = proven ? BRIEF_MS : late || touches(bounds, unasked) ? SLOW_STILL_MS : STILL_MS;
+    const needed = proven ? BRIEF_STILL_MS : late || touches(bounds, unasked) ? SLOW_POLLER_MS : STILL_MS;
     const last = Math.max(
       ...tracks.map((track) => track.last),
       ...(read || proven ? [] : this.#tracks.map(({ grew }) => grew)),
     );
     const looks = this.#looks.filter((time) => time > last).length;
-    return now - last >= needed && looks >= (proven ? 1 : LOOKS) && tracks.length > 0 ? "calm" : "doubt";
+    return now - last >= needed && looks >= (proven ? 1 : LOOKS) && tracks.length > 0 ? "stable" : "undecided";
   }
 
   #tracksAt(bounds: Rect): Track[] {

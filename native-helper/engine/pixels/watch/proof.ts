@@ -74,10 +74,10 @@ export async function weighPixels(now: Frame, watch: PixelWatch, context: CallCo
   const finding: PixelFinding = { effects: [], undecided: false, discounted: new Set() };
   const patches = sampler.patches(baseline, now).filter((patch) => {
     // Reading takes long, and the watch must stay close, so it is left until the timing allows an effect.
-    const trust = patch.kind === "caret" ? "calm" : motion.trust(patch.bounds, true, now.at);
-    if (trust === "noise") finding.discounted.add("an animation");
-    finding.undecided ||= trust === "doubt";
-    return trust === "calm";
+    const stability = patch.kind === "caret" ? "stable" : motion.stability(patch.bounds, true, now.at);
+    if (stability === "noise") finding.discounted.add("an animation");
+    finding.undecided ||= stability === "undecided";
+    return stability === "stable";
   });
   const readable = patches.filter(({ kind }) => kind === "content");
   const changes = await sampler.textChanges(baseline, now, readable, context);
@@ -85,7 +85,8 @@ export async function weighPixels(now: Frame, watch: PixelWatch, context: CallCo
     const texts = patch.kind === "content" ? within(changes, unitsOf(now, patch.bounds)) : [];
     const why = whyDiscounted(patch, texts, now, watch);
     if (why) finding.discounted.add(why);
-    else if (motion.trust(patch.bounds, texts.some(isSure), now.at) === "calm") finding.effects.push(patch.bounds);
+    else if (motion.stability(patch.bounds, texts.some(isSure), now.at) === "stable")
+      finding.effects.push(patch.bounds);
     else finding.undecided = true;
   }
   return finding;

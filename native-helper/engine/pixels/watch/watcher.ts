@@ -1,39 +1,38 @@
-/** Steps 5 and 7 for what is only drawn: watches the pixels while the tree is being watched. */
+/** Watches the pixels of what an app only draws, while the settle loop watches its tree. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { hull } from "../../../../src/protocol/rect.ts";
-import type { Delivery, Fact, Input } from "../../../drivers/driver.ts";
+import type { Delivery, Input } from "../../../drivers/driver.ts";
+import { type ActionEvidence, type SentInput, tracedFacts } from "../../action/evidence.ts";
+import { type Fact, hasEffect } from "../../action/facts.ts";
 import { pointOf } from "../../action/route.ts";
-import type { Observation, Sent } from "../../action/settle.ts";
 import type { CallContext } from "../../context.ts";
 import { isControl } from "../../locate/match.ts";
 import type { ResolvedTarget } from "../../locate/resolve.ts";
-import { natureOf } from "../../nature.ts";
+import { FRAME_MS, OCR_RESERVE_MS, PATIENCE_MS, PIXEL_LIMIT_MS, PIXEL_PROMPT_MS, STILL_MS } from "../../timing.ts";
 import { label } from "../../tree/lines.ts";
 import { pixelsOf, unitsOf } from "../capture.ts";
 import { drawnParts, windowKey } from "../ocr/drawn.ts";
-import { cannotSee, note } from "../ocr/nodes.ts";
+import { cannotSee } from "../ocr/nodes.ts";
 import { ocrAreaOf } from "../ocr/text.ts";
-import { baselineOf, FRAME_MS, memoryOf, type PixelMemory } from "./baseline.ts";
-import { Motion, remember, STILL_MS, touches } from "./motion.ts";
+import { baselineOf, memoryOf, type PixelMemory } from "./baseline.ts";
+import { Motion, remember, touches } from "./motion.ts";
 import { lastingText, type PixelFinding, type PixelWatch, readsBack, weighPixels } from "./proof.ts";
 import { type Frame, FrameSampler } from "./sampler.ts";
 
-const PROMPT_MS = 200;
-const PATIENCE_MS = 1_000;
-const LONGEST_MS = 4_600;
-/** Kept back from the call's deadline for reading what changed. */
-const RESERVE_MS = 1_500;
 /** A smaller canvas is an icon or a sparkline, not worth a capture for input that goes elsewhere. */
 const LARGE_AREA = 200 * 100;
 
-type Settle = (context: CallContext, proven: boolean) => Promise<Observation>;
+type Settle = (context: CallContext, proven: boolean) => Promise<ActionEvidence>;
 
 function aimsAtPixels({ node, point, tree }: ResolvedTarget): boolean {
   if (node?.fromPixels || node?.role === "canvas") return true;
   // A page's elements are traced, but a native app may draw a control and describe only the box around it.
   return (
-    point !== undefined && !natureOf(tree.window).traced && !(node && (node.name || tree.lineage(node).some(isControl)))
+    point !== undefined &&
+    !tree.driver.capabilities.tracesEffects &&
+    !(node && (node.name || tree.lineage(node).some(isControl)))
   );
 }
 
@@ -60,12 +59,12 @@ export class PixelWatcher {
   }
 
   /** Runs `settle` and the watch side by side. Whichever finds an effect first ends the other's waiting. */
-  async settle(sent: Sent, settle: Settle, proven: boolean, context: CallContext): Promise<Observation> {
+  async settle(sent: SentInput, settle: Settle, proven: boolean, context: CallContext): Promise<ActionEvidence> {
     const waiting = context.call.child(context.call.remaining());
     const watching = context.call.child(context.call.remaining());
     const settling = settle({ ...context, call: waiting }, proven);
-    const shows = ({ effects }: Observation): boolean =>
-      proven || effects.length > 0 || Boolean(sent.delivery.trace?.facts().some(({ kind }) => kind === "effect"));
+    const shows = ({ effects }: ActionEvidence): boolean =>
+      proven || effects.length > 0 || hasEffect(tracedFacts(sent));
     settling.then(
       (seen) => shows(seen) && watching.end(),
       () => undefined,
@@ -77,7 +76,7 @@ export class PixelWatcher {
             if (!watching.signal.aborted && !cannotSee(error)) throw error;
             return undefined;
           });
-      const cut = finding?.effects.length && !sent.delivery.trace;
+      const cut = finding?.effects.length && !sent.route.delivery.trace;
       if (cut) waiting.end();
       const seen = await (cut ? settle(context, true) : settling);
       return finding || this.#aimed || proven ? await this.#report(seen, finding, context) : seen;
@@ -88,15 +87,15 @@ export class PixelWatcher {
     }
   }
 
-  async #watch({ input, delivery, to }: Sent, context: CallContext): Promise<PixelFinding> {
+  async #watch({ input, route: { delivery, focusClick }, to }: SentInput, context: CallContext): Promise<PixelFinding> {
     const { call } = context;
     const [sampler, baseline, memory] = [this.#sampler, this.#baseline, this.#memory];
-    const promptUntil = to + delivery.latency + PROMPT_MS;
+    const promptUntil = to + delivery.latency + PIXEL_PROMPT_MS;
     const motion = new Motion(memory.regions, promptUntil);
-    // A finger does not hover.
+    // A touch screen has no hover looks to tell from an effect.
     const approached =
-      sampler.tree.window.kind === "screen" ||
-      (this.#aimed && delivery.approach !== undefined && input.kind !== "hover");
+      sampler.tree.driver.capabilities.touch === true ||
+      (this.#aimed && !focusClick && delivery.approach !== undefined && input.kind !== "hover");
     const watch: PixelWatch = {
       sampler,
       motion,
@@ -105,7 +104,7 @@ export class PixelWatcher {
       approached,
       pointers: [pointOf(input), memory.pointer],
     };
-    const end = Math.min(to + LONGEST_MS, performance.now() + call.remaining() - RESERVE_MS);
+    const end = Math.min(to + PIXEL_LIMIT_MS, performance.now() + call.remaining() - OCR_RESERVE_MS);
     let early: Frame | undefined;
     for (let previous = baseline; ; ) {
       // Closely at first, when a change must be timed, and then only as often as a blink needs.
@@ -131,7 +130,7 @@ export class PixelWatcher {
       const finding = await weighPixels(now, watch, context);
       const animated = finding.discounted.has("an animation");
       if (finding.effects.length > 0) {
-        if (finding.undecided && !over && !motion.isQuiet(PROMPT_MS, now.at)) continue;
+        if (finding.undecided && !over && !motion.isQuiet(PIXEL_PROMPT_MS, now.at)) continue;
         memory.regions.answering = remember(
           memory.regions.answering,
           finding.effects.filter((rect) => !motion.isLate(rect)),
@@ -148,7 +147,11 @@ export class PixelWatcher {
   }
 
   /** Adds what changed in the pixels to what was seen in the tree. */
-  async #report(seen: Observation, finding: PixelFinding | undefined, context: CallContext): Promise<Observation> {
+  async #report(
+    seen: ActionEvidence,
+    finding: PixelFinding | undefined,
+    context: CallContext,
+  ): Promise<ActionEvidence> {
     const [sampler, baseline] = [this.#sampler, this.#baseline];
     const tree = seen.snapshot.trees.find(({ window }) => windowKey(window) === windowKey(sampler.tree.window));
     // Where the drawn part has made way for a tree, the tree's changes say it all.
@@ -180,7 +183,7 @@ export class PixelWatcher {
 export async function startPixelWatch(
   found: ResolvedTarget,
   input: Input,
-  delivery: Delivery,
+  approach: Delivery["approach"],
   context: CallContext,
 ): Promise<PixelWatcher | undefined> {
   const parts = partsToWatch(found, input);
@@ -189,21 +192,20 @@ export async function startPixelWatch(
   const memory = memoryOf(windowKey(tree.window));
   // A pointer that rests on what is drawn changes its look by leaving, wherever it goes.
   const aimed = aimsAtPixels(found) || !node || memory.pointer !== undefined;
-  const approach = aimed && input.kind !== "hover" ? delivery.approach : undefined;
   try {
     const sampler = new FrameSampler(tree, await ocrAreaOf(tree, parts, "drawn", context));
-    if (approach) await context.call.race(approach.call(delivery, context.call));
+    if (aimed && input.kind !== "hover" && approach) await context.call.race(approach(context.call));
     let baseline = await baselineOf(sampler, memory, aimed, context);
     if (node?.fromPixels && !found.point && !(await sampler.shows(baseline, node, context))) {
       throw new Problem("stale", `${label(node)} changed or moved just before the input`, { next: "Try again." });
     }
     // What changed while that was being read would pass for a prompt effect.
-    if (node?.fromPixels && performance.now() - baseline.at > PROMPT_MS)
+    if (node?.fromPixels && performance.now() - baseline.at > PIXEL_PROMPT_MS)
       baseline = await baselineOf(sampler, memory, true, context);
     return new PixelWatcher(sampler, memory, baseline, aimed);
   } catch (error) {
     if (!cannotSee(error)) throw error;
-    if (aimed) note(`what the app draws could not be watched: ${error.message}`, context);
+    if (aimed) context.note(`what the app draws could not be watched: ${error.message}`);
     return undefined;
   }
 }

@@ -1,0 +1,73 @@
+import { Problem } from "../../../../src/protocol/errors.ts";
+import { type UiNode, walk } from "../../../../src/protocol/node.ts";
+import { OPTIONS } from "../../../../src/protocol/roles.ts";
+import { fold, quote } from "../../../../src/protocol/text.ts";
+import { type AppSnapshot, findByKey } from "../../tree/app-snapshot.ts";
+import { valueText } from "../../tree/lines.ts";
+import { type Postcondition, statePostcondition } from "../postconditions.ts";
+
+export function optionsIn(node: UiNode): UiNode[] {
+  return [...walk(node)].filter((each) => each !== node && OPTIONS.has(each.role));
+}
+
+export function optionText(option: UiNode): string {
+  return [...walk(option)].find(({ name }) => name)?.name ?? "";
+}
+
+export function pick(options: UiNode[], text: string): UiNode {
+  const tests = [
+    (each: UiNode) => optionText(each) === text,
+    (each: UiNode) => fold(optionText(each)) === fold(text),
+    (each: UiNode) => each.value === text,
+  ];
+  const matches = tests.map((test) => options.filter(test)).find((each) => each.length > 0) ?? [];
+  const [option] = matches.filter(
+    (each) => !matches.some((other) => other !== each && [...walk(other)].includes(each)),
+  );
+  const lines = options.slice(0, 30).map((each) => quote(optionText(each)));
+  if (!option) throw new Problem("not-found", `the list has no option ${quote(text)} among these`, { lines });
+  if (option.disabled)
+    throw new Problem("disabled", `the option ${quote(text)} is disabled`, { next: "Choose another." });
+  return option;
+}
+
+export function choicePostcondition(node: UiNode, option: UiNode | string): Postcondition {
+  const text = typeof option === "string" ? option : optionText(option);
+  const shown = (now: UiNode): string | undefined =>
+    now.role === "combobox"
+      ? (now.value ?? now.children.find((child) => child.editable)?.value ?? now.name)
+      : optionsIn(now)
+          .filter((each) => each.selected ?? each.checked)
+          .map(optionText)
+          .find((each, _, all) => each === text || !all.includes(text));
+  // Options may differ in nothing but case or spacing, as "Mb" and "MB" do.
+  const rivals = optionsIn(node)
+    .map(optionText)
+    .filter((each) => typeof option !== "string" && each !== text);
+  return statePostcondition(
+    node,
+    (now) => fold(shown(now) ?? "") === fold(text) && !rivals.includes(shown(now) ?? ""),
+    (now) => `it shows ${valueText(shown(now) ?? "")}`,
+  );
+}
+
+/**
+ * The typed text is in the field before its option is clicked, so finding it there proves nothing. But if it is then
+ * neither there, nor newly shown as a tag is, nor marked in the list, the page has not taken it.
+ */
+export function suggestionPostcondition(field: UiNode, option: UiNode, before: AppSnapshot): Postcondition {
+  const text = fold(optionText(option));
+  const shows = (node: UiNode): boolean =>
+    node.role === "option"
+      ? Boolean(node.selected ?? node.checked) && fold(optionText(node)) === text
+      : (node.key === field.key || !findByKey(before, node.key)) && fold(node.value || node.name).includes(text);
+  const valueIn = (snapshot: AppSnapshot): string | undefined => findByKey(snapshot, field.key)?.node.value;
+  return {
+    implied: true,
+    holds: (snapshot) =>
+      valueIn(snapshot) === undefined || snapshot.trees.some((tree) => [...tree.nodes()].some(shows))
+        ? undefined
+        : false,
+    instead: (snapshot) => `it shows ${valueText(valueIn(snapshot) ?? "")}`,
+  };
+}

@@ -1,0 +1,139 @@
+/** Plans typing, and what the field must hold afterwards. */
+
+import { Problem } from "../../../../src/protocol/errors.ts";
+import type { UiNode } from "../../../../src/protocol/node.ts";
+import { plural } from "../../../../src/protocol/text.ts";
+import type { Args } from "../../../../src/protocol/verbs.ts";
+import { asNumber } from "../../locate/assertions.ts";
+import { isControl } from "../../locate/match.ts";
+import type { ResolvedTarget } from "../../locate/resolve.ts";
+import { cellTook } from "../../tree/cells.ts";
+import { label, nodeLine, valueText } from "../../tree/lines.ts";
+import type { Refs } from "../../tree/refs.ts";
+import type { InputPlan } from "../plan.ts";
+import { type Postcondition, statePostcondition } from "../postconditions.ts";
+
+type Mode = NonNullable<Args<"type">["mode"]>;
+
+/** Control characters are keys, not text: an escape or a backspace in typed text would do more than type. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
+const NOT_TEXT = /[\u0000-\u0008\u000b-\u001f\u007f]|\p{Surrogate}/u;
+
+function unixLines(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
+/** Rich-text editors keep a space as a no-break space, and end in a line break of their own. */
+function sameText(held: string, wanted: string, multiline: boolean): boolean {
+  const plain = (text: string): string => unixLines(text).replaceAll("\u00a0", " ");
+  return unixLines(held) === wanted || (multiline && [plain(wanted), `${plain(wanted)}\n`].includes(plain(held)));
+}
+
+/** Whether `held` is `before` with `text` put in at one place, maybe in place of a selection. */
+function inserted(before: string, held: string, text: string): boolean {
+  let head = 0;
+  while (head < before.length && before[head] === held[head]) head++;
+  let tail = 0;
+  while (tail < before.length && before.at(-1 - tail) === held.at(-1 - tail)) tail++;
+  const at = held.indexOf(text, Math.max(0, held.length - tail - text.length));
+  return held !== before && at !== -1 && at <= head && held.length - text.length <= before.length;
+}
+
+function typePostcondition(node: UiNode, text: string, mode: Mode, placeholderAsValue: boolean): Postcondition {
+  const before = unixLines(node.value ?? "");
+  const wanted = mode === "append" ? before + text : text;
+  const holds = ({ value = "", valueCut, password, multiline, range }: UiNode): boolean | undefined => {
+    if (password || valueCut) return undefined;
+    const maybePlaceholder = wanted === "" ? value !== "" : mode === "append" && before !== "" && value === text;
+    if (placeholderAsValue && maybePlaceholder) return undefined;
+    if (range && mode === "replace" && (asNumber(value) ?? Number.NaN) === asNumber(text)) return true;
+    if (node.sheetCell) return value === wanted || cellTook(wanted, before, value);
+    return mode === "keys" && before !== ""
+      ? inserted(before, unixLines(value), text)
+      : sameText(value, wanted, multiline === true);
+  };
+  return statePostcondition(node, holds, ({ value = "" }) => `it holds ${valueText(value)}`);
+}
+
+export function takesText(node: UiNode): boolean {
+  return node.editable === true || (isControl(node) && node.children.some((child) => child.editable));
+}
+
+function fieldIn({ node, tree }: ResolvedTarget): UiNode | undefined {
+  if (!node || node.editable || node.role === "terminal") return node;
+  // A combobox or a spin button often holds its text field as a child.
+  const inner = node.children.filter((child) => child.editable);
+  return inner.length === 1 ? inner[0] : (tree.lineage(node).find((each) => each.editable) ?? node);
+}
+
+export function planTyping(found: ResolvedTarget, typed: string, asked: Mode | undefined, refs: Refs): InputPlan {
+  const text = unixLines(typed);
+  const node = fieldIn(found);
+  const isField = node?.editable === true && node.role !== "terminal";
+  if (NOT_TEXT.test(text)) {
+    throw new Problem("bad-arguments", "the text holds a control character or half of a surrogate pair", {
+      next: "Send keys with press.",
+    });
+  }
+  const blind = !node || node.role === "terminal" || node.role === "canvas" || node.fromPixels;
+  if (node && !isField && !blind && asked !== "keys") {
+    const all = [...found.tree.nodes()];
+    const beside = node.role === "text" ? all[all.indexOf(node) + 1] : undefined;
+    throw new Problem(
+      node.readonly || node.role === "textbox" ? "readonly" : "unsupported",
+      `${label(node)} takes no text`,
+      beside && takesText(beside)
+        ? { next: "The field after it is:", lines: [nodeLine(beside, found.tree, refs)] }
+        : {
+            next: /cell$/.test(node.role)
+              ? "Open its editor first, as by a double click."
+              : "Use a field, or set for a choice.",
+          },
+    );
+  }
+  if (text.includes("\n") && !(isField && node.multiline)) {
+    throw new Problem("bad-arguments", "a line break here would act as Enter", {
+      next: "Type one line at a time, with submit.",
+    });
+  }
+  if (isField && node.multiline && asked === undefined && node.value?.trim()) {
+    throw new Problem("bad-arguments", `${label(node)} already holds ${plural(node.value.length, "character")}`, {
+      next: "Give mode: replace or append.",
+    });
+  }
+  const { freeformControls, placeholderAsValue = false } = found.tree.driver.capabilities;
+  // A code editor shows its text without giving it as a value.
+  const unreadable = isField && !node.password && node.value === undefined && freeformControls;
+  if (unreadable && asked === undefined) {
+    throw new Problem("bad-arguments", `${label(node)} may already hold text`, {
+      next: "Give mode: replace, append or keys.",
+    });
+  }
+  if (!isField && asked === "replace") {
+    throw new Problem("unsupported", "what is there cannot be read, so it cannot be replaced", {
+      next: "Clear it with press, then type with mode: keys.",
+    });
+  }
+  const mode = isField ? (asked ?? "replace") : "keys";
+  const summary = `typed ${plural([...text].length, "character")}${node ? ` into ${label(node)}` : ""}`;
+  return {
+    found: { ...found, node },
+    input: { kind: "type", node, text, mode },
+    summary,
+    secret: !isField || node.password,
+    postcondition: isField && !unreadable ? typePostcondition(node, text, mode, placeholderAsValue) : undefined,
+  };
+}
+
+/** Whether the field holds the text already. What a phone's field seems to hold may be its placeholder. */
+export function isDone({ found, input, postcondition }: InputPlan): boolean {
+  if (
+    input.kind !== "type" ||
+    input.mode === "keys" ||
+    (found.tree.driver.capabilities.placeholderAsValue && input.text !== "")
+  )
+    return false;
+  // What a cell shows may be the result of a formula, or rounded.
+  if (found.node?.sheetCell) return false;
+  return postcondition?.holds(found.snapshot) === true;
+}

@@ -1,0 +1,115 @@
+/** What one session may see and use as things stand. Nothing here asks the user. */
+
+import { Problem } from "../../src/protocol/errors.ts";
+import type { Answer } from "../../src/protocol/messages.ts";
+import { quote } from "../../src/protocol/text.ts";
+import type { App, Window } from "../drivers/driver.ts";
+import type { Session } from "../session.ts";
+import { answersTo, kindOf, mayHostControls } from "./app-kinds.ts";
+import { type Approvals, subjectKey } from "./approvals.ts";
+import type { Config } from "./config.ts";
+import { addressOf, isNeverOffered, originListed, originOf } from "./origins.ts";
+import type { OwnFiles } from "./own-files.ts";
+
+/** `off` is a guarded app that the user has not turned on. */
+export type AccessLevel = "allowed" | "ask" | "off" | "denied" | "never";
+
+/** What all sessions' access rests on. */
+export interface Rules {
+  config(): Config;
+  approvals: Approvals;
+  ownFiles: OwnFiles;
+  /** Where an editor has been seen in a browser. Any page from there can reach it, whatever its title. */
+  editorOrigins: Set<string>;
+}
+
+export const ASK_USER = "Ask the user.";
+
+export class Access {
+  /** The answers given for this session, by subject. */
+  readonly answers = new Map<string, Answer>();
+  readonly #session: Session;
+  readonly #rules: Rules;
+
+  constructor(session: Session, rules: Rules) {
+    this.#session = session;
+    this.#rules = rules;
+  }
+
+  get confirmsDestructive(): boolean {
+    return this.#session.role !== "user" && this.#rules.config().confirmDestructive;
+  }
+
+  appLevel(app: App): AccessLevel {
+    const { allowApps, denyApps } = this.#rules.config();
+    const kind = kindOf(app);
+    if (kind === "never" || denyApps.some((entry) => entry === "*" || answersTo(app, entry))) return "never";
+    if (this.#session.role === "user") return "allowed";
+    const listed = allowApps.some((entry) => (entry === "*" ? kind === "ordinary" : answersTo(app, entry)));
+    const level = this.#levelOf(subjectKey({ app }), listed);
+    return level === "ask" && kind === "guarded" ? "off" : level;
+  }
+
+  pageLevel(app: App, url: string | undefined): AccessLevel {
+    if (url !== undefined && (isNeverOffered(url) || this.#rules.ownFiles.mentionedIn(url))) return "never";
+    const origin = url === undefined ? undefined : originOf(url, app);
+    if (origin === undefined || this.#session.role === "user") return "allowed";
+    return this.#levelOf(subjectKey({ origin }), originListed(this.#rules.config().allowOrigins, origin));
+  }
+
+  /** The level of what a window shows, given that its app is allowed. */
+  windowLevel(window: Window): AccessLevel {
+    const { app, guest, beside = [], title } = window;
+    if (window.url) this.hostsControls(window);
+    if (this.#rules.ownFiles.mentionedIn(title)) return "never";
+    const guests = guest && !app.traits.includes("emulator") ? [guest, ...beside] : [];
+    if (guests.some((each) => !["allowed", "ask"].includes(this.appLevel(each)))) return "never";
+    return this.pageLevel(app, addressOf(window));
+  }
+
+  /** Whether the app may so much as be named to this session. */
+  isOffered(app: App): boolean {
+    return this.appLevel(app) !== "never";
+  }
+
+  /** Whether the session may see this window without the user being asked. */
+  shows(window: Window): boolean {
+    return this.appLevel(window.app) === "allowed" && this.windowLevel(window) === "allowed";
+  }
+
+  /** Whether input to this window could reach one of Deskhand's prompts or controls. */
+  hostsControls(window: Pick<Window, "app" | "title" | "url">): boolean {
+    const { editorOrigins } = this.#rules;
+    const origin = window.url && originOf(window.url, window.app);
+    if (!origin) return mayHostControls(window);
+    if (mayHostControls(window)) editorOrigins.add(origin);
+    return editorOrigins.has(origin);
+  }
+
+  /** Throws if no answer of the user's could admit this app, so that it is not even looked at. */
+  requireOffered(app: App): void {
+    const level = this.appLevel(app);
+    const name = quote(app.name);
+    if (level === "never") throw new Problem("denied", "that app is never offered to agents", { next: ASK_USER });
+    if (level === "denied") throw new Problem("denied", `the user has denied ${name}`, { next: ASK_USER });
+    if (level === "off") {
+      throw new Problem("not-approved", `${name} can run commands, so it is off until the user turns it on`, {
+        next: ASK_USER,
+      });
+    }
+  }
+
+  /** Throws if a path, a name or typed text leads into Deskhand's home. */
+  requireNotOwnFiles(...texts: string[]): void {
+    if (!texts.some((text) => this.#rules.ownFiles.mentionedIn(text))) return;
+    throw new Problem("denied", "Deskhand's own files are never offered to agents", { next: ASK_USER });
+  }
+
+  #levelOf(key: string, listed: boolean): AccessLevel {
+    const stored = this.#rules.approvals.allows(key);
+    if (stored === false) return "denied";
+    if (stored || listed) return "allowed";
+    const answer = this.answers.get(key);
+    return answer === undefined ? "ask" : answer === "deny" ? "denied" : "allowed";
+  }
+}

@@ -1,0 +1,133 @@
+/** Whether a control's own words say that it loses something, moves money or reaches other people. */
+import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { BUTTONS, PRESSABLE } from "../../../src/protocol/roles.ts";
+
+/** What a destructive control does, which decides what its card shows. */
+export type Harm = "loss" | "payment" | "message";
+
+function words(...patterns: string[]): RegExp {
+  return new RegExp(`(?<![\\p{L}\\p{N}])(?:${patterns.join("|")})(?![\\p{L}\\p{N}])`, "iu");
+}
+
+/** Up to two words between a verb and its object, as in "Leave this room". */
+const GAP = "(?: [\\w'’-]+){0,2}";
+
+const HARMS: Record<Harm, RegExp> = {
+  payment: words(
+    "pay|buy|purchase|donate|transfer|withdraw|refund|reimburse|charge|^void|^(?:go to |proceed to )?checkout$|check out$",
+    `(?:place|confirm|complete|submit|cancel)${GAP} (?:order|payment|booking|reservation|bid|plan)|(?:order|book|upgrade|subscribe) now`,
+    `(?:cancel|end|start|renew|continue|change)${GAP} (?:subscription|membership|trial)|(?:up|down)grade${GAP} (?:plan|to)|capture payment`,
+    "bezahlen|kaufen|payer|acheter|pagar|comprar|paga|оплатить|купить",
+  ),
+  message: words(
+    "(?:re)?send|(?:un|re)?publish|deploy|(?:dis)?invite|^(?:re)?(?:post|tweet)(?: anyway| now| comment| reply| all)?$|force[- ]push",
+    `make${GAP} public|go live|start live|merge${GAP} (?:pull request|request|PR|branch|commit|posts|accounts?)|(?:squash|rebase) and merge|confirm merge`,
+    `^push(?: to| tags| all|$)|(?:commit|sync) (?:&|and) push|submit${GAP} (?:review|feedback|report|comment)|^report (?:user|post|abuse|spam|message|content)`,
+    "^e-?mail (?:me|invoice|quote|receipt|client|customer)|^(?:video|voice|audio) call$|^(?:start|place) (?:a )?call|^(?:grant|promote to) \\w+",
+    "senden|absenden|envoyer|enviar|invia|verzenden|wyślij|отправить",
+  ),
+  loss: words(
+    "delete|remove|erase|discard|destroy|wipe|purge|shred|uninstall|overwrite|revoke|deactivate|terminate|unsubscribe|truncate|expunge",
+    `(?:move${GAP} to|empty)(?: the)? (?:trash|bin|wastebasket|recycle bin)|^trash (?:all|selected|it|this)|^empty (?:the )?(?:folder|table|cart|spam|junk)`,
+    "don['’]?t save|do not save|without saving|force (?:quit|close|stop)|^kill|^(?:un)?ban|^(?:block|suspend|kick) (?:user|account|domain|member)",
+    `drop${GAP} (?:table|database|schema|column|index|collection|stash|view|role|user)s?|^drop$|clear${GAP} (?:history|data|documents|files|logs?|cache|chat|messages)`,
+    `factory reset|reset${GAP} (?:all|everything|password|account|database|device|keys?|identity)|regenerate${GAP} (?:key|token|secret|code)s?|format (?:disk|drive|volume)|shut ?down|reboot`,
+    `(?:leave|close|unlink|disable)${GAP} (?:account|room|group|team|organi[sz]ation|space|community|two-factor|2FA)|^revert (?:all|changes|to)`,
+    "löschen|entfernen|verwerfen|supprimer|effacer|eliminar|borrar|excluir|apagar|elimina|verwijderen|usuń|удалить",
+  ),
+};
+const UNSPACED: Record<Harm, RegExp> = {
+  payment: /支付|购买|購入|결제/,
+  message: /发送|發送|送信|보내기/,
+  loss: /删除|刪除|削除|삭제/,
+};
+
+/** What comes before the verb says that it is not done here, as in "Undo delete" or "Show deleted". */
+const NOT_AN_ORDER =
+  /^(?:undo|un-|cancel (?=delet|remov|send|transfer)|do(?: not|n['’]?t) (?!save)|never|show|hide|view|open|about|how to|why|learn|filter|sort|search|insert\/)/i;
+/** What comes after it makes it a noun, as in "Purchase history". */
+const AS_NOUN = new RegExp(
+  [
+    "^(?:purchase|transfer|refund|invite|deploy|pay|charge|checkout) (?:history|orders?|details|status|logs?|polic(?:y|ies)|list|summary|links?|keys?|date|period|methods?|number)$",
+    "^\\w+ (?:settings|options|preferences|help)$",
+    "^send (?:to back|backwards?)$",
+  ].join("|"),
+  "i",
+);
+/** It goes to the state of the view, or to a piece of a document that Undo brings back. */
+const SLIGHT_OBJECT = new RegExp(
+  `(?:remove|delete|discard)${GAP} (?:${[
+    "filters?|sort(?:ing)?|search|highlight(?:ing|s)?|formatting|styles?|colou?rs?|indent|bullets?|numbering|outline|breakpoints?|traces|selection",
+    "(?:page|line|row|column|manual) breaks?|decimal place|hyperlink|(?:trend|mean value) line|data labels?|(?:major|minor) grid|legend|axis|axes|error bars",
+    "trailing \\w+|whitespace|(?:end|start) of \\w+|word|line|character|from (?:selection|favou?rites|compare|queue|sidebar|toolbar)",
+  ].join("|")})$`,
+  "i",
+);
+const ICON_HARMS: [RegExp, Harm][] = [
+  [words("trash(?:can)?\\d?|wastebasket|delete|remove|erase|bin|🗑️?"), "loss"],
+  [words("send|paper ?(?:air)?plane"), "message"],
+];
+/** Longer text is a sentence that mentions the word, and not the label of a control. */
+const LABEL_LENGTH = 60;
+
+/** The harm that a sentence or a label speaks of. */
+export function harmIn(text: string): Harm | undefined {
+  return (["loss", "payment", "message"] as const).find((harm) => HARMS[harm].test(text) || UNSPACED[harm].test(text));
+}
+
+/** The harm that a control with this label does. */
+function harmOfLabel(written: string): Harm | undefined {
+  const label = written.replace(/(?:\.\.\.|[…!.])$/, "").trim();
+  if (NOT_AN_ORDER.test(label) || AS_NOUN.test(label) || SLIGHT_OBJECT.test(label)) return undefined;
+  return harmIn(label);
+}
+
+function asWords(identifier: string): string {
+  return identifier.replace(/[_./#-]|(?<=[a-z])(?=[A-Z])/g, " ").trim();
+}
+
+function hasWords({ name }: UiNode): boolean {
+  return /\p{L}/u.test(name);
+}
+
+/** A control's name, or for one with only an icon whatever the app says of it and of the icon. */
+export function labelOf(node: UiNode): string {
+  if (hasWords(node)) return node.name;
+  const parts = BUTTONS.has(node.role) ? [...walk(node)].slice(0, 5) : [node];
+  const said = parts.flatMap(({ name, description, identifier, icon }) => [
+    name,
+    description,
+    asWords(identifier ?? ""),
+    asWords(icon ?? ""),
+  ]);
+  return said.filter(Boolean).join(" ");
+}
+
+/** The harm that pressing this control does, judged by its own label. */
+export function harmOf(node: UiNode): Harm | undefined {
+  if (!PRESSABLE.has(node.role)) return undefined;
+  const label = labelOf(node);
+  if (label.length > LABEL_LENGTH && (node.role === "link" || !BUTTONS.has(node.role))) return undefined;
+  // Systems name a button after its icon. A link or an item of that name leads to the folder.
+  const iconic = !hasWords(node) || (node.role === "button" && /^(?:trash|bin)$/i.test(label));
+  return harmOfLabel(label) ?? (iconic ? ICON_HARMS.find(([pattern]) => pattern.test(label))?.[1] : undefined);
+}
+
+export function looksDestructive(node: UiNode): boolean {
+  return harmOf(node) !== undefined;
+}
+
+const WARNING = words(
+  "cannot be undone|can['’]t be undone|permanent(?:ly)?|irreversibl[ey]|will be lost|already exists",
+);
+
+export function warnsOfHarm(text: string): boolean {
+  return harmIn(text) !== undefined || WARNING.test(text);
+}
+
+/** A question that takes its meaning from the text around it. */
+export const BARE_QUESTION = words("are you sure|(?:continue|proceed)(?= ?\\?)");
+/** A reader's question, as in a page of help. No button answers it. */
+export const READERS_QUESTION = words("(?:how|why|when|where|can|should) (?:\\w+ )?I|how to|what (?:happens|if)");
+/** The name of a field whose text Enter sends to other people. */
+export const COMPOSER = words("message|reply|chat|comment|compose|tweet|post|imessage|sms|nachricht|mensaje");

@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { startDeskhand } from "../../support/agent.ts";
+import { useWeb } from "../../support/web.ts";
+
+const web = useWeb();
+
+test("a page that comes with an error status fails in a new tab too, and is shown", async () => {
+  const { text } = await web.deskhand.call("open", { app: web.browser.app, url: `${web.site.origin}/missing` });
+  expect(text).toMatch(/^failed[\s\S]*status 404[\s\S]*Not found/);
+});
+
+test("helpers of two homes work in one tab by turns", async ({ onTestFinished }) => {
+  const other = await startDeskhand();
+  onTestFinished(() => other.stop());
+  const page = await web.show(`<p id=count>0</p><button onclick="count.textContent++">Add</button>`);
+  for (const hand of [web.deskhand, other, web.deskhand, other]) {
+    const { text } = await hand.call("click", { app: web.browser.app, window: page.window, target: "Add" });
+    expect(text).toMatch(/^verified/);
+  }
+  expect(await page.evaluate("count.textContent")).toBe("4");
+});
