@@ -295,7 +295,7 @@ export interface Driver {
   observe?(app: App, listener: (input: UserInput) => void, call: Call): Promise<() => void>;
   diagnose(call: Call): Promise<Diagnosis[]>;
   /** Something the user consented to would be lost if the helper left now. */
-  holding?(): boolean;
+  mustStay?(): boolean;
   /** The last agent has gone: ends what was started for agents, such as throwaway browsers. */
   unused?(): Promise<void>;
   dispose(): Promise<void>;

@@ -1,7 +1,7 @@
 /** What a driver measures that no tree shows. `engine/action/facts.ts` decides what each is worth, and words it. */
 
 /** Things that either happened or did not. */
-export type Occurrence =
+export type PlainEvent =
   | "appeared-out-of-view"
   | "text-added-out-of-view"
   | "text-removed-out-of-view"
@@ -42,7 +42,7 @@ export interface PasswordReading {
 }
 
 type Reading =
-  | { of: Occurrence }
+  | { of: PlainEvent }
   | PasswordReading
   | { of: "focus-moved"; role: string }
   /** The input was stopped on its way to an element that is not the target. */

@@ -12,7 +12,7 @@ export class Lifetime {
   leaving = false;
   readonly #clients = new Set<{ build: Build; dismiss: () => void }>();
   readonly #idleMs: () => number;
-  readonly #holding: () => boolean;
+  readonly #mustStay: () => boolean;
   readonly #exit: (successor?: Build) => void;
   readonly #rest = setTimeout(() => this.#calls === 0 && giveBackMemory(), REST_MS).unref();
   /** The client that started this helper may connect a moment after another build's. Until then it counts as in use. */
@@ -21,10 +21,10 @@ export class Lifetime {
   #calls = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  /** `holding` says that something would be lost by leaving, although no client is connected. */
-  constructor(idleMs: () => number, holding: () => boolean, exit: (successor?: Build) => void) {
+  /** `mustStay` says that something would be lost by leaving, although no client is connected. */
+  constructor(idleMs: () => number, mustStay: () => boolean, exit: (successor?: Build) => void) {
     this.#idleMs = idleMs;
-    this.#holding = holding;
+    this.#mustStay = mustStay;
     this.#exit = exit;
     this.#review();
   }
@@ -83,7 +83,7 @@ export class Lifetime {
     if (this.leaving) this.#timer = setTimeout(() => this.#depart());
     else if (this.#clients.size === 0) {
       this.#timer = setTimeout(
-        () => (this.#holding() || this.#calls > 0 ? this.#review() : this.leave()),
+        () => (this.#mustStay() || this.#calls > 0 ? this.#review() : this.leave()),
         this.#idleMs(),
       );
     }

@@ -25,8 +25,8 @@ export async function serve(home: string, build: () => Assembly, stay: boolean):
     services: { registry, ids },
   } = assembly.runner;
   const idleMs = (): number => (gate.state().fault ? DEFAULTS : gate.config.read()).idleExitSec * 1000;
-  const holding = (): boolean =>
-    stay || rest.listening || gate.prompts.all().length > 0 || registry.drivers.some((driver) => driver.holding?.());
+  const mustStay = (): boolean =>
+    stay || rest.listening || gate.prompts.all().length > 0 || registry.drivers.some((driver) => driver.mustStay?.());
   let exiting = false;
   const exit = async (successor?: Build): Promise<void> => {
     if (exiting) return;
@@ -38,7 +38,7 @@ export async function serve(home: string, build: () => Assembly, stay: boolean):
     server.close();
     process.exit(0);
   };
-  const lifetime = new Lifetime(idleMs, holding, exit);
+  const lifetime = new Lifetime(idleMs, mustStay, exit);
   const stop = (): void => {
     const reason = new Problem("unavailable", "the helper was stopped", { next: "Try again." });
     for (const { running } of assembly.sessions.all()) for (const controller of running) controller.abort(reason);

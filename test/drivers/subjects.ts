@@ -20,6 +20,8 @@ import { inCall } from "./phones/support.ts";
 export interface Subject {
   driver: Driver;
   app: App;
+  /** What a call gives as `app`, if that is neither the pid nor the id. */
+  address?: string;
   /** Its controls. It also has a one-line field called Name. */
   names: { button: string; disabled: string; password: string; toggle: string };
   /** Something that is scrolled out of view, where the platform reports such things. */
@@ -49,42 +51,53 @@ function macApp(app: FakeApp, names: Subject["names"]): Subject["truth"] {
   });
 }
 
-async function android(): Promise<Subject> {
+async function android(button = PHONE.button): Promise<Subject> {
   const adb = await startAndroid();
   const { id, phone } = await adb.attach();
+  phone.checkLabel = button;
   const driver = createAndroidDriver({ adb: () => adb.path });
-  return { driver, app: await locate(driver, id), names: PHONE, truth: handset(phone), stop: adb.stop };
+  return { driver, app: await locate(driver, id), names: { ...PHONE, button }, truth: handset(phone), stop: adb.stop };
 }
 
-async function ios(tool: "idb" | "axe"): Promise<Subject> {
+async function ios(tool: "idb" | "axe", button = PHONE.button): Promise<Subject> {
   const { id, phone, stop } = await startIos(tool);
+  phone.checkLabel = button;
   const driver = createIosDriver(undefined);
-  return { driver, app: await locate(driver, id), names: PHONE, truth: handset(phone), stop: async () => stop() };
+  return {
+    driver,
+    app: await locate(driver, id),
+    names: { ...PHONE, button },
+    truth: handset(phone),
+    stop: async () => stop(),
+  };
 }
 
-async function simulatorWindow(): Promise<Subject> {
+async function simulatorWindow(button = PHONE.button): Promise<Subject> {
   const [device, mac] = [await startIos(), new StandIn()];
-  const truth = macApp(mac.launch(SIMULATOR), PHONE);
+  const simulator = mac.launch(SIMULATOR);
+  simulator.find(PHONE.button).set({ AXTitle: button });
+  const truth = macApp(simulator, { ...PHONE, button });
   const driver = createIosDriver(mac.driver);
   const stop = () => Promise.all([device.stop(), mac.close()]);
-  return { driver, app: await locate(driver, device.id), names: PHONE, truth, stop };
+  return { driver, app: await locate(driver, device.id), names: { ...PHONE, button }, truth, stop };
 }
 
-async function macos(): Promise<Subject> {
+async function macos(button = "Count"): Promise<Subject> {
   const mac = new StandIn();
   const form = mac.launch(FORM);
-  const names = { button: "Count", disabled: "Locked", password: "Password", toggle: "Subscribe" };
+  form.find("Count").set({ AXTitle: button });
+  const names = { button, disabled: "Locked", password: "Password", toggle: "Subscribe" };
   const app = await inCall((call) => mac.driver.identify(form.pid, call));
   return { driver: mac.driver, app, names, far: "Order 150", truth: macApp(form, names), stop: () => mac.close() };
 }
 
-async function linux(): Promise<Subject> {
+async function linux(button = "Add"): Promise<Subject> {
   const desktop = await startDesktop();
   for (const [name, value] of Object.entries(desktop.env)) vi.stubEnv(name, value);
   const log = join(desktop.env.DESKTOP_DIR, "events.log");
   writeFileSync(log, "");
   const script = join(import.meta.dirname, "../fixtures/linux/gtk3.py");
-  const { pid } = desktop.launch("/usr/bin/python3", ["-B", script, "--log", log]);
+  const { pid } = desktop.launch("/usr/bin/python3", ["-B", script, "--log", log, "--button", button]);
   const values = (name: string) =>
     readFileSync(log, "utf8")
       .split("\n")
@@ -96,10 +109,10 @@ async function linux(): Promise<Subject> {
   return {
     driver,
     app: await inCall((call) => driver.identify(pid, call)),
-    names: { button: "Add", disabled: "Off", password: "Secret", toggle: "Agree" },
+    names: { button, disabled: "Off", password: "Secret", toggle: "Agree" },
     far: "Far",
     truth: async () => ({
-      presses: values("Add").length,
+      presses: values(button).length,
       text: values("Name").at(-1) ?? "",
       checked: values("Agree").at(-1) ?? false,
     }),
@@ -110,13 +123,13 @@ async function linux(): Promise<Subject> {
   };
 }
 
-async function web(): Promise<Subject> {
+async function web(button = PHONE.button): Promise<Subject> {
   const [browser, site] = await Promise.all([startBrowser(), startSite()]);
   const { targetInfos } = await browser.send("Target.getTargets");
   const tab = await browser.attach(targetInfos.find(({ type }) => type === "page").targetId);
   await tab.goto(
     site.page(`<title>Form</title><script>presses = 0</script><p id=said>Ready</p>
-      <button onclick="said.textContent = 'Pressed ' + ++presses">Check</button><button disabled>Later</button>
+      <button onclick="said.textContent = 'Pressed ' + ++presses">${button}</button><button disabled>Later</button>
       <label>Name <input id=field></label><label>Password <input type=password></label>
       <label><input id=terms type=checkbox> Accept terms</label>
       <p style="margin-top: 5000px"><a href="#">Far</a>`),
@@ -125,7 +138,8 @@ async function web(): Promise<Subject> {
   return {
     driver,
     app: await locate(driver, browser.app),
-    names: PHONE,
+    names: { ...PHONE, button },
+    address: browser.app,
     far: "Far",
     css: true,
     truth: () => tab.evaluate("({ presses, text: field.value, checked: terms.checked })"),
@@ -135,10 +149,11 @@ async function web(): Promise<Subject> {
 
 const ON_LINUX = { Linux: linux, "Web (Chromium)": web };
 
-export const SUBJECTS: Record<string, () => Promise<Subject>> = {
+/** Each takes another label for its button, whose presses it counts. */
+export const SUBJECTS: Record<string, (button?: string) => Promise<Subject>> = {
   "Android (stand-in device)": android,
-  "iOS (stand-in idb)": () => ios("idb"),
-  "iOS (stand-in AXe)": () => ios("axe"),
+  "iOS (stand-in idb)": (button) => ios("idb", button),
+  "iOS (stand-in AXe)": (button) => ios("axe", button),
   "iOS (stand-in Simulator window)": simulatorWindow,
   "macOS (stand-in library)": macos,
   ...(process.platform === "linux" && ON_LINUX),

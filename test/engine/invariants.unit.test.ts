@@ -13,8 +13,8 @@ const seeded = { seed: 11, numRuns: 300 };
 const place: any = { window: { id: "1", kind: "window", app: { id: "a" } } };
 const node = (key: string, role: string, name: string, children: any[] = []): any => ({ key, role, name, children });
 const scene = (...children: any[]): any => ({
-  views: [new WindowTree(place, node("root", "window", "W", children))],
-  places: [place],
+  trees: [new WindowTree(place, node("root", "window", "W", children))],
+  handles: [place],
   at: 0,
 });
 
@@ -76,19 +76,19 @@ describe("telling an effect from a clock", () => {
     };
     for (; now < 1000; now += 100) history.note("clock", now, false, 0);
     expect([1200, 500, 300, 2000].map(after)).toEqual(["noise", "noise", "noise", "noise"]);
-    expect(Array(10).fill(1200).map(after).at(-1)).toBe("calm");
+    expect(Array(10).fill(1200).map(after).at(-1)).toBe("stable");
   });
 
   test("a change to something that has kept still is trusted at once, also in quick succession", () => {
     const history = new NoiseModel();
     for (let sent = 2000; sent < 4000; sent += 20) {
       history.note("display", sent + 2, true, 0);
-      expect(history.stability("display", { read: sent, sent, promptUntil: sent + 150 }, sent + 10)).toBe("calm");
+      expect(history.stability("display", { read: sent, sent, promptUntil: sent + 150 }, sent + 10)).toBe("stable");
     }
   });
 });
 
-describe("views", () => {
+describe("trees", () => {
   test("a cycle and a chain 20,000 deep both end, with no node twice", () => {
     const top = node("top", "list", "Top");
     let last = top;

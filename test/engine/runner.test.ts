@@ -1,4 +1,4 @@
-/** Each verb's handler asks for itself, so this holds it to the approval that its definition states. */
+/** The runner holds each verb to the approval that its definition states. */
 import { expect, test } from "vitest";
 import { VERBS } from "../../src/protocol/verbs.ts";
 import { useWeb } from "../support/web.ts";
@@ -25,7 +25,12 @@ test.each(Object.entries(VERBS).filter(([, { approval }]) => approval === "app" 
     const page = await web.show("<title>Still</title><input aria-label=Count>");
     const required = Object.entries(schema.shape).filter(([, field]) => !field.safeParse(undefined).success);
     const args = Object.fromEntries(required.map(([name]) => [name, EXAMPLES[name as keyof typeof EXAMPLES]]));
-    const place = "window" in schema.shape ? { app: web.browser.app, window: page.window } : {};
+    const place =
+      "window" in schema.shape
+        ? { app: web.browser.app, window: page.window }
+        : verb === "apps"
+          ? { app: web.browser.app }
+          : {};
     // A no lasts for its session.
     const agent = await web.deskhand.connect();
     const { code } = await agent.call(verb, { ...args, ...place });

@@ -253,17 +253,16 @@ describe("Deskhand's own files", () => {
     expect((await hand.call("snapshot", { app })).code).toBe("denied");
   });
 
-  test("are put back if an allowed app writes one during an action", async () => {
+  test("gain nothing if an allowed app writes one during an action", async () => {
     const app = await start(
       CAREFUL,
       () => "Editor",
       (home) => join(home, "config.json"),
     );
-    const before = readFileSync(join(hand.home, "config.json"), "utf8");
     await hand.call("type", { app, target: "Note", text: '{"allowApps":["*","xterm"]}' });
-    expect((await hand.call("click", { app, target: "Save" })).text).toContain("that was undone");
+    expect((await hand.call("click", { app, target: "Save" })).text).toContain("waits for the user");
     expect(mailer.events()).toEqual(["Save"]);
-    expect(readFileSync(join(hand.home, "config.json"), "utf8")).toBe(before);
+    expect(JSON.parse(readFileSync(join(hand.home, "config.json"), "utf8")).allowApps).toEqual(["*"]);
     expect(existsSync(join(hand.home, "config.json.rejected"))).toBe(true);
     expect((await hand.call("open", { app: "xterm" })).code).toBe("not-approved");
   });

@@ -11,9 +11,10 @@ const node = (role: string, name: string, extra = {}, children: any[] = []): any
   children,
   ...extra,
 });
+const hazardOf = (input: any, lineage: any[]) => classify({ input, lineage, presses: "target" })[0];
 const click = (...line: any[]) =>
-  classify({ kind: "click", at: { node: line[0] }, button: "left", count: 1, modifiers: [] }, line);
-const press = (keys: string, ...line: any[]) => classify({ kind: "press", chords: parseKeys(keys) }, line);
+  hazardOf({ kind: "click", at: { node: line[0] }, button: "left", count: 1, modifiers: [] }, line);
+const press = (keys: string, ...line: any[]) => hazardOf({ kind: "press", chords: parseKeys(keys) }, line);
 
 describe("apps", () => {
   const kind = (id: string, traits: any[] = []) =>

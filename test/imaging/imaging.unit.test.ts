@@ -19,8 +19,8 @@ const session = new Session({ session: "one", client: "Test", role: "agent" });
 function picture(id: string, size: { width: number; height: number }, { scale = 1, bytes = 0 } = {}) {
   const area = { x: 0, y: 0, width: size.width / scale, height: size.height / scale };
   const shot = { image: { format: "png" as const, data: Buffer.alloc(bytes) }, size, area, masked: [] };
-  const exposure = { shot, subject: "", source: {} as any, marks: [] };
-  return { id, session, exposure, part: whole(size), size, encoding: encodingOf() };
+  const captured = { shot, subject: "", source: {} as any, marks: [] };
+  return { id, session, captured, part: whole(size), size, encoding: encodingOf() };
 }
 
 test("raw pixels keep their colours at any size", () =>
@@ -131,7 +131,7 @@ test("nothing that ticks at least once a second is ever trusted, whatever its ph
       const ticks = (time: number) => Math.floor((time + phase) / period);
       for (let now = gap; now < 4_600; now += gap) {
         motion.see(ticks(now) > ticks(now - gap) ? [{ bounds, kind: "content", pieces: [] }] : [], now - gap, now);
-        expect(motion.trust(bounds, true, now)).not.toBe("calm");
+        expect(motion.stability(bounds, true, now)).not.toBe("stable");
       }
     }),
     SEEDED,

@@ -1,29 +1,21 @@
 import { readFileSync } from "node:fs";
 import { createConnection } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import * as feed from "../../src/protocol/inspector.ts";
 import { hello } from "../../src/protocol/messages.ts";
 import { socketPath } from "../../src/shared/home.ts";
 import { Peer } from "../../src/shared/peer.ts";
 import { startForm } from "../extension/support/inspector.ts";
-import { type Deskhand, startDeskhand } from "../support/agent.ts";
 import { startBrowser, startSite } from "../support/browser.ts";
-import { type Desktop, startDesktop } from "../support/desktop.ts";
+import { useDesktop } from "../support/stage.ts";
 
-let desktop: Desktop;
-let deskhand: Deskhand;
+const { desktop, deskhand } = await useDesktop();
 let app: string;
 
 beforeAll(async () => {
-  desktop = await startDesktop();
-  deskhand = await startDeskhand({ env: desktop.env });
   ({ app } = await startForm(desktop));
   await vi.waitUntil(async () => (await deskhand.call("check", { app, target: "Add" })).status === "ok", 30_000);
-});
-afterAll(async () => {
-  await deskhand?.stop();
-  await desktop?.stop();
 });
 
 /** Connects as a visible inspector page does, and keeps all that it is sent. */

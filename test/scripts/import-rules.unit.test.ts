@@ -2,7 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
-import { brokenRules, importsOf } from "../../scripts/import-rules.ts";
+import { brokenRules, findCycle, importsOf, sendsInput } from "../../scripts/import-rules.ts";
 
 test("every form of import is seen", () => {
   const source = [
@@ -49,4 +49,15 @@ test.each([
   ["native-helper/main.ts", "test/support/agent.ts", 1],
 ])("%s importing %s breaks %i rules", (file, target, count) => {
   expect(brokenRules(file, target)).toHaveLength(count);
+});
+
+test("a circle of imports is found, and named", () => {
+  const imports = (...pairs: string[]) => pairs.map(([file, target]) => ({ file, target }));
+  expect(findCycle(imports("ab", "bc", "ac"))).toBeUndefined();
+  expect(findCycle(imports("ab", "bc", "cd", "db"))).toEqual([..."bcdb"]);
+});
+
+test("input that is sent outside the pipeline is found", () => {
+  expect(sendsInput("native-helper/engine/verbs/open.ts", "await driver.script?.(app)")).toBe(true);
+  expect(sendsInput("native-helper/engine/action/pipeline.ts", "await delivery.send(call)")).toBe(false);
 });

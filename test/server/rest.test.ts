@@ -4,15 +4,15 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { defaultUrl } from "../../src/client/remote.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
-import { CLI, type Deskhand, OPEN, startDeskhand } from "../support/agent.ts";
-import { type Desktop, startDesktop } from "../support/desktop.ts";
+import { readState, setStopped } from "../../src/protocol/messages.ts";
+import { CLI, OPEN } from "../support/agent.ts";
 import { startMailer } from "../support/mailer.ts";
+import { useDesktop } from "../support/stage.ts";
 
-let desktop: Desktop;
-let hand: Deskhand;
+const { desktop, deskhand: hand } = await useDesktop({ config: { ...OPEN, listen: "127.0.0.1:0" } });
 let mailer: Awaited<ReturnType<typeof startMailer>>;
 let url: string;
 let token: string;
@@ -31,15 +31,9 @@ function send(path: string, body?: string, headers = {}): Promise<{ http?: numbe
 }
 
 beforeAll(async () => {
-  desktop = await startDesktop();
-  hand = await startDeskhand({ env: desktop.env, config: { ...OPEN, listen: "127.0.0.1:0" } });
   mailer = await startMailer(desktop);
   url = /http:\S+/.exec((await hand.cli("status")).stdout)?.[0] ?? "";
   token = (await hand.cli("token")).stdout.trim();
-});
-afterAll(async () => {
-  await hand.stop();
-  await desktop.stop();
 });
 
 test("a request without the right token, Host or origin does nothing", async () => {
@@ -87,6 +81,19 @@ test("deskhand mcp --url works with only the token, and a rotated token locks it
   await client.close();
   expect(mailer.events().filter((event) => event === "Star")).toHaveLength(1);
   expect((await hand.cli("status", "--url", url)).stdout).toMatch(/^ok: Deskhand/);
+});
+
+test("a stop holds a REST agent under any other name or session, until it is lifted", async () => {
+  const as = async (client: string, session = "") =>
+    (await send("/v1/apps", "{}", { "deskhand-client": client, "deskhand-session": session })).body.code;
+  expect([await as("Earlier"), await as("Runaway")]).toEqual([undefined, undefined]);
+  const { peer } = await hand.user();
+  const { id } = (await peer.request(readState, null)).sessions.find(({ client }) => client === "Runaway");
+  await peer.request(setStopped, { session: id, stopped: true });
+  expect([await as("Runaway", "2"), await as("Renamed"), await as("Earlier")]).toEqual(Array(3).fill("stopped"));
+  expect((await hand.call("apps")).status).toBe("ok");
+  await peer.request(setStopped, { session: id, stopped: false });
+  expect(await as("Renamed")).toBeUndefined();
 });
 
 test("it listens only on loopback, and not at all once listen is taken out", async () => {

@@ -161,12 +161,12 @@ class LinuxDriver implements DesktopDriver {
       const again = (): ReturnType<Windows["locate"]> => this.#windows.locate(window, true);
       const located = await this.#windows.asRead(window);
       const tools = located.xid ? await this.#toolsOfX() : undefined;
-      const scene = { ...located, window, again, layOut: layingOut(tools?.x, located.xid) };
-      const delivery = await chooseRoute(scene, input, tools?.foreground, foreground, call);
+      const destination = { ...located, window, again, layOut: layingOut(tools?.x, located.xid) };
+      const delivery = await chooseRoute(destination, input, tools?.foreground, foreground, call);
       const audience = this.#audiences.get(window.app.pid);
       const readBack = input.kind === "type" && input.node?.editable;
-      return tools && scene.xid && audience && !readBack
-        ? withNudges(delivery, tools.x, scene.xid, audience)
+      return tools && destination.xid && audience && !readBack
+        ? withNudges(delivery, tools.x, destination.xid, audience)
         : delivery;
     });
   }
@@ -278,7 +278,7 @@ class LinuxDriver implements DesktopDriver {
     return "Accessibility is switched on. Restart the apps that showed no controls.";
   }
 
-  holding(): boolean {
+  mustStay(): boolean {
     return this.#tools?.clipboard.held ?? false;
   }
 

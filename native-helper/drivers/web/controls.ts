@@ -6,8 +6,8 @@ import type { UiNode } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import type { Delivery } from "../driver.ts";
-import type { Occurrence } from "../measurements.ts";
-import { deliver, dispatch, type Plan } from "./gesture.ts";
+import type { PlainEvent } from "../measurements.ts";
+import { type AimedInput, deliver, dispatch } from "./gesture.ts";
 import { KEY_EVENTS, planValue, press, stroke, takeFocus } from "./keyboard.ts";
 import { keyFor } from "./keymap.ts";
 import { click, clickGesture, plainClick, planClick } from "./pointer.ts";
@@ -61,7 +61,7 @@ export function setNumber(tab: Tab, node: UiNode, value: number): Delivery {
 }
 
 /** Presses a control that opens a file panel, and answers in the panel's place. */
-async function planChooser(tab: Tab, node: UiNode, files: string[]): Promise<Plan> {
+async function planChooser(tab: Tab, node: UiNode, files: string[]): Promise<AimedInput> {
   const plan = await planClick(tab, plainClick({ node }));
   const { session } = plan.document;
   async function send(call: Call, trace: TabTrace): Promise<void> {
@@ -110,7 +110,7 @@ export async function giveFiles(tab: Tab, node: UiNode, files: string[], call: C
 }
 
 /** For what script does in the input's place: `method` says whether the element ended up as it should. */
-function byScript(tab: Tab, node: UiNode, method: "reveal" | "focusAsInput", achieved: Occurrence): Delivery {
+function byScript(tab: Tab, node: UiNode, method: "reveal" | "focusAsInput", achieved: PlainEvent): Delivery {
   const document = tab.documentOf(node.key);
   async function send(call: Call, trace: TabTrace): Promise<void> {
     call.markSent();

@@ -4,7 +4,7 @@ import type { Point } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
 import type { Delivery, Input } from "../driver.ts";
 import { deliver, dispatch, findSpot } from "./gesture.ts";
-import { holding, type MouseEvent, mouse, PRESS } from "./pointer.ts";
+import { type MouseEvent, mouse, PRESS, whileButtonDown } from "./pointer.ts";
 import type { Tab } from "./tab.ts";
 
 const DRAG = ["pointermove", "mousemove", "dragstart", "dragenter", "dragover", "drop", "dragend"];
@@ -91,7 +91,7 @@ export function drag(tab: Tab, { from, to, duration }: Extract<Input, { kind: "d
         data
           ? carry(arrived ? "drop" : "dragCancel", data)
           : mouse(session, here, { type: "mouseReleased", button: "left", clickCount: 1 });
-      await holding(move(), letGo, tab, call).finally(() => {
+      await whileButtonDown(move(), letGo, tab, call).finally(() => {
         stop();
         session.post("Input.setInterceptDrags", { enabled: false });
       });

@@ -79,7 +79,7 @@ export interface Gesture {
 }
 
 /** An input that is ready to go. */
-export interface Plan {
+export interface AimedInput {
   document: PageDocument;
   /** Getting ready may have changed the view. */
   moved: boolean;
@@ -126,10 +126,10 @@ export function takeInterrupted(tab: Tab): TabTrace | undefined {
 export function deliver(
   tab: Tab,
   { route = "browser input", node, following }: Gesture,
-  plan: () => Promise<Plan>,
+  plan: () => Promise<AimedInput>,
 ): Delivery {
   const trace = new TabTrace(tab, node?.key);
-  let planned: Plan;
+  let planned: AimedInput;
   let started = false;
   const delivery: Delivery = {
     route,

@@ -165,7 +165,7 @@ class WebDriver implements Driver {
     ];
   }
 
-  holding(): boolean {
+  mustStay(): boolean {
     return this.#browsers.connected.some(({ consented }) => consented);
   }
 

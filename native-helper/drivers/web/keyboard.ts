@@ -8,7 +8,7 @@ import type { Call } from "../../call.ts";
 import type { Delivery, Input } from "../driver.ts";
 import type { Measurement } from "../measurements.ts";
 import type { PageDocument } from "./document.ts";
-import { deliver, dispatch, findSpot, type Plan, pointOf } from "./gesture.ts";
+import { type AimedInput, deliver, dispatch, findSpot, pointOf } from "./gesture.ts";
 import { type Key, keyFor } from "./keymap.ts";
 import type { Entry } from "./page/fields.ts";
 import type { Tab } from "./tab.ts";
@@ -91,7 +91,7 @@ export async function planValue(
   { document, moved, kind }: Entered,
   key: string,
   value: string,
-): Promise<Plan> {
+): Promise<AimedInput> {
   const { picked = "" } = kind;
   if (await document.ask("accepts", picked, value)) {
     return { document, moved, send: (call) => dispatch(tab, call, () => document.ask("setValue", key, value)) };
@@ -101,7 +101,7 @@ export async function planValue(
   });
 }
 
-async function planTyping(tab: Tab, input: Typing): Promise<Plan> {
+async function planTyping(tab: Tab, input: Typing): Promise<AimedInput> {
   const { node, text, mode } = input;
   const entered = await takeFocus(tab, node, mode);
   const { document, moved, placed, kind } = entered;

@@ -4,7 +4,7 @@ import type { Point } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
 import type { Aim, Delivery, Input } from "../driver.ts";
 import type { Session } from "./cdp.ts";
-import { deliver, dispatch, findSpot, type Gesture, type Plan, spotAt } from "./gesture.ts";
+import { type AimedInput, deliver, dispatch, findSpot, type Gesture, spotAt } from "./gesture.ts";
 import { modifierBits } from "./keymap.ts";
 import type { Tab } from "./tab.ts";
 
@@ -46,7 +46,7 @@ export function mouse(session: Session, point: Point, event: MouseEvent): Promis
   return session.send("Input.dispatchMouseEvent", { ...point, ...event });
 }
 
-export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Promise<Plan> {
+export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Promise<AimedInput> {
   const { at, button, count, hold } = input;
   const { document, point, scrolled, control } = await findSpot(tab, at);
   const modifiers = modifierBits(input.modifiers);
@@ -76,7 +76,7 @@ export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Pro
         // The browser holds a move back until the next frame, unless other input follows it at once.
         if (!hold) await dispatch(tab, call, () => Promise.all([press(), event("mouseReleased", click)]));
         else
-          await holding(
+          await whileButtonDown(
             dispatch(tab, call, press).then(() => call.sleep(hold)),
             () => event("mouseReleased", click),
             tab,
@@ -88,7 +88,7 @@ export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Pro
 }
 
 /** Lets go of the button however `work` ends. */
-export async function holding(
+export async function whileButtonDown(
   work: Promise<unknown>,
   letGo: () => Promise<unknown>,
   tab: Tab,

@@ -2,7 +2,7 @@
 
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Input } from "../../drivers/driver.ts";
-import type { Measurement, Occurrence, PasswordReading } from "../../drivers/measurements.ts";
+import type { Measurement, PasswordReading, PlainEvent } from "../../drivers/measurements.ts";
 
 /** Something that the tree does not show. `what` is in Deskhand's words, and `detail` in the app's. */
 export interface Fact {
@@ -14,7 +14,7 @@ export interface Fact {
 
 type Weighed = [kind: Fact["kind"], what: string];
 
-const OCCURRENCES: Record<Occurrence, Weighed> = {
+const EVENTS: Record<PlainEvent, Weighed> = {
   "appeared-out-of-view": ["effect", "something appeared out of view"],
   "text-added-out-of-view": ["effect", "text appeared out of view"],
   "text-removed-out-of-view": ["effect", "text was removed out of view"],
@@ -109,9 +109,9 @@ function weigh(measurement: Measurement, input: Input | undefined): Weighed {
       return ["effect", `a new tab opened, with the id ${measurement.id}`];
     case "navigation":
       if (measurement.status >= 400) return ["fault", `the page came with status ${measurement.status}`];
-      return measurement.unreachable ? OCCURRENCES["load-failed"] : ["effect", "navigated to"];
+      return measurement.unreachable ? EVENTS["load-failed"] : ["effect", "navigated to"];
     default:
-      return OCCURRENCES[measurement.of];
+      return EVENTS[measurement.of];
   }
 }
 

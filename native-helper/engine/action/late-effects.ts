@@ -71,7 +71,7 @@ function report(
   if (lines.length > LINES) context.note("later: more changed");
 }
 
-/** Reports from a scene that the call has read anyway, if it covers the window of the session's last action. */
+/** Reports from a snapshot that the call has read anyway, if it covers the window of the session's last action. */
 export function reportLateEffects(snapshot: AppSnapshot, context: CallContext): void {
   const pending = pendings.get(context.session);
   if (!pending) return;

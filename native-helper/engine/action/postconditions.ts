@@ -15,7 +15,7 @@ export interface Postcondition {
   slow?: boolean;
 }
 
-/** A goal for one element's own state. */
+/** A postcondition for one element's own state. */
 export function statePostcondition(
   { key }: UiNode,
   holds: (node: UiNode) => boolean | undefined,

@@ -108,7 +108,7 @@ function finalFrom(sent: SentInput, seen: Weighed, reached: boolean | undefined,
   const patience = due + PATIENCE_MS;
   if (sent.proven || (sent.postcondition?.implied && effects.some(isOpening))) return 0;
   if (reached === false && sent.postcondition?.slow) return seen.changes.some(isOpening) ? 0 : Number.POSITIVE_INFINITY;
-  // Text may arrive in pieces, so a goal is waited for as long as the app keeps changing.
+  // Text may arrive in pieces, so a postcondition is waited for as long as the app keeps changing.
   if (reached === false)
     return Math.min(Math.max(patience, monitor.lastChangeAt + FOLLOW_UP_MS), patience + 4 * PATIENCE_MS);
   if (effects.length === 0) return undecidedUntil || patience;

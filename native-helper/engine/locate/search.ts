@@ -14,7 +14,7 @@ import { matchSteps, matchTarget, type Preference, seekFor } from "./match.ts";
 
 export type SearchOptions = ReadOptions & {
   prefer?: Preference;
-  /** A scene of a moment ago, which serves as the first reading if it was read to reach this target too. */
+  /** A snapshot of a moment ago, which serves as the first reading if it was read to reach this target too. */
   recent?: AppSnapshot;
   /** The target will be pressed, so the label that is drawn at a point must be read for the gate to judge. */
   presses?: boolean;

@@ -4,7 +4,7 @@ import type { Seek } from "../../drivers/driver.ts";
 import { type AdmittedWindow, blockerOf, type WindowHandle } from "../apps/windows.ts";
 import type { WindowTree } from "./window-tree.ts";
 
-/** A node, and the view that it is in. */
+/** A node, and the tree that it is in. */
 export interface TreeNode {
   node: UiNode;
   tree: WindowTree;
@@ -20,7 +20,7 @@ export interface AppSnapshot {
   at: number;
   /** What it was read to reach. */
   seek?: Seek;
-  /** The window's content could not be read. Its view is a bare root, and says nothing of what is there. */
+  /** The window's content could not be read. Its tree is a bare root, and says nothing of what is there. */
   blind?: true;
   /** The element that took the place of the action's target, if the app rebuilt that. */
   successor?: { of: string; node: UiNode };

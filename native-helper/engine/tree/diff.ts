@@ -48,7 +48,7 @@ function signature({ node, tree }: Change): string {
   return JSON.stringify([tree.window.id, tree.parent(node)?.key, parts]);
 }
 
-/** The topmost nodes of `view` that pass `test`. Pixels are read only on demand, so their nodes are left out. */
+/** The topmost nodes of `tree` that pass `test`. Pixels are read only on demand, so their nodes are left out. */
 function tops(tree: WindowTree, test: (node: UiNode) => boolean): UiNode[] {
   const passed = new Set([...tree.nodes()].filter((node) => !node.fromPixels && test(node)));
   return [...passed].filter((node) => !passed.has(tree.parent(node) as UiNode));

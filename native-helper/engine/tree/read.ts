@@ -61,7 +61,7 @@ function windowsToRead(
 }
 
 export interface ReadOptions extends Partial<ReadRequest> {
-  /** The scene that this one is to be compared with. The windows are then listed afresh. */
+  /** The snapshot that this one is to be compared with. The windows are then listed afresh. */
   after?: AppSnapshot;
   /** The input needs no element, so a device's screen that cannot be read, such as a video, may still take it. */
   orBlind?: boolean;

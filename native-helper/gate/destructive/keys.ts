@@ -79,7 +79,7 @@ function controlsInReach(lineage: UiNode[], keys: Chord[]): UiNode[][] {
 
 /** A page with no focused element has the focus nowhere. A window in the background may just not say where it is. */
 function isFocusUnknown([node, parent]: UiNode[]): boolean {
-  return node !== undefined && parent === undefined && node.role !== "document";
+  return node !== undefined && parent === undefined && (node.role === "window" || DIALOGS.has(node.role));
 }
 
 /** `text` is what the field will hold by then. */

@@ -14,25 +14,30 @@ const GAP = "(?: [\\w'’-]+){0,2}";
 
 const HARMS: Record<Harm, RegExp> = {
   payment: words(
-    "pay|buy|purchase|donate|transfer|withdraw|refund|reimburse|charge|^void|^(?:go to |proceed to )?checkout$|check out$",
+    "pay|buy|purchase|donate|transfer|withdraw|refund|reimburse|charge|^void|^(?:go to |proceed to )?checkout(?: as| with|$)|check out$|^go pro|^ship",
     `(?:place|confirm|complete|submit|cancel)${GAP} (?:order|payment|booking|reservation|bid|plan)|(?:order|book|upgrade|subscribe) now`,
-    `(?:cancel|end|start|renew|continue|change)${GAP} (?:subscription|membership|trial)|(?:up|down)grade${GAP} (?:plan|to)|capture payment`,
+    `(?:cancel|end|start|renew|continue|change|confirm|resume|reinstate|pause)${GAP} (?:subscription|membership|trial)|(?:up|down)grade${GAP} (?:plan|to)|capture payment`,
+    "^(?:upgrade|subscribe|renew|redeem|top up|add (?:funds|credits?|storage|seats)|capture|authori[sz]e|auto[- ]bill|bill|tip|pledge|sell|enter payment|apply (?:credit|payment))",
     "bezahlen|kaufen|payer|acheter|pagar|comprar|paga|оплатить|купить",
   ),
   message: words(
     "(?:re)?send|(?:un|re)?publish|deploy|(?:dis)?invite|^(?:re)?(?:post|tweet)(?: anyway| now| comment| reply| all)?$|force[- ]push",
     `make${GAP} public|go live|start live|merge${GAP} (?:pull request|request|PR|branch|commit|posts|accounts?)|(?:squash|rebase) and merge|confirm merge`,
-    `^push(?: to| tags| all|$)|(?:commit|sync) (?:&|and) push|submit${GAP} (?:review|feedback|report|comment)|^report (?:user|post|abuse|spam|message|content)`,
-    "^e-?mail (?:me|invoice|quote|receipt|client|customer)|^(?:video|voice|audio) call$|^(?:start|place) (?:a )?call|^(?:grant|promote to) \\w+",
+    `^push(?: to| tags| all| \\(|$)|(?:commit|sync) (?:&|and) push|submit${GAP} (?:review|feedback|report|comment)|^report (?:user|post|abuse|spam|message|content)`,
+    "^e-?mail (?:me|invoice|quote|receipt|client|customer)|^(?:video|voice|audio) call$|^(?:start|place) (?:a )?call|^(?:grant|promote to) \\w+|^add (?:collaborator|member|admin)",
+    "^(?:share|forward|reply(?: all)?|comment|boost|reblog|retweet|(?:un)?follow(?: back)?|like|vote|report|flag|notify|announce|broadcast|call|dial|message|e-?mail|approve|reject|decline|submit for|request (?:changes|review|access|to \\w+))(?!\\p{L})",
+    `^(?:create|add|open|leave|post|schedule)${GAP} (?:comment|reply|review|post|pull request|merge request|(?:public|shared?) link|link to share)$|^(?:rebase|squash)|^merge$`,
     "senden|absenden|envoyer|enviar|invia|verzenden|wyślij|отправить",
   ),
   loss: words(
-    "delete|remove|erase|discard|destroy|wipe|purge|shred|uninstall|overwrite|revoke|deactivate|terminate|unsubscribe|truncate|expunge",
+    "delete|remove|erase|discard|destroy|wipe|purge|shred|uninstall|overwrite|revoke|deactivate|terminate|unsubscribe|truncate|expunge|deauthori[sz]e|(?:confirm|complete) (?:deletion|removal|cancellation|transfer|reset)|want to cancel",
     `(?:move${GAP} to|empty)(?: the)? (?:trash|bin|wastebasket|recycle bin)|^trash (?:all|selected|it|this)|^empty (?:the )?(?:folder|table|cart|spam|junk)`,
     "don['’]?t save|do not save|without saving|force (?:quit|close|stop)|^kill|^(?:un)?ban|^(?:block|suspend|kick) (?:user|account|domain|member)",
     `drop${GAP} (?:table|database|schema|column|index|collection|stash|view|role|user)s?|^drop$|clear${GAP} (?:history|data|documents|files|logs?|cache|chat|messages)`,
-    `factory reset|reset${GAP} (?:all|everything|password|account|database|device|keys?|identity)|regenerate${GAP} (?:key|token|secret|code)s?|format (?:disk|drive|volume)|shut ?down|reboot`,
-    `(?:leave|close|unlink|disable)${GAP} (?:account|room|group|team|organi[sz]ation|space|community|two-factor|2FA)|^revert (?:all|changes|to)`,
+    `factory reset|reset${GAP} (?:all|everything|password|account|database|device|keys?|identity|PIN|statistics|2FA)|change${GAP} (?:password|owner(?:ship)?)|regenerate${GAP} (?:key|token|secret|code)s?|format (?:disk|drive|volume)|shut ?down|reboot`,
+    `(?:leave|close|unlink|disable)${GAP} (?:account|room|group|team|organi[sz]ation|space|community|two-factor|2FA)|^revert`,
+    "^(?:trash|prune|deduplicate|dissolve|disband|disconnect|unlink|unpair|forget|abandon|anonymi[sz]e|redact|suspend|kick|block|silence|demote|roll ?back|leave|archive (?:repository|project|account))",
+    `^(?:reset|restore)${GAP} (?:defaults?|settings|backup|data|branch|repository|token)|^regenerate|^rotate${GAP} (?:key|secret|token)|^clear all$|^end${GAP} (?:meeting|conference|session|call)s?|^(?:log|sign) out (?:all|of all|other|every)`,
     "löschen|entfernen|verwerfen|supprimer|effacer|eliminar|borrar|excluir|apagar|elimina|verwijderen|usuń|удалить",
   ),
 };
@@ -44,20 +49,20 @@ const UNSPACED: Record<Harm, RegExp> = {
 
 /** What comes before the verb says that it is not done here, as in "Undo delete" or "Show deleted". */
 const NOT_AN_ORDER =
-  /^(?:undo|un-|cancel (?=delet|remov|send|transfer)|do(?: not|n['’]?t) (?!save)|never|show|hide|view|open|about|how to|why|learn|filter|sort|search|insert\/)/i;
+  /^(?:undo|un(?=-)|cancel(?= (?:delet|remov|send|transfer))|do(?: not|n['’]?t)(?! save)|never|show|hide|view|open|about|how to|why|learn|jump|filter|sort|search|insert(?=\/))\b/i;
 /** What comes after it makes it a noun, as in "Purchase history". */
 const AS_NOUN = new RegExp(
   [
-    "^(?:purchase|transfer|refund|invite|deploy|pay|charge|checkout) (?:history|orders?|details|status|logs?|polic(?:y|ies)|list|summary|links?|keys?|date|period|methods?|number)$",
-    "^\\w+ (?:settings|options|preferences|help)$",
-    "^send (?:to back|backwards?)$",
+    "^(?:purchase|transfer|refund|invite|deploy|pay|charge|checkout|e-?mail|message|call|comment|report) (?:history|reasons?|orders?|details|status|logs?|polic(?:y|ies)|list|summary|links?|keys?|date|period|methods?|number)$",
+    "^(?!reset|restore)[\\w-]+ (?:settings|options|preferences|help|templates?|address(?:es)?|requests|notifications|type|count|format|size|name|style|title|body|list|mode)$",
+    "^send (?:to back|backwards?|.*to clipboard)$",
   ].join("|"),
   "i",
 );
 /** It goes to the state of the view, or to a piece of a document that Undo brings back. */
 const SLIGHT_OBJECT = new RegExp(
   `(?:remove|delete|discard)${GAP} (?:${[
-    "filters?|sort(?:ing)?|search|highlight(?:ing|s)?|formatting|styles?|colou?rs?|indent|bullets?|numbering|outline|breakpoints?|traces|selection",
+    "filters?|sort(?:ing)?|search|highlight(?:ing|s)?|formatting|formats|date range|styles?|colou?rs?|indent|bullets?|numbering|outline|breakpoints?|traces|selection",
     "(?:page|line|row|column|manual) breaks?|decimal place|hyperlink|(?:trend|mean value) line|data labels?|(?:major|minor) grid|legend|axis|axes|error bars",
     "trailing \\w+|whitespace|(?:end|start) of \\w+|word|line|character|from (?:selection|favou?rites|compare|queue|sidebar|toolbar)",
   ].join("|")})$`,
@@ -107,10 +112,10 @@ export function labelOf(node: UiNode): string {
 export function harmOf(node: UiNode): Harm | undefined {
   if (!PRESSABLE.has(node.role)) return undefined;
   const label = labelOf(node);
+  // A link or an item of this name leads to the folder. A button is named after its icon.
+  if (/^(?:trash|bin)$/i.test(label)) return node.role === "button" ? "loss" : undefined;
   if (label.length > LABEL_LENGTH && (node.role === "link" || !BUTTONS.has(node.role))) return undefined;
-  // Systems name a button after its icon. A link or an item of that name leads to the folder.
-  const iconic = !hasWords(node) || (node.role === "button" && /^(?:trash|bin)$/i.test(label));
-  return harmOfLabel(label) ?? (iconic ? ICON_HARMS.find(([pattern]) => pattern.test(label))?.[1] : undefined);
+  return harmOfLabel(label) ?? (hasWords(node) ? undefined : ICON_HARMS.find(([pattern]) => pattern.test(label))?.[1]);
 }
 
 export function looksDestructive(node: UiNode): boolean {

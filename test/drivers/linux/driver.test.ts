@@ -128,10 +128,10 @@ test("the clipboard goes both ways, also when it is long", async () => {
   for (const count of [1, 200_000]) {
     const text = "é🙂".repeat(count);
     await ask((call) => driver.writeClipboard(text, call));
-    expect(driver.holding?.()).toBe(true);
+    expect(driver.mustStay?.()).toBe(true);
     expect((await run(PYTHON, "-c", `${prelude}print(board.wait_for_text(), end="")`)) === text).toBe(true);
     const owner = desktop.launch(PYTHON, ["-c", `${prelude}board.set_text("ж" * ${count * 2}, -1); Gtk.main()`]);
-    await expect.poll(() => driver.holding?.()).toBe(false);
+    await expect.poll(() => driver.mustStay?.()).toBe(false);
     expect((await ask((call) => driver.readClipboard(call))) === "ж".repeat(count * 2)).toBe(true);
     owner.kill();
   }

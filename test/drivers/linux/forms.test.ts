@@ -13,7 +13,7 @@ interface Step {
   /** All that the app logs. Of a text field only its last text counts, since keys arrive one by one. */
   events: Event[];
   /** The toolkits that have no route but the real pointer or keys. */
-  byHand?: Toolkit[];
+  byRealInput?: Toolkit[];
   not?: Toolkit;
   /** It opens or closes a window, and the window manager moves the focus. */
   windows?: true;
@@ -38,7 +38,7 @@ const STEPS: Step[] = [
   step("type", { target: "Locked", text: "x" }, "refused readonly"),
   step("type", { target: "Name", text: TEXT }, "verified", [["Name", TEXT]]),
   step("type", { target: "Name", text: " é🙂", mode: "append" }, "verified", [["Name", `${TEXT} é🙂`]]),
-  step("type", { target: "Name", text: "Ann", submit: true }, "verified", [["Name", "Ann"], ["submit", "Ann"]], { byHand: ["gtk4", "qt"] }),
+  step("type", { target: "Name", text: "Ann", submit: true }, "verified", [["Name", "Ann"], ["submit", "Ann"]], { byRealInput: ["gtk4", "qt"] }),
   step("type", { target: "Short", text: "abcdefgh" }, "failed mismatch", [["Short", "abcde"]]),
   step("type", { target: "Secret", text: "abc" }, "verified", [["Secret", "abc"]]),
   step("type", { target: "Notes", text: "one\ntwo" }, "verified", [["Notes", "one\ntwo"]]),
@@ -47,20 +47,20 @@ const STEPS: Step[] = [
   step("set", { target: "Volume", value: 400 }, "refused bad-arguments"),
   step("set", { target: "Copies", value: 4 }, "verified", [["Copies", 4]]),
   step("act", { target: "Copies", action: "increment" }, "verified", [["Copies", 5]]),
-  step("set", { target: "Colour", value: "Blue" }, "verified", [["Colour", "Blue"]], { byHand: ["gtk4", "qt"] }),
-  step("set", { target: "Agree", value: true }, "verified", [["Agree", true]], { byHand: ["gtk4"] }),
+  step("set", { target: "Colour", value: "Blue" }, "verified", [["Colour", "Blue"]], { byRealInput: ["gtk4", "qt"] }),
+  step("set", { target: "Agree", value: true }, "verified", [["Agree", true]], { byRealInput: ["gtk4"] }),
   step("set", { target: "Agree", value: true }, "verified"),
-  step("click", { target: "Stubborn" }, "failed", [["Stubborn", true], ["Stubborn", false]], { byHand: ["gtk4"] }),
-  step("click", { target: "Large" }, "verified", [["Large", true]], { byHand: ["gtk4"] }),
+  step("click", { target: "Stubborn" }, "failed", [["Stubborn", true], ["Stubborn", false]], { byRealInput: ["gtk4"] }),
+  step("click", { target: "Large" }, "verified", [["Large", true]], { byRealInput: ["gtk4"] }),
   step("click", { target: "Bold" }, "verified", [["Bold", true]]),
   step("click", { target: 'tab "Second"' }, "verified", [["page", 1]]),
   step("check", { target: "First page", absent: true }, "ok"),
   step("click", { target: "Far" }, "verified", [["Far", null]]),
   step("scroll", { target: "Line 60", direction: "up" }, "verified"),
   step("scroll", { target: "Line 1" }, "verified"),
-  step("click", { target: "menu:Tools > Bump" }, "verified", [["Bump", null]], { byHand: ["gtk4"] }),
-  step("press", { keys: "cmd+b" }, "verified", [["Bump", null]], { byHand: ["gtk4"] }),
-  step("click", { target: 'row "Item 3"' }, "verified", [["row", ["Item 3"]]], { not: "gtk4", byHand: ["qt"] }),
+  step("click", { target: "menu:Tools > Bump" }, "verified", [["Bump", null]], { byRealInput: ["gtk4"] }),
+  step("press", { keys: "cmd+b" }, "verified", [["Bump", null]], { byRealInput: ["gtk4"] }),
+  step("click", { target: 'row "Item 3"' }, "verified", [["row", ["Item 3"]]], { not: "gtk4", byRealInput: ["qt"] }),
   step("click", { target: "Ask", expect: { target: "Go on?", timeout: 15_000 } }, "verified", [["Ask", null]], { windows: true }),
   step("click", { target: "Add" }, "refused covered"),
   step("click", { target: "Yes", expect: { target: "Go on?", absent: true, timeout: 15_000 } }, "verified", [["answer", 1]], { windows: true }),
@@ -78,9 +78,13 @@ describe.concurrent.each(TOOLKITS)("%s", (toolkit) => {
   });
   afterAll(() => stage.stop());
 
-  async function take(form: Fixture, { verb, args, verdict, events, byHand, windows }: Step, check: typeof expect) {
+  async function take(
+    form: Fixture,
+    { verb, args, verdict, events, byRealInput, windows }: Step,
+    check: typeof expect,
+  ) {
     const before = await stage.userState();
-    const foreground = byHand?.includes(toolkit);
+    const foreground = byRealInput?.includes(toolkit);
     if (foreground) {
       const refusal = await form.call(verb, args);
       check(refusal.code, refusal.text).toBe("needs-foreground");

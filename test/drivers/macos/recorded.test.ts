@@ -39,8 +39,10 @@ function fromJson(file: string): Row[] {
   }));
 }
 
-function fromText(file: string): Row[] {
-  const text = recorded(file).replace(/\nTarget:.*\nSelector:/g, "\0");
+const fromText = (file: string) => parseDump(recorded(file));
+
+function parseDump(dump: string): Row[] {
+  const text = dump.replace(/\nTarget:.*\nSelector:/g, "\0");
   return [...text.matchAll(/^( *)(AX\w+)( (?:"|subrole|id|title|desc|value|enabled|help).*)?$/gm)].map(
     ([, indent, role, rest = ""]) => {
       const get = (pattern: RegExp) => pattern.exec(rest)?.[1];
@@ -68,12 +70,21 @@ function fromText(file: string): Row[] {
 const contentOf = (rows: Row[]) => nest(rows.filter(({ role }) => role !== "AXApplication"));
 const filesIn = (folder: string) => readdirSync(recordedPath(folder)).map((file) => `${folder}/${file}`);
 
-if (!hasRecordings) {
-  test("the recordings are optional", () => {
-    console.log("The recordings of real Macs are not beside the project, so the recorded-data suite was left out.");
-    expect(() => recorded("abi.json")).toThrow("ENOENT");
-  });
-} else {
+if (!hasRecordings) console.log("The recordings of real Macs are not beside the project, so their suite was left out.");
+
+test("a dump's lines become a tree with their roles, titles, states and frames", () => {
+  const [window] = contentOf(
+    parseDump(
+      ['AXWindow title="Notes" [10,20 300x200]', '  AXButton desc="Add" DISABLED actions=[AXPress]'].join("\n"),
+    ),
+  );
+  expect(window.props).toMatchObject({ AXTitle: "Notes" });
+  expect(window.children.map(({ role, props }) => [role, props.AXDescription, props.AXEnabled])).toEqual([
+    ["AXButton", "Add", false],
+  ]);
+});
+
+if (hasRecordings) {
   const world = useStandIn();
   const play = (rows: Row[], name = "App") => world.mac.launch({ name, build: () => contentOf(rows) });
 

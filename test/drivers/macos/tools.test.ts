@@ -121,7 +121,7 @@ describe("install", () => {
   });
 
   test("the app is copied and checked, and is overwritten only when asked", async () => {
-    expect(await install()).toEqual([expect.objectContaining({ kind: "effect" })]);
+    expect(await install()).toEqual([expect.objectContaining({ of: "installed-on-desktop" })]);
     expect(await install()).toContain("already installed");
     expect(version()).toBe("1");
     await install(true);

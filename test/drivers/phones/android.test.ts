@@ -223,7 +223,9 @@ describe("trouble", () => {
     const apk = join(adb.folder, "broken.apk");
     writeFileSync(apk, "NOT A PACKAGE");
     const facts = await inCall(async (call) => driver.install(await use.app(), apk, true, call));
-    expect(facts).toMatchObject([{ kind: "fault", detail: expect.stringContaining("INSTALL_PARSE_FAILED_NOT_APK") }]);
+    expect(facts).toMatchObject([
+      { of: "install-rejected", detail: expect.stringContaining("INSTALL_PARSE_FAILED_NOT_APK") },
+    ]);
   });
 
   test("a device that has not authorised this computer, and a choice of several, are named", async () => {

@@ -17,7 +17,7 @@ let assembly;
 
 async function run(verb: string, args = {}) {
   const session = assembly.sessions.of({ client: "Test agent", session: "test", role: "agent" });
-  return renderResult(await assembly.engine.run(session, verb, { app: device.id, ...args }));
+  return renderResult(await assembly.runner.run(session, verb, { app: device.id, ...args }));
 }
 
 beforeEach(async () => {
@@ -28,7 +28,7 @@ beforeEach(async () => {
   assembly = assemble(mac.home, mac.driver, [createIosDriver(mac.driver)]);
 });
 afterEach(async () => {
-  assembly.engine.services.ids.close();
+  assembly.runner.services.ids.close();
   device.stop();
   expect(await mac.close()).toBe(0);
 });

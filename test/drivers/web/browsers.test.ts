@@ -89,9 +89,9 @@ test("finds the user's browser by its port file, prompts once, and reconnects af
       driver.read((await driver.windows(app, call))[0] as any, { scope: "view", limit: 99 }, call),
     );
   expect((await Promise.all([read(), read(), read()])).map(({ name }) => name)).toEqual(["Inbox", "Inbox", "Inbox"]);
-  expect([remote.prompts, driver.holding?.(), driver.advice?.(app)]).toEqual([1, true, undefined]);
+  expect([remote.prompts, driver.mustStay?.(), driver.advice?.(app)]).toEqual([1, true, undefined]);
   remote.drop();
-  await expect.poll(() => driver.holding?.()).toBe(false);
+  await expect.poll(() => driver.mustStay?.()).toBe(false);
   expect((await read()).name).toBe("Inbox");
   expect(remote.prompts).toBe(2);
 });
@@ -162,6 +162,16 @@ test("starts a throwaway profile, and removes it and its browser when the client
   expect(isAlive(pid)).toBe(true);
   await deskhand.client.close();
   await expect.poll(() => [isAlive(pid), profiles()], { timeout: 30_000 }).toEqual([false, []]);
+});
+
+test("keeps a throwaway browser that a shell opened when an agent goes", async () => {
+  const deskhand = await deskhandWith({ env: { TMPDIR: scratch(), HOME: scratch() } });
+  const url = site.page("<button>Start</button>");
+  expect((await deskhand.cli("open", "chromium", url, "--profile", "throwaway")).code).toBe(0);
+  await deskhand.call("apps");
+  await deskhand.client.close();
+  await expect.poll(async () => (await deskhand.cli("sessions")).stdout).not.toContain("Test agent");
+  expect((await deskhand.cli("check", "chromium", "Start")).code).toBe(0);
 });
 
 test("relaunches an Electron app with a port, keeps its arguments, and lets it outlive the helper", async () => {

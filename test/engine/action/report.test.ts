@@ -1,10 +1,8 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { type Deskhand, startDeskhand } from "../../support/agent.ts";
-import { type Desktop, startDesktop } from "../../support/desktop.ts";
+import { beforeAll, expect, test } from "vitest";
 import { startMailer } from "../../support/mailer.ts";
+import { useDesktop } from "../../support/stage.ts";
 
-let desktop: Desktop;
-let hand: Deskhand;
+const { desktop, deskhand: hand } = await useDesktop();
 let mailer: Awaited<ReturnType<typeof startMailer>>;
 let app: string;
 const refOf = async (name: string) =>
@@ -12,14 +10,8 @@ const refOf = async (name: string) =>
 const presses = (name: string) => mailer.events().filter((event) => event === name).length;
 
 beforeAll(async () => {
-  desktop = await startDesktop();
-  hand = await startDeskhand({ env: desktop.env });
   mailer = await startMailer(desktop);
   app = mailer.app;
-});
-afterAll(async () => {
-  await hand.stop();
-  await desktop.stop();
 });
 
 test("a ref stays with its element, is refused once that has gone, and is not reused after a restart", async () => {

@@ -1,23 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Deskhand, OPEN, startDeskhand } from "../../support/agent.ts";
-import { type Desktop, startDesktop } from "../../support/desktop.ts";
+import { OPEN } from "../../support/agent.ts";
 import { pictureOf, refOf, showing, startPainted } from "../../support/pixels.ts";
+import { useDesktop } from "../../support/stage.ts";
 
 const CONFIG = { ...OPEN, allowApps: ["*", "xterm"] };
-let desktop: Desktop;
-let hand: Deskhand;
 
-beforeAll(async () => {
-  desktop = await startDesktop();
-  hand = await startDeskhand({ env: desktop.env, config: CONFIG });
-});
-
-afterAll(async () => {
-  await hand?.stop();
-  await desktop?.stop();
-});
+const { desktop, deskhand: hand } = await useDesktop({ config: CONFIG });
 
 describe("a window with no tree", () => {
   let painted: Awaited<ReturnType<typeof startPainted>>;

@@ -21,16 +21,19 @@ function start(overrides: object) {
   onTestFinished(() => rmSync(home, { recursive: true, force: true }));
   const sent: string[] = [];
   const fallback = {
+    name: "System Events",
     windows: async () => windowWith("s0"),
     read: async () => root([{ key: "on", role: "checkbox", name: "On", checked: sent.length > 0, children: [] }]),
     prepare: async (window: any) => ({
       route: "System Events",
+      presses: "target",
       latency: 0,
       send: async () => void sent.push(window.id),
     }),
   };
   const desktop: any = {
     name: "scripted",
+    capabilities: {},
     apps: async () => [app],
     windows: async () => windowWith("1"),
     read: async () => root(),
@@ -38,11 +41,11 @@ function start(overrides: object) {
     fallback,
     ...overrides,
   };
-  const { runner: engine, sessions } = assemble(home, desktop, []);
+  const { runner, sessions } = assemble(home, desktop, []);
   const session = sessions.of({ client: "Test", session: "test", role: "agent" });
   return {
     sent,
-    run: async (verb: string, args = {}) => renderResult(await engine.run(session, verb, { app: "Lamp", ...args })),
+    run: async (verb: string, args = {}) => renderResult(await runner.run(session, verb, { app: "Lamp", ...args })),
   };
 }
 
@@ -94,6 +97,7 @@ test("the system's own OCR is used where there is one, and its boxes are scaled 
     recognize: async () => [{ text: "你好", confidence: 1, bounds: { x: 100, y: 50, width: 80, height: 30 } }],
     prepare: async (_: unknown, input: unknown) => ({
       route: "pointer",
+      presses: "target",
       latency: 0,
       send: async () => void inputs.push(input),
     }),

@@ -2,25 +2,15 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Deskhand, OPEN, startDeskhand } from "../../support/agent.ts";
+import { type Deskhand, OPEN } from "../../support/agent.ts";
 import { type Site, startBrowser, startSite, type TestBrowser } from "../../support/browser.ts";
-import { type Desktop, startDesktop } from "../../support/desktop.ts";
 import { pictureOf, startPainted } from "../../support/pixels.ts";
+import { useDesktop } from "../../support/stage.ts";
 
 const COLOURS = ["#f00", "#0f0", "#00f", "#f0f", "#ff0"];
 const PRESETS = ["none", "low", "medium", "high"];
-let desktop: Desktop;
-let hand: Deskhand;
 
-beforeAll(async () => {
-  desktop = await startDesktop({ screen: "2400x1400x24" });
-  hand = await startDeskhand({ env: desktop.env });
-});
-
-afterAll(async () => {
-  await hand?.stop();
-  await desktop?.stop();
-});
+const { desktop, deskhand: hand } = await useDesktop({ screen: "2400x1400x24" });
 
 /**
  * Finds a dot in each kind of picture, clicks its middle, and returns how far from the dot's true middle each press

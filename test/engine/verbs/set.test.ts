@@ -80,7 +80,7 @@ test("a file is chosen through a button that says it is not pressed", async () =
   const page = await web.show(`<button aria-pressed=false onclick="file.click()">Upload</button>
     <input id=file type=file hidden onchange="document.title = this.files[0].name">`);
   expect((await page.call("set", { target: "Upload", value: import.meta.filename })).status).toBe("verified");
-  expect(await page.evaluate("document.title")).toBe("everyday.test.ts");
+  expect(await page.evaluate("document.title")).toBe("set.test.ts");
   person.close();
 });
 

@@ -1,30 +1,14 @@
 /** A recording holds all that the user did, or says what it left out. */
-import { execFile } from "node:child_process";
+
 import { setTimeout as delay } from "node:timers/promises";
-import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { readRecipes, startRecording, stopRecording } from "../../../src/protocol/recipes.ts";
-import { type Deskhand, startDeskhand } from "../../support/agent.ts";
 import { startBrowser, startSite } from "../../support/browser.ts";
-import { type Desktop, startDesktop } from "../../support/desktop.ts";
+import { useDesktop } from "../../support/stage.ts";
 import { startDesk } from "../desk.ts";
 import { fileOf, must } from "../support.ts";
 
-let desktop: Desktop;
-let deskhand: Deskhand;
-
-beforeAll(async () => {
-  desktop = await startDesktop();
-  deskhand = await startDeskhand({ env: desktop.env });
-});
-afterAll(async () => {
-  await deskhand.stop();
-  await desktop.stop();
-});
-
-async function xdotool(...args: unknown[]) {
-  return (await promisify(execFile)("xdotool", args.map(String), { env: desktop.env })).stdout.trim();
-}
+const { desktop, deskhand, xdotool } = await useDesktop();
 
 /** At a person's pace. */
 async function hand(...args: unknown[]) {

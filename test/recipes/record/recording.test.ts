@@ -5,24 +5,14 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { readRecipes, startRecording, stopRecording } from "../../../src/protocol/recipes.ts";
-import { CLI, type Deskhand, OPEN, startDeskhand } from "../../support/agent.ts";
+import { CLI, OPEN } from "../../support/agent.ts";
 import { startBrowser, startSite } from "../../support/browser.ts";
-import { type Desktop, startDesktop } from "../../support/desktop.ts";
+import { useDesktop } from "../../support/stage.ts";
 import { DESK, fileOf } from "../support.ts";
 
-let desktop: Desktop;
-let deskhand: Deskhand;
-
-beforeAll(async () => {
-  desktop = await startDesktop();
-  deskhand = await startDeskhand({ env: desktop.env });
-});
-afterAll(async () => {
-  await deskhand.stop();
-  await desktop.stop();
-});
+const { desktop, deskhand } = await useDesktop();
 
 const run = (command: string, ...args: unknown[]) =>
   promisify(execFile)(command, args.map(String), { env: desktop.env });

@@ -1,24 +1,15 @@
 /** Runs that are cut short in a native app, where nothing traces an input to its effect. */
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { type Deskhand, startDeskhand } from "../../support/agent.ts";
-import { type Desktop, startDesktop } from "../../support/desktop.ts";
+
+import { expect, test } from "vitest";
+import { useDesktop } from "../../support/stage.ts";
 import { DESK_STEPS, startDesk } from "../desk.ts";
 import { must } from "../support.ts";
 
 const WHOLE = ["name Bo", "urgent", "add Bo True", "count"];
 const params = { who: "Bo" };
-let desktop: Desktop;
-let deskhand: Deskhand;
 const recipe = (action: string, more = {}) => deskhand.call("recipe", { action, name: "job", params, ...more });
 
-beforeAll(async () => {
-  desktop = await startDesktop();
-  deskhand = await startDeskhand({ env: desktop.env });
-});
-afterAll(async () => {
-  await deskhand.stop();
-  await desktop.stop();
-});
+const { desktop, deskhand } = await useDesktop();
 
 async function open(...args: unknown[]) {
   const desk = await startDesk(desktop, ...args);

@@ -7,8 +7,8 @@ import type { Delivery, Input } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import { has } from "../atspi/roles.ts";
 import { cellOf } from "./controls.ts";
+import { accessible, type Destination } from "./destination.ts";
 import { message, post } from "./message.ts";
-import { accessible, type Scene } from "./scene.ts";
 
 /** For each frame, the cell that its last click was on. */
 const owed = new WeakMap<Element, Element>();
@@ -17,11 +17,11 @@ async function moveTo(cell: Element, call: Call): Promise<void> {
   await post([message(cell, "Component.GrabFocus")], call, () => call.signal.throwIfAborted());
 }
 
-export function withCursor(delivery: Delivery, scene: Scene, input: Input): Delivery {
-  const { frame, window } = scene;
+export function withCursor(delivery: Delivery, destination: Destination, input: Input): Delivery {
+  const { frame, window } = destination;
   if (frame?.link.toolkit !== "atk" || input.kind === "scroll" || input.kind === "press") return delivery;
   const selects = input.kind === "click" && delivery.route === "accessibility selection";
-  const element = selects ? accessible(scene, input.at.node) : undefined;
+  const element = selects ? accessible(destination, input.at.node) : undefined;
   const cell = element && cellOf(element);
   return {
     ...delivery,
@@ -35,7 +35,7 @@ export function withCursor(delivery: Delivery, scene: Scene, input: Input): Deli
 }
 
 /** For a window that has been activated. A selection that has changed since the click is left alone. */
-export async function catchUpCursor({ frame }: Scene, call: Call): Promise<void> {
+export async function catchUpCursor({ frame }: Destination, call: Call): Promise<void> {
   const cell = frame && owed.get(frame);
   if (!cell) return;
   owed.delete(frame);

@@ -9,19 +9,19 @@ import { isSheetCell } from "../atspi/sheet.ts";
 import { keysymOf } from "../x11/keyboard.ts";
 import { comboOf, goingTo } from "./controls.ts";
 import { catchUpCursor } from "./cursor.ts";
-import type { Hands } from "./hands.ts";
+import { accessible, type Destination, elementOf } from "./destination.ts";
 import { action, message, post } from "./message.ts";
 import { clicking, dragging, type Gesture, plainClick, pointing, wheeling, wheelingTo, wheelTo } from "./pointing.ts";
-import { accessible, elementOf, type Scene } from "./scene.ts";
+import type { RealInput } from "./real-input.ts";
 
 const FOCUS_MS = 1000;
 
 const key = (name: string, ...modifiers: Chord["modifiers"]): Chord => ({ key: name, modifiers });
 
 /** GTK 4 lets nobody move the focus, so there a field is clicked. */
-function keying(scene: Scene, node: UiNode | undefined, chords: Chord[]): Gesture {
+function keying(destination: Destination, node: UiNode | undefined, chords: Chord[]): Gesture {
   for (const chord of chords) keysymOf(chord.key);
-  const element = accessible(scene, node);
+  const element = accessible(destination, node);
   const focused = async (call: Call): Promise<void> => {
     const deadline = performance.now() + FOCUS_MS;
     while (element && !has(await call.race(element.states()), "focused")) {
@@ -32,9 +32,9 @@ function keying(scene: Scene, node: UiNode | undefined, chords: Chord[]): Gestur
   return {
     route: "real keys",
     chords,
-    async aim(hands: Hands, call: Call): ReturnType<Gesture["aim"]> {
-      const type = (sending: Call): Promise<void> => hands.type(chords, sending);
-      if (!node || (element && element === scene.frame)) return catchUpCursor(scene, call).then(() => type);
+    async aim(realInput: RealInput, call: Call): ReturnType<Gesture["aim"]> {
+      const type = (sending: Call): Promise<void> => realInput.type(chords, sending);
+      if (!node || (element && element === destination.frame)) return catchUpCursor(destination, call).then(() => type);
       const cell = element && isSheetCell(element);
       if (element && !cell && has(await element.states(), "focused")) return type;
       if (element && element.link.toolkit !== "gtk4") {
@@ -48,7 +48,7 @@ function keying(scene: Scene, node: UiNode | undefined, chords: Chord[]): Gestur
           next: "Press tab until it is focused, then press keys without a target.",
         });
       }
-      const click = node.role === "window" ? undefined : await plainClick(scene, node).aim(hands, call);
+      const click = node.role === "window" ? undefined : await plainClick(destination, node).aim(realInput, call);
       return async (sending) => {
         await click?.(sending);
         await focused(sending);
@@ -58,9 +58,9 @@ function keying(scene: Scene, node: UiNode | undefined, chords: Chord[]): Gestur
   };
 }
 
-function typing(scene: Scene, { node, text, mode }: Extract<Input, { kind: "type" }>): Gesture {
+function typing(destination: Destination, { node, text, mode }: Extract<Input, { kind: "type" }>): Gesture {
   // In a page, Tab leaves a multi-line field too, and a space after it would press the next button.
-  const leaves = text.includes("\t") && accessible(scene, node)?.link.toolkit === "web";
+  const leaves = text.includes("\t") && accessible(destination, node)?.link.toolkit === "web";
   if (leaves || (!node?.multiline && /[\r\n\t]/.test(text))) {
     throw new Problem("bad-arguments", "a line break or a tab would submit or leave this field", {
       next: "Type each part alone, with submit or press between them.",
@@ -72,76 +72,76 @@ function typing(scene: Scene, { node, text, mode }: Extract<Input, { kind: "type
     append: [key("end", "ctrl")],
     keys: [],
   }[mode];
-  const element = accessible(scene, node);
+  const element = accessible(destination, node);
   // Typing into a cell of a spreadsheet replaces it, and counts once Enter has ended the edit.
   // An emptied cell gives its last text for as long as it is the current one.
   if (element && isSheetCell(element))
-    return keying(scene, node, [
+    return keying(destination, node, [
       ...(mode === "append" ? [key("f2")] : []),
       ...(text ? [...keys, key("enter")] : [key("delete"), key("down")]),
     ]);
   // Without a field that is known, Ctrl+A could mean anything.
-  return keying(scene, node, [...(node?.editable ? first : []), ...keys]);
+  return keying(destination, node, [...(node?.editable ? first : []), ...keys]);
 }
 
 /** Qt's comboboxes choose only through their open list. */
-function choosing(scene: Scene, option: UiNode): Gesture {
-  const combo = comboOf(elementOf(scene, option));
-  const click = plainClick(scene, option);
+function choosing(destination: Destination, option: UiNode): Gesture {
+  const combo = comboOf(elementOf(destination, option));
+  const click = plainClick(destination, option);
   if (!combo || !option.offscreen) return click;
   return {
     route: "real pointer",
-    async aim(hands: Hands): ReturnType<Gesture["aim"]> {
+    async aim(realInput: RealInput): ReturnType<Gesture["aim"]> {
       const open = await action(combo, "showmenu", "press", "open");
       if (!open) throw new Problem("unsupported", "the list cannot be opened");
       return async (call) => {
         await post([open], call, () => call.markSent());
-        await hands.awaitMenu(call);
-        await wheelTo(scene, option, hands, call, () => call.markSent());
-        await (await click.aim(hands, call))(call);
+        await realInput.awaitMenu(call);
+        await wheelTo(destination, option, realInput, call, () => call.markSent());
+        await (await click.aim(realInput, call))(call);
       };
     },
   };
 }
 
-function acting(scene: Scene, node: UiNode, name: string): Gesture | undefined {
-  if (name === "focus") return keying(scene, node, []);
+function acting(destination: Destination, node: UiNode, name: string): Gesture | undefined {
+  if (name === "focus") return keying(destination, node, []);
   if (name === "select" || name === "pick")
-    return node.role === "option" ? choosing(scene, node) : plainClick(scene, node);
-  if (name === "open") return plainClick(scene, node, 2);
-  if (name === "confirm") return keying(scene, node, [key("enter")]);
+    return node.role === "option" ? choosing(destination, node) : plainClick(destination, node);
+  if (name === "open") return plainClick(destination, node, 2);
+  if (name === "confirm") return keying(destination, node, [key("enter")]);
   if (name !== "expand" && name !== "collapse") return undefined;
   if (node.expanded === (name === "expand")) return undefined;
   const inTree = node.role === "row" || node.role === "treeitem";
-  return inTree ? keying(scene, node, [key(name === "expand" ? "+" : "-")]) : plainClick(scene, node);
+  return inTree ? keying(destination, node, [key(name === "expand" ? "+" : "-")]) : plainClick(destination, node);
 }
 
-export function gestureFor(scene: Scene, input: Input): Gesture | undefined {
+export function gestureFor(destination: Destination, input: Input): Gesture | undefined {
   switch (input.kind) {
     case "click":
       return input.at.node?.role === "option" && input.at.node.offscreen
-        ? choosing(scene, input.at.node)
-        : clicking(scene, input);
+        ? choosing(destination, input.at.node)
+        : clicking(destination, input);
     case "hover":
-      return { ...pointing(scene, input.at, async () => {}), latency: 900 };
+      return { ...pointing(destination, input.at, async () => {}), latency: 900 };
     case "drag":
-      return dragging(scene, input);
+      return dragging(destination, input);
     case "toggle":
-      return plainClick(scene, input.node);
+      return plainClick(destination, input.node);
     case "choose":
-      return choosing(scene, input.option);
+      return choosing(destination, input.option);
     case "scroll":
-      return wheeling(scene, input);
+      return wheeling(destination, input);
     case "reveal":
-      return wheelingTo(scene, input.node);
+      return wheelingTo(destination, input.node);
     case "type":
-      return typing(scene, input);
+      return typing(destination, input);
     case "submit":
-      return keying(scene, input.node, [key("enter")]);
+      return keying(destination, input.node, [key("enter")]);
     case "press":
-      return keying(scene, input.node, input.chords);
+      return keying(destination, input.node, input.chords);
     case "act":
-      return acting(scene, input.node, input.action);
+      return acting(destination, input.node, input.action);
     default:
       return undefined;
   }

@@ -9,8 +9,8 @@ import type { Element } from "../atspi/element.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { cellOf } from "./controls.ts";
-import type { Hands } from "./hands.ts";
-import { accessible, type Scene } from "./scene.ts";
+import { accessible, type Destination } from "./destination.ts";
+import type { RealInput } from "./real-input.ts";
 import { isScroller } from "./scrolling.ts";
 
 const BUTTONS = { left: 1, middle: 2, right: 3 } as const;
@@ -31,7 +31,7 @@ export interface Gesture {
   /** Where the pointer goes first, on the screen. Known after `aim`. */
   spot?: Point;
   /** Runs once the window is active, sends no input, and resolves to the step that does. */
-  aim(hands: Hands, call: Call): Promise<(call: Call) => Promise<void>>;
+  aim(realInput: RealInput, call: Call): Promise<(call: Call) => Promise<void>>;
 }
 
 /** LibreOffice places its cells as if the window had no menu bar, which shows in where it says its own root is. */
@@ -42,11 +42,11 @@ async function withoutDrift(element: Element, box: Rect): Promise<Rect> {
 }
 
 /** The middle of what can be seen of a node, in the window. */
-async function middleOf(scene: Scene, node: UiNode): Promise<Point> {
-  const { bounds, place } = await scene.again();
-  const element = accessible(scene, node);
+async function middleOf(destination: Destination, node: UiNode): Promise<Point> {
+  const { bounds, place } = await destination.again();
+  const element = accessible(destination, node);
   const whole = bounds && { ...bounds, x: 0, y: 0 };
-  if (!element || element === scene.frame) return centre((node.bounds ?? whole) as NonNullable<typeof whole>);
+  if (!element || element === destination.frame) return centre((node.bounds ?? whole) as NonNullable<typeof whole>);
   const line = element.lineage();
   const popup = line.findIndex((at) => at.popover || at.role === ROLE.menu || at.role === ROLE.popupMenu);
   const inList = node.role === "option";
@@ -67,134 +67,137 @@ async function middleOf(scene: Scene, node: UiNode): Promise<Point> {
   return small ? { x: seen.x + Math.min(8, seen.width / 2), y: centre(seen).y } : centre(seen);
 }
 
-async function onScreen(scene: Scene, at: Aim, hands: Hands): Promise<Point> {
-  const point = at.point ?? (await middleOf(scene, at.node as UiNode));
-  const { bounds } = await scene.again();
+async function onScreen(destination: Destination, at: Aim, realInput: RealInput): Promise<Point> {
+  const point = at.point ?? (await middleOf(destination, at.node as UiNode));
+  const { bounds } = await destination.again();
   const spot = { x: Math.floor((bounds?.x ?? 0) + point.x), y: Math.floor((bounds?.y ?? 0) + point.y) };
   if (!at.node && bounds && !contains(bounds, spot))
     throw new Problem("bad-arguments", "that point is outside the window");
-  await hands.checkClear(spot, at.node?.role.startsWith("menu"));
+  await realInput.checkClear(spot, at.node?.role.startsWith("menu"));
   return spot;
 }
 
 export function pointing(
-  scene: Scene,
+  destination: Destination,
   at: Aim,
-  then: (hands: Hands, call: Call, spot: Point) => Promise<void>,
+  then: (realInput: RealInput, call: Call, spot: Point) => Promise<void>,
 ): Gesture {
   return {
     route: "real pointer",
-    async aim(hands: Hands): ReturnType<Gesture["aim"]> {
-      const spot = await onScreen(scene, at, hands);
+    async aim(realInput: RealInput): ReturnType<Gesture["aim"]> {
+      const spot = await onScreen(destination, at, realInput);
       this.spot = spot;
       return async (call) => {
-        await hands.checkClear(spot, at.node?.role.startsWith("menu"));
-        await hands.move(spot, () => call.markSent());
-        await then(hands, call, spot);
+        await realInput.checkClear(spot, at.node?.role.startsWith("menu"));
+        await realInput.move(spot, () => call.markSent());
+        await then(realInput, call, spot);
       };
     },
   };
 }
 
-export function clicking(scene: Scene, input: Omit<Extract<Input, { kind: "click" }>, "kind">): Gesture {
+export function clicking(destination: Destination, input: Omit<Extract<Input, { kind: "click" }>, "kind">): Gesture {
   const { at, button, count, modifiers, hold } = input;
-  return pointing(scene, at, async (hands, call) => {
-    await hands.drain(call);
+  return pointing(destination, at, async (realInput, call) => {
+    await realInput.drain(call);
     for (let done = 0; done < count; done++) {
-      await hands.holding(BUTTONS[button], modifiers, call, hold ? () => call.sleep(hold) : undefined);
+      await realInput.holding(BUTTONS[button], modifiers, call, hold ? () => call.sleep(hold) : undefined);
     }
   });
 }
 
-export function plainClick(scene: Scene, node: UiNode, count = 1): Gesture {
-  return clicking(scene, { at: { node }, button: "left", count, modifiers: [] });
+export function plainClick(destination: Destination, node: UiNode, count = 1): Gesture {
+  return clicking(destination, { at: { node }, button: "left", count, modifiers: [] });
 }
 
-export function dragging(scene: Scene, { from, to, duration }: Extract<Input, { kind: "drag" }>): Gesture {
+export function dragging(destination: Destination, { from, to, duration }: Extract<Input, { kind: "drag" }>): Gesture {
   return {
     route: "real pointer",
-    async aim(hands: Hands, aiming: Call): ReturnType<Gesture["aim"]> {
-      const end = await onScreen(scene, to, hands);
+    async aim(realInput: RealInput, aiming: Call): ReturnType<Gesture["aim"]> {
+      const end = await onScreen(destination, to, realInput);
       const steps = Math.max(DRAG_STEPS, Math.round(duration / DRAG_STEP_MS));
       const travel = async (call: Call, start: Point): Promise<void> => {
         for (let step = 1; step <= steps; step++) {
           const along = (axis: "x" | "y"): number =>
             Math.round(start[axis] + ((end[axis] - start[axis]) * step) / steps);
-          await hands.move({ x: along("x"), y: along("y") }, () => call.markSent());
+          await realInput.move({ x: along("x"), y: along("y") }, () => call.markSent());
           await call.sleep(Math.max(DRAG_STEP_MS, duration / steps));
         }
-        await hands.drain(call);
-        if (!(await hands.isCarrying())) return;
+        await realInput.drain(call);
+        if (!(await realInput.isCarrying())) return;
         // What is dropped is taken only where its receiver has had the time to accept it.
         for (const x of [end.x + 1, end.x]) {
-          await hands.move({ x, y: end.y }, () => call.markSent());
+          await realInput.move({ x, y: end.y }, () => call.markSent());
           await call.sleep(2 * DRAG_STEP_MS);
-          await hands.drain(call);
+          await realInput.drain(call);
         }
       };
-      const pressing = pointing(scene, from, (_, call, start) =>
-        hands.holding(BUTTONS.left, [], call, () => travel(call, start)),
+      const pressing = pointing(destination, from, (_, call, start) =>
+        realInput.holding(BUTTONS.left, [], call, () => travel(call, start)),
       );
-      const perform = await pressing.aim(hands, aiming);
+      const perform = await pressing.aim(realInput, aiming);
       this.spot = pressing.spot;
       return perform;
     },
   };
 }
 
-export function wheeling(scene: Scene, { at, direction, pages }: Extract<Input, { kind: "scroll" }>): Gesture {
+export function wheeling(
+  destination: Destination,
+  { at, direction, pages }: Extract<Input, { kind: "scroll" }>,
+): Gesture {
   const whole = {
     x: 0,
     y: 0,
     width: 0,
     height: 0,
-    ...(scene.bounds && { width: scene.bounds.width, height: scene.bounds.height }),
+    ...(destination.bounds && { width: destination.bounds.width, height: destination.bounds.height }),
   };
-  return pointing(scene, at ?? { point: centre(whole) }, async (hands, call) => {
-    const element = accessible(scene, at?.node);
+  return pointing(destination, at ?? { point: centre(whole) }, async (realInput, call) => {
+    const element = accessible(destination, at?.node);
     const { height } =
       (await element
         ?.lineage()
         .find((above) => above.offers("Table") || isScroller(above))
         ?.box()) ?? whole;
     const notches = Math.max(1, Math.round((pages * height) / NOTCH_PIXELS));
-    await hands.wheel(WHEEL[direction], notches, call, () => call.markSent());
+    await realInput.wheel(WHEEL[direction], notches, call, () => call.markSent());
   });
 }
 
 /** Qt keeps the scroll bars of a table off the bus, so only the wheel reaches a row that is out of view. */
 export async function wheelTo(
-  scene: Scene,
+  destination: Destination,
   node: UiNode | undefined,
-  hands: Hands,
+  realInput: RealInput,
   call: Call,
   before: () => void,
 ): Promise<void> {
-  const element = node?.offscreen ? accessible(scene, node) : undefined;
+  const element = node?.offscreen ? accessible(destination, node) : undefined;
   const cell = element && cellOf(element);
   const view = await cell?.parent?.box();
   if (!cell || !view || area(view) === 0) return;
   const spot = await onScreen(
-    scene,
-    { node: node as UiNode, point: centre((await scene.again()).place(view) ?? view) },
-    hands,
+    destination,
+    { node: node as UiNode, point: centre((await destination.again()).place(view) ?? view) },
+    realInput,
   );
-  await hands.move(spot, before);
+  await realInput.move(spot, before);
   for (let last = Number.POSITIVE_INFINITY; ; ) {
     const box = await call.race(cell.box());
     const distance = box ? centre(box).y - centre(view).y : 0;
     const notches = Math.min(200, Math.round(Math.abs(distance) / (NOTCH_ROWS * (box?.height || 1))));
     if (!box || area(overlap(box, view)) === area(box) || notches === 0 || Math.abs(distance) >= last) return;
     last = Math.abs(distance);
-    await hands.wheel(distance > 0 ? WHEEL.down : WHEEL.up, notches, call, before);
+    await realInput.wheel(distance > 0 ? WHEEL.down : WHEEL.up, notches, call, before);
   }
 }
 
-export function wheelingTo(scene: Scene, node: UiNode): Gesture | undefined {
-  const element = accessible(scene, node);
+export function wheelingTo(destination: Destination, node: UiNode): Gesture | undefined {
+  const element = accessible(destination, node);
   if (!element || !cellOf(element)) return undefined;
   return {
     route: "real pointer",
-    aim: async (hands) => (call) => wheelTo(scene, node, hands, call, () => call.markSent()),
+    aim: async (realInput) => (call) => wheelTo(destination, node, realInput, call, () => call.markSent()),
   };
 }

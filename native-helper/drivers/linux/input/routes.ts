@@ -13,14 +13,14 @@ import { ROLE } from "../atspi/roles.ts";
 import { waylandRefusal } from "../desktop.ts";
 import { act, activate, cellOf, click, select } from "./controls.ts";
 import { withCursor } from "./cursor.ts";
+import { accessible, bringIntoView, type Destination } from "./destination.ts";
 import { stepNumber, withLengthCheck, writeNumber, writeText } from "./editing.ts";
 import type { Foreground } from "./foreground.ts";
 import { gestureFor } from "./gestures.ts";
-import { Hands } from "./hands.ts";
 import { byBus, message } from "./message.ts";
 import { type Gesture, wheelTo } from "./pointing.ts";
+import { RealInput } from "./real-input.ts";
 import { revealing } from "./reveal.ts";
-import { accessible, bringIntoView, type Scene } from "./scene.ts";
 import { isScroller, scroll } from "./scrolling.ts";
 import { pressShortcut } from "./shortcuts.ts";
 
@@ -47,8 +47,8 @@ async function scrollersIn(top: Element): Promise<Element[]> {
 }
 
 /** Only an element of the active window has the focus. GTK 4 lets nobody move it. */
-function focus(scene: Scene, element: Element): Delivery | undefined {
-  const quiet = element.link.toolkit !== "gtk4" && scene.window.active;
+function focus(destination: Destination, element: Element): Delivery | undefined {
+  const quiet = element.link.toolkit !== "gtk4" && destination.window.active;
   return quiet ? byBus("accessibility action", message(element, "Component.GrabFocus")) : undefined;
 }
 
@@ -60,7 +60,7 @@ async function enter(element: Element, node: UiNode): Promise<Delivery | undefin
 }
 
 async function onElement(
-  scene: Scene,
+  destination: Destination,
   element: Element,
   node: UiNode,
   input: Input,
@@ -80,7 +80,7 @@ async function onElement(
     case "number":
       return writeNumber(element, input.value);
     case "type":
-      return input.mode === "keys" && foreground && scene.xid ? undefined : writeText(element, node, input);
+      return input.mode === "keys" && foreground && destination.xid ? undefined : writeText(element, node, input);
     case "submit":
       return enter(element, node);
     case "press":
@@ -88,7 +88,7 @@ async function onElement(
         ? enter(element, node)
         : undefined;
     case "reveal": {
-      const reveal = await revealing(element, scene.layOut);
+      const reveal = await revealing(element, destination.layOut);
       return (
         reveal && {
           route: "scroll bar",
@@ -99,7 +99,7 @@ async function onElement(
       );
     }
     case "act": {
-      if (input.action === "focus") return focus(scene, element);
+      if (input.action === "focus") return focus(destination, element);
       const sign = { increment: 1, decrement: -1 }[input.action];
       return (await act(element, node, input.action)) ?? (sign ? stepNumber(element, node, sign) : undefined);
     }
@@ -109,29 +109,30 @@ async function onElement(
 }
 
 async function byAccessibility(
-  scene: Scene,
+  destination: Destination,
   input: Input,
   foreground: boolean,
   call: Call,
 ): Promise<Delivery | undefined> {
-  const { frame } = scene;
+  const { frame } = destination;
   if (!frame) return undefined;
   const node = subjectOf(input);
-  const element = accessible(scene, node);
+  const element = accessible(destination, node);
   if (input.kind === "scroll") {
     const around =
       element && element !== frame
-        ? await scroll(element.lineage(), input.direction, input.pages, scene.layOut)
+        ? await scroll(element.lineage(), input.direction, input.pages, destination.layOut)
         : undefined;
     if (around || (element && element !== frame && cellOf(element)) || element?.offers("Table")) return around;
-    return scroll(await scrollersIn(element ?? frame), input.direction, input.pages, scene.layOut);
+    return scroll(await scrollersIn(element ?? frame), input.direction, input.pages, destination.layOut);
   }
-  const delivery = element && node && (await onElement(scene, element, node, input, foreground));
+  const delivery = element && node && (await onElement(destination, element, node, input, foreground));
   if (delivery && input.kind !== "reveal") {
     const { ready } = delivery;
     return {
       ...delivery,
-      ready: async (readying) => [await bringIntoView(scene, node, readying), await ready?.(readying)].includes(true),
+      ready: async (readying) =>
+        [await bringIntoView(destination, node, readying), await ready?.(readying)].includes(true),
     };
   }
   const [chord, ...others] = input.kind === "press" ? input.chords : [];
@@ -141,37 +142,37 @@ async function byAccessibility(
 }
 
 /** Real input waits in a busy app's queue. The time for its effect starts once the app has come round to it. */
-async function caughtUp(frame: Element | undefined, hands: Hands, call: Call): Promise<void> {
+async function caughtUp(frame: Element | undefined, realInput: RealInput, call: Call): Promise<void> {
   const answers = async (waiting: Call): Promise<void> => {
     // X tells that the app has taken the input off its queue, and the bus that the handler has returned.
-    await hands.awaitApp(CATCH_UP_MS, waiting);
+    await realInput.awaitApp(CATCH_UP_MS, waiting);
     await frame?.states();
     await frame?.states();
   };
   await call.within(Math.min(CATCH_UP_MS, call.remaining() / 2), answers).catch(() => {});
 }
 
-function byHand(scene: Scene, input: Input, gesture: Gesture, hands: Hands): Delivery {
+function byRealInput(destination: Destination, input: Input, gesture: Gesture, realInput: RealInput): Delivery {
   const node = subjectOf(input);
   let perform: ((call: Call) => Promise<void>) | undefined;
   return {
     route: gesture.route,
     presses: gesture.route === "real pointer" ? "point" : "target",
     foreground: true,
-    latency: gesture.latency ?? (scene.frame?.link.toolkit === "gtk4" && gesture.chords ? 300 : 150),
+    latency: gesture.latency ?? (destination.frame?.link.toolkit === "gtk4" && gesture.chords ? 300 : 150),
     async ready(call: Call): Promise<boolean> {
-      await call.race(hands.take(gesture.chords ?? [], call));
-      if (!(await bringIntoView(scene, node, call)) && input.kind !== "reveal")
-        await wheelTo(scene, node, hands, call, () => call.signal.throwIfAborted());
+      await call.race(realInput.take(gesture.chords ?? [], call));
+      if (!(await bringIntoView(destination, node, call)) && input.kind !== "reveal")
+        await wheelTo(destination, node, realInput, call, () => call.signal.throwIfAborted());
       call.step("aiming at the element");
-      perform = await call.race(gesture.aim(hands, call));
+      perform = await call.race(gesture.aim(realInput, call));
       return true;
     },
     async approach(call: Call): Promise<void> {
       // Moving there is all there is to hovering.
       if (!gesture.spot || input.kind === "hover") return;
-      await hands.move(gesture.spot, () => call.signal.throwIfAborted());
-      await hands.noteInput();
+      await realInput.move(gesture.spot, () => call.signal.throwIfAborted());
+      await realInput.noteInput();
     },
     async send(call: Call): Promise<void> {
       call.step("sending the input");
@@ -180,11 +181,11 @@ function byHand(scene: Scene, input: Input, gesture: Gesture, hands: Hands): Del
         // Moving the focus is all there is to some inputs.
         if (!call.sent) call.markSent();
       } finally {
-        await hands.noteInput();
+        await realInput.noteInput();
       }
-      await caughtUp(scene.frame, hands, call);
+      await caughtUp(destination.frame, realInput, call);
     },
-    release: (call) => hands.giveBack(call),
+    release: (call) => realInput.giveBack(call),
   };
 }
 
@@ -226,27 +227,34 @@ function noRoute(input: Input): Problem {
 }
 
 export async function chooseRoute(
-  scene: Scene,
+  destination: Destination,
   input: Input,
   foreground: Foreground | undefined,
   allowed: boolean,
   call: Call,
 ): Promise<Delivery> {
-  let delivery = await byAccessibility(scene, input, allowed, call);
+  let delivery = await byAccessibility(destination, input, allowed, call);
   const node = subjectOf(input);
   if (!delivery) {
-    const gesture = gestureFor(scene, input);
+    const gesture = gestureFor(destination, input);
     if (!gesture) throw noRoute(input);
-    if (!scene.xid || !foreground) throw waylandRefusal("move the pointer or press keys in another");
+    if (!destination.xid || !foreground) throw waylandRefusal("move the pointer or press keys in another");
     if (!allowed) {
       throw new Problem("needs-foreground", `only the ${gesture.route} can do that in this app`, {
         next: "Repeat with foreground: true.",
       });
     }
-    delivery = byHand(scene, input, gesture, new Hands(foreground, scene.xid, scene.window.app.pid));
+    delivery = byRealInput(
+      destination,
+      input,
+      gesture,
+      new RealInput(foreground, destination.xid, destination.window.app.pid),
+    );
   }
-  const secret = input.kind === "type" && node?.password ? accessible(scene, node) : undefined;
+  const secret = input.kind === "type" && node?.password ? accessible(destination, node) : undefined;
   if (secret && input.kind === "type") delivery = await withLengthCheck(delivery, secret, input);
   const readBack = !secret && !delivery.foreground && (input.kind === "type" || input.kind === "number");
-  return scene.frame ? withMemory(withCursor(delivery, scene, input), scene.frame.link.memory, readBack) : delivery;
+  return destination.frame
+    ? withMemory(withCursor(delivery, destination, input), destination.frame.link.memory, readBack)
+    : delivery;
 }

@@ -112,16 +112,16 @@ interface Held {
   timer?: NodeJS.Timeout;
 }
 
-/** Keeps one listener for each app that is in use. */
+/** Keeps one monitor for each app that is in use. */
 export class ChangeMonitors {
   readonly #held = new Map<string, Held>();
 
-  /** The app's listener if it has one, without starting any. */
+  /** The app's monitor if it has one, without starting any. */
   peek({ window, driver }: WindowHandle): ChangeMonitor | undefined {
     return this.#held.get(keyOf(window.app, driver))?.monitor;
   }
 
-  /** Runs `work` with the app being listened to, and goes on listening for a while afterwards. */
+  /** Runs `work` with the app being monitored, and goes on with that for a while afterwards. */
   async during<T>(
     { window, driver }: WindowHandle,
     call: Call,

@@ -43,7 +43,7 @@ export function awaitArrival(locator: Locator, context: CallContext): Promise<Se
     const isProgress = (change: Change): boolean =>
       change.node.role !== "progressbar" && !isClockTick(change) && !monitor.isSelfUpdating(change);
     let until = Math.max(start + ARRIVAL_GRACE_MS, session.acted + ARRIVAL_FOLLOW_UP_MS);
-    // A search may take long, so between searches only the view is read, at first for what came before listening did.
+    // A search may take long, so between searches only the view is read, at first for what came before monitoring began.
     for (let snapshot = locator.snapshot; ; ) {
       const earlier = snapshot;
       snapshot = await readApp(locator.admitted, { after: earlier }, context);

@@ -33,7 +33,7 @@ function isSame(node: UiNode, now: Fingerprint, entry: RefEntry, then: Fingerpri
   return sameHeading && (identified || !(clash("within") || clash("caption")));
 }
 
-/** The one element of a view that can only be the ref's, built again. */
+/** The one element of a tree that can only be the ref's, built again. */
 export function rebuiltIn(tree: WindowTree, entry: RefEntry): UiNode | undefined {
   const { fingerprint: then, role, item, key } = entry;
   const identity = parseKey(key)?.identity;

@@ -1,4 +1,4 @@
-/** Adds what a window only draws to its view, where targets and snapshots then find it. */
+/** Adds what a window only draws to its tree, where targets and snapshots then find it. */
 import { hasCode } from "../../../../src/protocol/errors.ts";
 import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { grow, overlap } from "../../../../src/protocol/rect.ts";

@@ -26,6 +26,7 @@ export class Handset {
   caret = 0;
   scrolled = 0;
   status = "Ready";
+  checkLabel = "Check";
   orders = Array.from({ length: 40 }, (_, i) => `Order ${i + 1}`);
   accounts: Record<string, string>[] = [];
   /** What the app was made to do, in order. */
@@ -76,7 +77,7 @@ export class Handset {
       field("password", "Password", 200),
       field("code", "Code", 250),
       { kind: "switch", id: "terms", label: "Accept terms", box: at(300), tap: () => (this.terms = !this.terms) },
-      button("Check", 350, () => {
+      button(this.checkLabel, 350, () => {
         this.events.push("check");
         this.status = "Looks good";
       }),

@@ -17,7 +17,7 @@ const DRAIN_MS = 2000;
 /** An input method looks at the key map again after the app has. */
 const KEYMAP_MS = 40;
 
-export class Hands {
+export class RealInput {
   readonly #foreground: Foreground;
   readonly #window: number;
   readonly #pid: number | undefined;
