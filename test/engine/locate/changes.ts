@@ -75,7 +75,7 @@ const later = (ms: number, work: string) => `void setTimeout(() => { ${work} }, 
 const ADD = `$("main").innerHTML = '${button("Continue")}'`;
 const BOB = { seen: 'row "Bob" > button' };
 const SECOND = { seen: 'button "Edit" #2' };
-const PICTURE = `data:image/svg+xml,${encodeURIComponent('<svg xmlns="http://www.w3.org/2000/svg" width="160" height="44"><rect width="160" height="44" fill="#cde"/><text x="20" y="28" font-family="sans-serif" font-size="18">Checkout</text></svg>')}`;
+const PICTURE = `data:image/svg+xml,${encodeURIComponent('<svg xmlns="http://www.w3.org/2000/svg" width="160" height="44"><rect width="160" height="44" fill="#cde"/><text x="20" y="28" font-family="sans-serif" font-size="18">Overview</text></svg>')}`;
 
 // biome-ignore format: a table
 export const RECOVERABLE: Record<string, Staged> = {
@@ -109,10 +109,10 @@ export const RECOVERABLE: Record<string, Staged> = {
   "delayed behind the word Loading": { html: main("Loading…"), target: "Continue", change: later(1_000, ADD) },
   "delayed while rows keep arriving": { html: main(""), target: "Continue", change: `{ let left = 12; const timer = setInterval(() => { $("main").append(document.createElement("hr"), "row " + left); if (!left--) { clearInterval(timer); ${ADD} } }, 100) }` },
   "taken away and rebuilt after a delay": { html: main(button("Continue")), seen: "Continue", change: `$("main").innerHTML = '<div aria-busy="true" role="status">One moment</div>'; ${later(800, ADD)}` },
-  "drawn on a canvas instead": { html: main("<h1>Shop</h1>"), target: 'button "Checkout"', change: 'draw(["Back", "Checkout"])', says: /healed: the app does not describe it/ },
-  "drawn as an image instead": { html: main(`<h1>Shop</h1><img ${RIGHT} src="${PICTURE}">`), target: "Checkout", change: "", says: /healed: the app does not describe it/ },
-  "drawn as a background instead": { html: main(`<h1>Shop</h1><div ${RIGHT} style="width: 160px; height: 44px; background: url(${PICTURE})"></div>`), target: 'button "Checkout"', change: "", says: /healed: the app does not describe it/ },
-  "seen as a button, then drawn": { html: main(`<h1>Shop</h1>${button("Checkout")}`), seen: "Checkout", change: 'right().remove(); draw(["Back", "Checkout"])', says: /healed: the app does not describe it/ },
+  "drawn on a canvas instead": { html: main("<h1>Shop</h1>"), target: 'button "Overview"', change: 'draw(["Back", "Overview"])', says: /healed: the app does not describe it/ },
+  "drawn as an image instead": { html: main(`<h1>Shop</h1><img ${RIGHT} src="${PICTURE}">`), target: "Overview", change: "", says: /healed: the app does not describe it/ },
+  "drawn as a background instead": { html: main(`<h1>Shop</h1><div ${RIGHT} style="width: 160px; height: 44px; background: url(${PICTURE})"></div>`), target: 'button "Overview"', change: "", says: /healed: the app does not describe it/ },
+  "seen as a button, then drawn": { html: main(`<h1>Shop</h1>${button("Overview")}`), seen: "Overview", change: 'right().remove(); draw(["Back", "Overview"])', says: /healed: the app does not describe it/ },
 };
 
 const GONE = "right().remove()";
@@ -139,7 +139,7 @@ export const LOST: Record<string, Staged> = {
   "a drawn look-alike is left": { html: `${main("")}<script>draw(["Save", "Save as"], 0)</script>`, seen: "Save", change: 'draw(["Save as"], -1)' },
   "one of two drawn twins is left": { html: `${main("")}<script>draw(["Open", "Open"], 0)</script>`, seen: "Open #1", change: 'draw(["", "Open"], -1)' },
   "its number is missing from a virtual list": { html: main(""), target: 'listitem "Order 901" > button', change: 'virtualList(1000, (index) => "Order " + 2 * index)', says: /shows:.*"Order \d\d?".*scrolled list to look for it/s },
-  "it has become inert": { html: main(`<h1>Shop</h1>${button("Checkout", 'style="font-size: 18px"')}`), target: "Checkout", change: "right().inert = true", says: /inert or covered/ },
+  "it has become inert": { html: main(`<h1>Shop</h1>${button("Overview", 'style="font-size: 18px"')}`), target: "Overview", change: "right().inert = true", says: /inert or covered/ },
   "only another time slot is left": { html: main(`${button("10:30")}<button>11:00</button>`), seen: '"10:30"', change: GONE },
   "only another numbered twin is left": { html: main(`${button("Room (11)")}<button>Room (12)</button>`), seen: '"Room (11)"', change: `${GONE}; ${ALL}` },
   "the heading names another order": { html: main(`<h1>Order: 1001</h1>${button("Approve", 'id="go"')}`), seen: "Approve", change: 'rebuild($("main"), (html) => html.replace("1001", "1002"))' },
