@@ -2,7 +2,9 @@ import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import { flatpakOf } from "./apps/sandbox.ts";
 import type { Link } from "./atspi/link.ts";
 import { Session } from "./atspi/session.ts";
+import type { WindowSystem } from "./window-system.ts";
 import { Server } from "./x11/server.ts";
+import { x11System } from "./x11/system.ts";
 
 /** Something that is connected on first use, and again after it was lost. */
 class Lazy<T extends { open: boolean; close(): void }> {
@@ -52,14 +54,23 @@ export function waylandRefusal(what: string): Problem {
   });
 }
 
-/** The two connections that the driver works through. */
+/** The connections that the driver works through. */
 export class Desktop {
   readonly x = new Lazy(Server.connect);
   readonly bus = new Lazy(Session.connect);
+  readonly #systems = new WeakMap<Server, WindowSystem>();
 
-  /** A Wayland session can do without X. Any other cannot. */
-  optionalX(): Promise<Server | undefined> {
-    return onWayland() ? this.x.get().catch(unlessUnavailable) : this.x.get();
+  /** The same object for as long as its connection lasts. */
+  async system(): Promise<WindowSystem> {
+    const x = await this.x.get();
+    const system = this.#systems.get(x) ?? x11System(x);
+    this.#systems.set(x, system);
+    return system;
+  }
+
+  /** A Wayland session can do with the bus alone. Any other cannot. */
+  optionalSystem(): Promise<WindowSystem | undefined> {
+    return onWayland() ? this.system().catch(unlessUnavailable) : this.system();
   }
 
   /** Throws without a bus, since an app would otherwise look as if it had no controls. */

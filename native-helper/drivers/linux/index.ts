@@ -1,4 +1,4 @@
-/** The Linux desktop: AT-SPI over D-Bus for trees and actions, and X11 for windows, pixels and real input. */
+/** The Linux desktop: AT-SPI over D-Bus for trees and actions, and X11 or Wayland for windows, pixels and real input. */
 
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { Rect, UiNode } from "../../../src/protocol/node.ts";
@@ -32,19 +32,8 @@ import { layingOut } from "./input/scrolling.ts";
 import { manage } from "./input/window.ts";
 import { observeUser } from "./observe.ts";
 import { openApp } from "./open.ts";
-import { Windows, windowId, xidOf } from "./windows.ts";
-import { Camera, captureScreen, listDisplays, watchDamage } from "./x11/capture.ts";
-import { Clipboard } from "./x11/clipboard.ts";
-import type { Server } from "./x11/server.ts";
-import { listWindows, managerName, shownWindows, watchWindows } from "./x11/windows.ts";
-
-/** What lasts as long as one connection to the X server. */
-interface Tools {
-  x: Server;
-  camera: Camera;
-  clipboard: Clipboard;
-  foreground: Foreground;
-}
+import { type SystemClipboard, type WindowSystem, watchWindows } from "./window-system.ts";
+import { systemIdOf, Windows, windowId } from "./windows.ts";
 
 function during<T>(step: string, call: Call, work: () => Promise<T>): Promise<T> {
   call.step(step);
@@ -59,10 +48,10 @@ function subscription(starting: Promise<() => void>, call: Call): Promise<() => 
   });
 }
 
-function requireXid(window: Window, what: string): number {
-  const xid = xidOf(window);
-  if (xid === undefined) throw waylandRefusal(what);
-  return xid;
+function requireId(window: Window, what: string): number {
+  const id = systemIdOf(window);
+  if (id === undefined) throw waylandRefusal(what);
+  return id;
 }
 
 class LinuxDriver implements DesktopDriver {
@@ -74,13 +63,15 @@ class LinuxDriver implements DesktopDriver {
   /** The processes whose windows were last found to have no tree. */
   readonly #treeless = new Set<number | undefined>();
   readonly #audiences = new Map<number | undefined, Audience>();
-  #tools: Tools | undefined;
+  #foreground: Foreground | undefined;
+  /** The clipboard that was last written to. */
+  #clipboard: SystemClipboard | undefined;
 
   apps(call: Call): Promise<App[]> {
     return during("listing apps", call, async () => {
-      const x = await this.#desktop.optionalX();
-      const windows = x ? (await listWindows(x)).filter(({ managed }) => managed) : [];
-      if (x && windows.length === 0 && !onWayland()) await managerName(x);
+      const system = await this.#desktop.optionalSystem();
+      const windows = system ? (await system.list()).filter(({ managed }) => managed) : [];
+      if (system && windows.length === 0 && !onWayland()) await system.name();
       const links = onWayland() ? await (await this.#desktop.bus.get()).links() : [];
       const pids = new Set([...windows, ...links].flatMap(({ pid }) => (pid && !asking.has(pid) ? pid : [])));
       const apps = await Promise.all([...pids].map((pid) => this.#identify(pid, windows)));
@@ -89,8 +80,8 @@ class LinuxDriver implements DesktopDriver {
   }
 
   async identify(pid: number): Promise<App | undefined> {
-    const x = await this.#desktop.optionalX().catch(() => undefined);
-    return this.#identify(pid, x ? await listWindows(x) : []);
+    const system = await this.#desktop.optionalSystem().catch(() => undefined);
+    return this.#identify(pid, system ? await system.list() : []);
   }
 
   /** However an app is reached, it answers to its windows' classes too, so that a rule for one of them holds. */
@@ -98,11 +89,8 @@ class LinuxDriver implements DesktopDriver {
     const app = asking.has(pid) ? undefined : identify(pid);
     const own = windows.filter((window) => window.pid === pid);
     if (!app || own.length === 0) return app;
-    const x = await this.#desktop.x.get();
-    const texts = await Promise.all(
-      own.map(({ id }) => x.whileRootIsStill(`class ${id}`, () => x.text(id, "WM_CLASS"))),
-    );
-    const classes = texts.flatMap((text) => text?.split("\0").filter(Boolean) ?? []);
+    const system = await this.#desktop.system();
+    const classes = (await Promise.all(own.map(({ id }) => system.classes(id)))).flat();
     return { ...app, aliases: [...new Set([...app.aliases, ...classes, ...namesByClass(app, classes)])] };
   }
 
@@ -155,18 +143,18 @@ class LinuxDriver implements DesktopDriver {
   prepare(window: Window, input: Input, foreground: boolean, call: Call): Promise<Delivery> {
     return during("choosing how to send the input", call, async () => {
       if (input.kind === "place" || input.kind === "window") {
-        const xid = requireXid(window, "move, raise or close another's windows");
-        return manage(await this.#desktop.x.get(), xid, window, input);
+        const id = requireId(window, "move, raise or close another's windows");
+        return manage(await this.#desktop.system(), id, window, input);
       }
       const again = (): ReturnType<Windows["locate"]> => this.#windows.locate(window, true);
       const located = await this.#windows.asRead(window);
-      const tools = located.xid ? await this.#toolsOfX() : undefined;
-      const destination = { ...located, window, again, layOut: layingOut(tools?.x, located.xid) };
-      const delivery = await chooseRoute(destination, input, tools?.foreground, foreground, call);
+      const system = located.systemId ? await this.#desktop.system() : undefined;
+      const destination = { ...located, window, again, layOut: layingOut(system, located.systemId) };
+      const delivery = await chooseRoute(destination, input, system && this.#foregroundOf(system), foreground, call);
       const audience = this.#audiences.get(window.app.pid);
       const readBack = input.kind === "type" && input.node?.editable;
-      return tools && destination.xid && audience && !readBack
-        ? withNudges(delivery, tools.x, destination.xid, audience)
+      return system && destination.systemId && audience && !readBack
+        ? withNudges(delivery, system, destination.systemId, audience)
         : delivery;
     });
   }
@@ -178,15 +166,15 @@ class LinuxDriver implements DesktopDriver {
       listener(signal);
     };
     const stopping = (async () => {
-      const [x, session, links] = await Promise.all([
-        this.#desktop.optionalX(),
+      const [system, session, links] = await Promise.all([
+        this.#desktop.optionalSystem(),
         this.#desktop.bus.get(),
         this.#desktop.linksOf(app.pid),
       ]);
       // An app may show its window before it joins the bus. Its silence must not be taken for stillness.
       if (links.length === 0) throw new Problem("unavailable", "the app is not on the accessibility bus");
       const stops = await Promise.all([
-        x && watchWindows(x, app.pid, () => listener({})),
+        system && watchWindows(system, app.pid, () => listener({})),
         ...links.map((link) => session.listen(link, hear)),
       ]);
       this.#audiences.set(app.pid, audience);
@@ -200,8 +188,8 @@ class LinuxDriver implements DesktopDriver {
 
   capture(window: Window, call: Call): Promise<Capture> {
     return during("capturing the window", call, async () => {
-      const xid = requireXid(window, "take a picture of another");
-      return (await this.#toolsOfX()).camera.capture(xid, call);
+      const id = requireId(window, "take a picture of another");
+      return (await this.#desktop.system()).capture(id, call);
     });
   }
 
@@ -216,7 +204,7 @@ class LinuxDriver implements DesktopDriver {
           () => false,
         ),
     };
-    return openApp(app, request, await call.race(this.#desktop.optionalX()), observer, call);
+    return openApp(app, request, await call.race(this.#desktop.optionalSystem()), observer, call);
   }
 
   advice(app: App): string | undefined {
@@ -225,17 +213,17 @@ class LinuxDriver implements DesktopDriver {
   }
 
   async displays(call: Call): Promise<Display[]> {
-    return during("listing displays", call, async () => listDisplays(await this.#desktop.x.get()));
+    return during("listing displays", call, async () => (await this.#desktop.system()).displays());
   }
 
   async captureArea(area: Rect, call: Call): Promise<Capture> {
     if (onWayland()) throw waylandRefusal("take a picture of the screen");
-    return during("capturing the screen", call, async () => captureScreen(await this.#desktop.x.get(), area));
+    return during("capturing the screen", call, async () => (await this.#desktop.system()).captureArea(area));
   }
 
   surfaces(call: Call): Promise<Surface[]> {
     return during("listing what is on the screen", call, async () => {
-      const shown = await shownWindows(await this.#desktop.x.get());
+      const shown = await (await this.#desktop.system()).shown();
       return Promise.all(
         shown.map(async ({ id, pid, bounds }) => ({
           id: windowId(id),
@@ -247,23 +235,26 @@ class LinuxDriver implements DesktopDriver {
   }
 
   readClipboard(call: Call): Promise<string> {
-    return during("reading the clipboard", call, async () => (await this.#toolsOfX()).clipboard.read(call));
+    return during("reading the clipboard", call, async () => (await this.#desktop.system()).clipboard.read(call));
   }
 
   writeClipboard(text: string, call: Call): Promise<void> {
-    return during("writing the clipboard", call, async () => (await this.#toolsOfX()).clipboard.write(text, call));
+    return during("writing the clipboard", call, async () => {
+      this.#clipboard = (await this.#desktop.system()).clipboard;
+      await this.#clipboard.write(text, call);
+    });
   }
 
   async watchPixels(window: Window, listener: () => void, call: Call): Promise<() => void> {
-    const xid = requireXid(window, "watch another's pixels");
-    return watchDamage(await call.race(this.#desktop.x.get()), xid, listener);
+    const id = requireId(window, "watch another's pixels");
+    return (await call.race(this.#desktop.system())).watchPixels(id, listener);
   }
 
   async observe(app: App, listener: (input: UserInput) => void, call: Call): Promise<() => void> {
     if (onWayland()) throw waylandRefusal("see the input that goes to another");
-    const { foreground } = await call.race(this.#toolsOfX());
+    const [x, system] = await call.race(Promise.all([this.#desktop.x.get(), this.#desktop.system()]));
     return subscription(
-      observeUser(foreground, app.pid, () => this.#windows.list(app), listener),
+      observeUser(x, this.#foregroundOf(system), app.pid, () => this.#windows.list(app), listener),
       call,
     );
   }
@@ -279,18 +270,16 @@ class LinuxDriver implements DesktopDriver {
   }
 
   mustStay(): boolean {
-    return this.#tools?.clipboard.held ?? false;
+    return this.#clipboard?.held ?? false;
   }
 
   async dispose(): Promise<void> {
     this.#desktop.close();
   }
 
-  async #toolsOfX(): Promise<Tools> {
-    const x = await this.#desktop.x.get();
-    if (this.#tools?.x !== x)
-      this.#tools = { x, camera: new Camera(x), clipboard: new Clipboard(x), foreground: new Foreground(x) };
-    return this.#tools;
+  #foregroundOf(system: WindowSystem): Foreground {
+    if (this.#foreground?.system !== system) this.#foreground = new Foreground(system);
+    return this.#foreground;
   }
 }
 

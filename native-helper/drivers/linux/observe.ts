@@ -4,11 +4,12 @@ import { relativeTo } from "../../../src/protocol/rect.ts";
 import { isDrag } from "../common/drag.ts";
 import type { UserInput, Window } from "../driver.ts";
 import type { Foreground } from "./input/foreground.ts";
-import { xidOf } from "./windows.ts";
+import type { Owned } from "./window-system.ts";
+import { systemIdOf } from "./windows.ts";
 import { readKeymap } from "./x11/keyboard.ts";
 import { chordOf, modifiersIn, type Press, recordPresses } from "./x11/record.ts";
 import type { Server } from "./x11/server.ts";
-import { activeWindow, type Owned, openMenus, shownWindows } from "./x11/windows.ts";
+import { activeWindow, openMenus, shownWindows } from "./x11/windows.ts";
 
 const BUTTONS = [undefined, "left", "middle", "right"] as const;
 const WHEEL = [4, 5, 6, 7];
@@ -25,12 +26,12 @@ interface Layout {
 }
 
 export async function observeUser(
+  x: Server,
   foreground: Foreground,
   pid: number | undefined,
   windows: () => Promise<Window[]>,
   listener: (input: UserInput) => void,
 ): Promise<() => void> {
-  const x: Server = foreground.x;
   const survey = async (): Promise<Layout> => {
     const [stack, active, [menu], listed, keymap] = await Promise.all([
       shownWindows(x),
@@ -58,7 +59,7 @@ export async function observeUser(
     const { point, detail } = press;
     const target = press.kind === "key" ? focus : stack.find(({ bounds }) => contains(bounds, point));
     if (press.kind === "release") {
-      const over = listed.find((each) => each.kind === "popup" && xidOf(each) === target?.id) ?? held;
+      const over = listed.find((each) => each.kind === "popup" && systemIdOf(each) === target?.id) ?? held;
       if (held && over?.bounds && last && isDrag(last.point, point))
         listener({ kind: "drag", window: over.id, point: relativeTo(over.bounds, point) });
       held = undefined;
@@ -67,7 +68,7 @@ export async function observeUser(
     if (!target || target.pid !== pid) return;
     if (press.kind === "button" && WHEEL.includes(detail)) listener({ kind: "scroll" });
     // A menu that is not listed is part of its window's tree.
-    const window = listed.find((each) => xidOf(each) === target.id) ?? listed.find(({ kind }) => kind !== "popup");
+    const window = listed.find((each) => systemIdOf(each) === target.id) ?? listed.find(({ kind }) => kind !== "popup");
     const chord = press.kind === "key" ? chordOf(keymap[detail] ?? [], press.state) : undefined;
     const button = press.kind === "button" ? BUTTONS[detail] : undefined;
     if (window && chord) listener({ kind: "key", window: window.id, chord });

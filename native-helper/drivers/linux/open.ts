@@ -5,8 +5,7 @@ import type { App, OpenRequest, Window } from "../driver.ts";
 import { findInstalled, isInSession } from "./apps/identity.ts";
 import { commandFor, start } from "./apps/launch.ts";
 import { activate } from "./input/foreground.ts";
-import type { Server } from "./x11/server.ts";
-import { activeWindow, pidOf } from "./x11/windows.ts";
+import type { WindowSystem } from "./window-system.ts";
 
 const LOOK_MS = 40;
 /** How long a new window gets to turn up on the accessibility bus. */
@@ -21,16 +20,16 @@ export interface Observer {
 }
 
 /** The window manager gives a new window the focus, which goes back to where the user had it. */
-async function returnFocus(x: Server, previous: number, pid: number | undefined, call: Call): Promise<void> {
-  const [taker, owner] = await Promise.all([pidOf(x, await activeWindow(x)), pidOf(x, previous)]);
-  if (taker === pid && owner && owner !== pid) await activate(x, previous, call);
+async function returnFocus(system: WindowSystem, previous: number, pid: number | undefined, call: Call): Promise<void> {
+  const [taker, owner] = await Promise.all([system.pidOf(await system.active()), system.pidOf(previous)]);
+  if (taker === pid && owner && owner !== pid) await activate(system, previous, call);
 }
 
 /** Starts an app by its desktop entry, and waits for its window. */
 export async function openApp(
   app: App,
   request: OpenRequest,
-  x: Server | undefined,
+  system: WindowSystem | undefined,
   observer: Observer,
   call: Call,
 ): Promise<{ app: App; window?: string }> {
@@ -48,7 +47,7 @@ export async function openApp(
       .flat()
       .filter(({ kind }) => kind !== "popup");
   };
-  const [before, previous] = await Promise.all([mine(), x ? activeWindow(x) : 0]);
+  const [before, previous] = await Promise.all([mine(), system ? system.active() : 0]);
   call.step("waiting for the app's window");
   call.markSent();
   const child = start(command, installed.entry.directory);
@@ -66,7 +65,7 @@ export async function openApp(
     if (window) {
       const patience = performance.now() + TREE_MS;
       while (!(await observer.hasTree(window)) && performance.now() < patience) await call.sleep(LOOK_MS);
-      if (x && previous) await returnFocus(x, previous, window.app.pid, call);
+      if (system && previous) await returnFocus(system, previous, window.app.pid, call);
       return { app: window.app, window: window.id };
     }
     if (failure) throw new Problem("unavailable", `${quote(app.name)} did not start: ${failure}`);

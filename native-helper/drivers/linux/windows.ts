@@ -1,34 +1,33 @@
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
-import { centre, type Rect } from "../../../src/protocol/node.ts";
+import type { Rect } from "../../../src/protocol/node.ts";
 import type { App, Window } from "../driver.ts";
 import type { Place } from "./atspi/assemble.ts";
 import type { Element } from "./atspi/element.ts";
 import { ariaRole, has, ROLE } from "./atspi/roles.ts";
 import { type Desktop, onWayland } from "./desktop.ts";
-import { distance, type Frame, framesOf, pageUrl, scaleOf } from "./frames.ts";
-import type { Server } from "./x11/server.ts";
-import { activeWindow, boundsOf, detailsOf, listWindows, type Owned, shownWindows } from "./x11/windows.ts";
+import { distance, type Frame, framesOf, pageUrl } from "./frames.ts";
+import type { Owned, WindowSystem } from "./window-system.ts";
 
-/** How long X may go on listing a window that its app has closed. */
+/** How long the window system may go on listing a window that its app has closed. */
 const CLOSING_MS = 1000;
 
-/** A window as it is at this moment. Under Wayland there is no `xid`, and without accessibility no `frame`. */
+/** A window as it is at this moment. One that only the bus knows has no `systemId`, and one without accessibility no `frame`. */
 export interface Located {
-  xid: number | undefined;
+  systemId: number | undefined;
   frame: Element | undefined;
   bounds: Rect | undefined;
   place: Place;
 }
 
-export function windowId(xid: number): string {
-  return `x${xid.toString(36)}`;
+export function windowId(systemId: number): string {
+  return `x${systemId.toString(36)}`;
 }
 
-export function xidOf({ id }: Window): number | undefined {
+export function systemIdOf({ id }: Window): number | undefined {
   return id.startsWith("x") ? Number.parseInt(id.slice(1), 36) : undefined;
 }
 
-/** Lists windows, and finds the accessible frame of each. Listing asks the app only for what X cannot know. */
+/** Lists windows, and finds the accessible frame of each. Listing asks the app only for what the window system cannot know. */
 export class Windows {
   readonly #desktop: Desktop;
   readonly #frames = new Map<string, Element>();
@@ -52,10 +51,14 @@ export class Windows {
   }
 
   async #list(app: App): Promise<Window[]> {
-    const x = await this.#desktop.optionalX();
-    const owned = x ? (await listWindows(x)).filter(({ pid }) => pid === app.pid) : [];
+    const system = await this.#desktop.optionalSystem();
+    const owned = system ? (await system.list()).filter(({ pid }) => pid === app.pid) : [];
     const windows =
-      x && owned.length > 0 ? await this.#fromX(x, app, owned) : onWayland() ? await this.#fromBus(app) : [];
+      system && owned.length > 0
+        ? await this.#fromSystem(system, app, owned)
+        : onWayland()
+          ? await this.#fromBus(app)
+          : [];
     if (!app.traits.includes("browser")) return windows;
     const withUrl = windows.map(async (window) => {
       const frame = await this.#frameOf(window).catch(() => undefined);
@@ -83,37 +86,31 @@ export class Windows {
   }
 
   async #locate(window: Window, popovers: boolean): Promise<Located> {
-    const xid = xidOf(window);
-    if (xid === undefined) {
+    const systemId = systemIdOf(window);
+    if (systemId === undefined) {
       const frame = await this.#frameOf(window);
       if (!frame) throw new Problem("no-window", "the window has closed");
-      return { xid, frame, bounds: undefined, place: (box) => box };
+      return { systemId, frame, bounds: undefined, place: (box) => box };
     }
-    const x = await this.#desktop.x.get();
+    const system = await this.#desktop.system();
     const likely = this.lastFrame(window);
-    const [frame, likelyBox, bounds, [left = 0, right = 0, top = 0, bottom = 0]] = await Promise.all([
+    const [frame, likelyBox, geometry] = await Promise.all([
       this.#frameOf(window),
       likely?.box(),
-      boundsOf(x, xid),
-      likely && likely.link.toolkit !== "gtk4" ? [] : x.numbers(xid, "_GTK_FRAME_EXTENTS"),
+      system.geometry(systemId),
     ]);
     const box = frame === likely ? likelyBox : await frame?.box();
-    if (!bounds || (!frame && this.#isClosing(window))) throw new Problem("no-window", "the window has closed");
-    let scale = scaleOf(box, bounds);
-    let origin = { x: -bounds.x, y: -bounds.y };
-    if (box && frame?.link.toolkit === "gtk4") {
-      // GTK 4 counts from inside the shadow and the border that it draws itself.
-
-      const [width, height] = [bounds.width - left - right, bounds.height - top - bottom];
-      scale = Math.max(1, Math.round(width / Math.max(1, box.width)));
-      origin = { x: left + width / 2 - centre(box).x * scale, y: top + height / 2 - centre(box).y * scale };
-    }
-    const open = popovers && frame?.link.toolkit === "gtk4" ? await shownWindows(x) : [];
+    if (!geometry || (!frame && this.#isClosing(window))) throw new Problem("no-window", "the window has closed");
+    const { bounds } = geometry;
+    const mapping = geometry.mapping(box, frame?.link.toolkit);
+    if (!mapping) return { systemId, frame, bounds, place: () => undefined };
+    const { scale, origin } = mapping;
+    const open = popovers && frame?.link.toolkit === "gtk4" ? await system.shown() : [];
     const popups = open.filter(({ managed, pid }) => !managed && pid === window.app.pid).map((popup) => popup.bounds);
     const place: Place = (box, popover) => {
       let { x: left, y: top } = origin;
       if (popover) {
-        // GTK 4 says that a popover lies where its button does. X knows better, and its size tells which it is.
+        // GTK 4 says that a popover lies where its button does. The window system knows better, and its size tells which it is.
         const unlike = ({ width, height }: Rect): number =>
           Math.abs(width - popover.width * scale) + Math.abs(height - popover.height * scale);
         const [popup] = popups.toSorted((a, b) => unlike(a) - unlike(b));
@@ -123,11 +120,11 @@ export class Windows {
       const [width, height] = [Math.round(box.width * scale), Math.round(box.height * scale)];
       return { x: Math.round(box.x * scale + left), y: Math.round(box.y * scale + top), width, height };
     };
-    return { xid, frame, bounds, place };
+    return { systemId, frame, bounds, place };
   }
 
-  async #fromX(x: Server, app: App, owned: Owned[]): Promise<Window[]> {
-    const [active, ...details] = await Promise.all([activeWindow(x), ...owned.map(({ id }) => detailsOf(x, id))]);
+  async #fromSystem(system: WindowSystem, app: App, owned: Owned[]): Promise<Window[]> {
+    const [active, ...details] = await Promise.all([system.active(), ...owned.map(({ id }) => system.details(id))]);
     const windows = owned.flatMap(({ id, managed }, at): Window | [] => {
       const found = details[at];
       if (!found) return [];
@@ -178,11 +175,11 @@ export class Windows {
       this.#closing.add(key);
       setTimeout(() => this.#closing.delete(key), CLOSING_MS).unref();
     }
-    if (!bounds || xidOf(window) === undefined) return undefined;
+    if (!bounds || systemIdOf(window) === undefined) return undefined;
     const frames = await this.#allFrames(app, kind === "popup");
-    const x = await this.#desktop.x.get();
+    const system = await this.#desktop.system();
     const taken = new Set<Element>();
-    const open = new Set((await listWindows(x)).map((other) => `${other.pid} ${windowId(other.id)}`));
+    const open = new Set((await system.list()).map((other) => `${other.pid} ${windowId(other.id)}`));
     for (const [other, element] of this.#frames) {
       if (!open.has(other) && other.includes(" x")) this.#frames.delete(other);
       else if (other !== key) taken.add(element);

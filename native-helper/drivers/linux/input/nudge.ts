@@ -4,8 +4,7 @@
  */
 import type { Call } from "../../../call.ts";
 import type { Delivery } from "../../driver.ts";
-import { watchDamage } from "../x11/capture.ts";
-import type { Server } from "../x11/server.ts";
+import type { WindowSystem } from "../window-system.ts";
 
 /** An event this close to a repaint explains it. */
 const NEAR_MS = 25;
@@ -18,7 +17,7 @@ export interface Audience {
   tell(): void;
 }
 
-export function withNudges(delivery: Delivery, x: Server, xid: number, audience: Audience): Delivery {
+export function withNudges(delivery: Delivery, system: WindowSystem, id: number, audience: Audience): Delivery {
   let stop: (() => void) | undefined;
   let timer: NodeJS.Timeout | undefined;
   let notBefore = 0;
@@ -37,7 +36,7 @@ export function withNudges(delivery: Delivery, x: Server, xid: number, audience:
   return {
     ...delivery,
     async send(call: Call): Promise<void> {
-      stop = await call.race(watchDamage(x, xid, repainted));
+      stop = await call.race(system.watchPixels(id, repainted));
       // Until then the repaints are those of a pressed button.
       notBefore = performance.now() + (delivery.foreground ? 0 : delivery.latency);
       await delivery.send(call);

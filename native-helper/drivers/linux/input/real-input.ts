@@ -3,13 +3,9 @@ import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord, Modifier } from "../../../../src/protocol/keys.ts";
 import type { Point } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
-import { Keyboard } from "../x11/keyboard.ts";
-import { drained } from "../x11/ping.ts";
-import { openMenus, pidOf, windowsAt } from "../x11/windows.ts";
+import type { Keys, WindowSystem } from "../window-system.ts";
 import type { Foreground } from "./foreground.ts";
 
-const BUTTON_PRESS = 4;
-const BUTTON_RELEASE = 5;
 /** Keys between two checks that the app still has the focus and that the call is still wanted. */
 const KEYS_AT_ONCE = 16;
 const NOTCHES_AT_ONCE = 50;
@@ -19,12 +15,14 @@ const KEYMAP_MS = 40;
 
 export class RealInput {
   readonly #foreground: Foreground;
+  readonly #system: WindowSystem;
   readonly #window: number;
   readonly #pid: number | undefined;
-  #keyboard: Keyboard | undefined;
+  #keyboard: Keys | undefined;
 
   constructor(foreground: Foreground, window: number, pid: number | undefined) {
     this.#foreground = foreground;
+    this.#system = foreground.system;
     this.#window = window;
     this.#pid = pid;
   }
@@ -36,11 +34,10 @@ export class RealInput {
 
   /** Throws unless a click at this point of the screen would go to the window, or to a popup of its app. */
   async checkClear(point: Point, menuMayBeOpen = false): Promise<void> {
-    const { x } = this.#foreground;
-    const chain = await windowsAt(x, point);
-    if (chain[0] && (await pidOf(x, chain[0])) === this.#pid) return;
+    const chain = await this.#system.seat.windowsAt(point);
+    if (chain[0] && (await this.#system.pidOf(chain[0])) === this.#pid) return;
     if (chain.includes(this.#window)) {
-      if (menuMayBeOpen || !(await openMenus(x)).some(({ pid }) => pid === this.#pid)) return;
+      if (menuMayBeOpen || !(await this.#system.menus()).some(({ pid }) => pid === this.#pid)) return;
       throw new Problem("covered", "a menu is open, and a click outside would only close it", {
         next: "Press escape first.",
       });
@@ -54,47 +51,45 @@ export class RealInput {
   }
 
   async wheel(button: number, notches: number, call: Call, before: () => void): Promise<void> {
-    const test = await this.#foreground.x.require("xtest");
+    const pointer = await this.#system.seat.pointer();
     for (let notch = 1; notch <= notches; notch++) {
       before();
-      for (const type of [BUTTON_PRESS, BUTTON_RELEASE]) test.send("FakeInput", type, button, 0, 0, 0, 0);
+      for (const down of [true, false]) pointer.button(button, down);
       if (notch % NOTCHES_AT_ONCE === 0 || notch === notches) await this.drain(call);
     }
   }
 
   async drain(call: Call): Promise<void> {
-    await drained(this.#foreground.x, this.#window, 300, call);
+    await this.#system.drained(this.#window, 300, call);
   }
 
   /** Waits until the app has come round to the input so far, where it can be asked. */
   async awaitApp(patience: number, call: Call): Promise<void> {
-    await drained(this.#foreground.x, this.#window, patience, call, 0);
+    await this.#system.drained(this.#window, patience, call, 0);
   }
 
-  /** Whether a drag may be carrying data, and is not just moving a handle. */
-  async isCarrying(): Promise<boolean> {
-    const { x } = this.#foreground;
-    return Boolean(await x.core.ask<number>("GetSelectionOwner", await x.atom("XdndSelection")));
+  isCarrying(): Promise<boolean> {
+    return this.#system.seat.isCarrying();
   }
 
   /** A click meant for a list would go to the window behind it if it came before the list had opened. */
   async awaitMenu(call: Call): Promise<void> {
     call.step("waiting for the list to open");
-    while (!(await openMenus(this.#foreground.x)).some(({ pid }) => pid === this.#pid)) await call.sleep(10);
+    while (!(await this.#system.menus()).some(({ pid }) => pid === this.#pid)) await call.sleep(10);
     await this.drain(call);
   }
 
   /** Holds a button, with modifiers, for as long as `meanwhile` takes, and lets go however that ends. */
   async holding(button: number, modifiers: Modifier[], call: Call, meanwhile?: () => Promise<void>): Promise<void> {
-    const test = await this.#foreground.x.require("xtest");
+    const pointer = await this.#system.seat.pointer();
     const keyboard = modifiers.length > 0 ? await this.#keys() : undefined;
     call.markSent();
     const release = keyboard?.hold(modifiers);
-    test.send("FakeInput", BUTTON_PRESS, button, 0, 0, 0, 0);
+    pointer.button(button, true);
     try {
       await meanwhile?.();
     } finally {
-      test.send("FakeInput", BUTTON_RELEASE, button, 0, 0, 0, 0);
+      pointer.button(button, false);
       release?.();
     }
   }
@@ -135,12 +130,12 @@ export class RealInput {
   }
 
   async #settleKeys(call: Call): Promise<void> {
-    await drained(this.#foreground.x, this.#window, Math.min(DRAIN_MS, call.remaining() / 2), call);
+    await this.#system.drained(this.#window, Math.min(DRAIN_MS, call.remaining() / 2), call);
     await call.sleep(KEYMAP_MS);
   }
 
-  async #keys(): Promise<Keyboard> {
-    this.#keyboard ??= await Keyboard.take(this.#foreground.x);
+  async #keys(): Promise<Keys> {
+    this.#keyboard ??= await this.#system.seat.keys();
     return this.#keyboard;
   }
 }

@@ -80,7 +80,7 @@ async function onElement(
     case "number":
       return writeNumber(element, input.value);
     case "type":
-      return input.mode === "keys" && foreground && destination.xid ? undefined : writeText(element, node, input);
+      return input.mode === "keys" && foreground && destination.systemId ? undefined : writeText(element, node, input);
     case "submit":
       return enter(element, node);
     case "press":
@@ -144,7 +144,7 @@ async function byAccessibility(
 /** Real input waits in a busy app's queue. The time for its effect starts once the app has come round to it. */
 async function caughtUp(frame: Element | undefined, realInput: RealInput, call: Call): Promise<void> {
   const answers = async (waiting: Call): Promise<void> => {
-    // X tells that the app has taken the input off its queue, and the bus that the handler has returned.
+    // The window system tells that the app has taken the input off its queue, and the bus that the handler has returned.
     await realInput.awaitApp(CATCH_UP_MS, waiting);
     await frame?.states();
     await frame?.states();
@@ -238,7 +238,7 @@ export async function chooseRoute(
   if (!delivery) {
     const gesture = gestureFor(destination, input);
     if (!gesture) throw noRoute(input);
-    if (!destination.xid || !foreground) throw waylandRefusal("move the pointer or press keys in another");
+    if (!destination.systemId || !foreground) throw waylandRefusal("move the pointer or press keys in another");
     if (!allowed) {
       throw new Problem("needs-foreground", `only the ${gesture.route} can do that in this app`, {
         next: "Repeat with foreground: true.",
@@ -248,7 +248,7 @@ export async function chooseRoute(
       destination,
       input,
       gesture,
-      new RealInput(foreground, destination.xid, destination.window.app.pid),
+      new RealInput(foreground, destination.systemId, destination.window.app.pid),
     );
   }
   const secret = input.kind === "type" && node?.password ? accessible(destination, node) : undefined;

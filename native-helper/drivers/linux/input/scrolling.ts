@@ -7,8 +7,7 @@ import type { Delivery, Direction } from "../../driver.ts";
 import type { Measurement } from "../../measurements.ts";
 import type { Element } from "../atspi/element.ts";
 import { has, ROLE } from "../atspi/roles.ts";
-import { watchDamage } from "../x11/capture.ts";
-import type { Server } from "../x11/server.ts";
+import type { WindowSystem } from "../window-system.ts";
 import { action, byBus, type Message, setNumber } from "./message.ts";
 
 /** A page leaves a little of the last one in view. */
@@ -20,12 +19,12 @@ const LAYOUT_MS = 50;
 
 export type LayOut = (scroll: () => Promise<unknown>, call: Call) => Promise<void>;
 
-/** Without X there is no telling when a window has been painted. */
-export function layingOut(x: Server | undefined, xid: number | undefined): LayOut {
+/** Without a window system there is no telling when a window has been painted. */
+export function layingOut(system: WindowSystem | undefined, id: number | undefined): LayOut {
   return async (scroll, call) => {
     let paint = (): void => {};
     const painted = new Promise<void>((resolve) => (paint = resolve));
-    const stop = x && xid ? await watchDamage(x, xid, paint) : undefined;
+    const stop = system && id ? await system.watchPixels(id, paint) : undefined;
     try {
       await scroll();
       await Promise.race([painted, call.sleep(LAYOUT_MS)]);

@@ -1,6 +1,7 @@
 /** Key presses through XTEST, which sends key codes: the layout decides what they mean. */
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { type Chord, isNamedKey, type Modifier, type NamedKey } from "../../../../src/protocol/keys.ts";
+import type { Keys } from "../window-system.ts";
 import type { Protocol, Server } from "./server.ts";
 
 const KEY_PRESS = 2;
@@ -39,7 +40,7 @@ export async function readKeymap(x: Server): Promise<number[][]> {
 }
 
 /** The keyboard for the length of one input. `restore` undoes all that was done to it. */
-export class Keyboard {
+export class Keyboard implements Keys {
   readonly #x: Server;
   readonly #test: Protocol;
   readonly #keymap: number[][];
@@ -74,7 +75,6 @@ export class Keyboard {
     return this.#changed.size > 0;
   }
 
-  /** Throws unless each chord can be pressed, so that nothing is typed in part. */
   check(chords: Chord[]): void {
     for (const { key, modifiers } of chords) {
       for (const modifier of modifiers) this.#modifierCode(modifier);
@@ -103,7 +103,6 @@ export class Keyboard {
     return at - from;
   }
 
-  /** Down and up in one tick, so that no key can be left down. */
   press({ key, modifiers }: Chord): void {
     const [code, shifted] = this.#find(keysymOf(key)) as [number, boolean];
     const release = this.hold(shifted ? [...modifiers, "shift"] : modifiers);

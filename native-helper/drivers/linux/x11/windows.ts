@@ -2,29 +2,13 @@
 import x11 from "x11";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Point, Rect } from "../../../../src/protocol/node.ts";
+import type { Details, Owned } from "../window-system.ts";
 import type { Server } from "./server.ts";
 
 const VIEWABLE = 2;
 const INPUT_OUTPUT = 1;
 const INPUT_ONLY = 2;
 const LOCAL_CLIENT_PID = 2;
-
-export interface Owned {
-  id: number;
-  pid: number | undefined;
-  /** False for a menu, a list or a tooltip, which the window manager never sees. */
-  managed: boolean;
-}
-
-export interface Details {
-  title: string;
-  bounds: Rect;
-  minimized: boolean;
-  modal: boolean;
-  dialog: boolean;
-  tooltip: boolean;
-  owner: number | undefined;
-}
 
 interface Attributes {
   mapState: number;
@@ -117,34 +101,6 @@ export async function shownWindows(x: Server): Promise<(Owned & { bounds: Rect }
   return (await Promise.all(shown)).flat();
 }
 
-/** Reports when a window of this process comes, goes, moves, is minimized or restored, or changes places with another. */
-export async function watchWindows(x: Server, pid: number | undefined, listener: () => void): Promise<() => void> {
-  const describe = async (): Promise<string> => {
-    const own = (await listWindows(x)).filter((window) => window.pid === pid);
-    return JSON.stringify(await Promise.all(own.map(async ({ id }) => [id, await detailsOf(x, id)])));
-  };
-  let last: string | undefined;
-  let [looking, stale, stopped] = [false, false, false];
-  const look = async (): Promise<void> => {
-    stale = true;
-    if (looking) return;
-    looking = true;
-    while (stale && !stopped) {
-      stale = false;
-      const now = await describe().catch(() => "");
-      if (last !== undefined && now !== last && !stopped) listener();
-      last = now;
-    }
-    looking = false;
-  };
-  const stop = x.watchRoot(({ name = "" }) => /^(Map|Unmap|Destroy|Configure|Property)Notify$/.test(name) && look());
-  await look();
-  return () => {
-    stopped = true;
-    stop();
-  };
-}
-
 export async function detailsOf(x: Server, id: number): Promise<Details | undefined> {
   const [bounds, title, oldTitle, states, types, [owner], hidden, modal, dialog] = await Promise.all([
     boundsOf(x, id),
@@ -175,27 +131,6 @@ export async function windowsAt(x: Server, point: Point): Promise<number[]> {
     if (at) chain.push(at);
   }
   return chain;
-}
-
-/** Makes a request to the window manager, ready to be sent in one tick. There is no reply: read the result. */
-export async function request(x: Server, id: number, type: string, data: number[]): Promise<() => void> {
-  const atom = await x.atom(type);
-  const mask = x11.eventMask.SubstructureRedirect | x11.eventMask.SubstructureNotify;
-  return () =>
-    x.core.send(
-      "SendClientMessage",
-      x.root,
-      id,
-      atom,
-      32,
-      data.map((word) => word >>> 0),
-      mask,
-    );
-}
-
-/** Source 2 is a pager, acting for the user, which focus-stealing prevention lets through. */
-export function activation(x: Server, id: number): Promise<() => void> {
-  return request(x, id, "_NET_ACTIVE_WINDOW", [2, 0, 0]);
 }
 
 /** Throws without a window manager, since the desktop would otherwise look empty. */
