@@ -8,6 +8,7 @@ import type { Chord, Modifier } from "../../src/protocol/keys.ts";
 import type { Diagnosis } from "../../src/protocol/messages.ts";
 import type { Point, Rect, UiNode } from "../../src/protocol/node.ts";
 import type { Call } from "../call.ts";
+import type { Log, LogKind } from "./common/logs.ts";
 import type { Measurement } from "./measurements.ts";
 
 /** Who an app is, whichever driver serves its windows. */
@@ -287,6 +288,8 @@ export interface Driver {
   /** A line that the user should hear about this app, such as how to switch on a browser's debugging. */
   advice?(app: App): string | undefined;
   html?(window: Window, key: string | undefined, call: Call): Promise<string>;
+  /** What a window's page or device has logged, or undefined if it keeps no log of this kind. Other kinds are harmless. */
+  logs?(window: Window, kind: LogKind | undefined, call: Call): Promise<Log | undefined>;
   /** Resolves to the script's result as text, or to undefined, having done nothing, if it is not for this driver. */
   script?(app: App, window: Window | undefined, request: ScriptRequest, call: Call): Promise<string | undefined>;
   /** Resolves to what checking the installed app showed, or to undefined, having done nothing, if not for this driver. */

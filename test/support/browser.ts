@@ -117,7 +117,7 @@ const TYPES: Record<string, string> = {
 /**
  * Serves pages on two loopback sites. `folders` maps the first segment of a path to a folder. `{{OTHER}}` in a page
  * becomes the other site's origin. `/api?status=500&delay=80` answers with that status after that many milliseconds,
- * with `&to=` as a redirect and with `&file=` as a download.
+ * with `&body=` as its body, with `&to=` as a redirect and with `&file=` as a download.
  */
 export async function startSite(folders: Record<string, string> = {}) {
   const pages = new Map<string, string>();
@@ -127,11 +127,11 @@ export async function startSite(folders: Record<string, string> = {}) {
     requests.push(`${request.method} ${url.pathname}${url.search}`);
     const [, first = "", ...rest] = url.pathname.split("/");
     if (first === "api") {
-      const { status = 200, delay: wait = 0, to, file } = Object.fromEntries(url.searchParams);
+      const { status = 200, delay: wait = 0, to, file, body = "{}" } = Object.fromEntries(url.searchParams);
       await delay(Number(wait));
       if (to) response.setHeader("location", to);
       if (file) response.setHeader("content-disposition", `attachment; filename="${file}"`);
-      response.writeHead(to ? 302 : Number(status), { "content-type": "application/json" }).end("{}");
+      response.writeHead(to ? 302 : Number(status), { "content-type": "application/json" }).end(body);
       return;
     }
     const folder = folders[first];

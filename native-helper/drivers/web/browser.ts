@@ -90,6 +90,7 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
     const known = this.#tabs.get(targetId) ?? this.#attach(targetId);
     this.#tabs.set(targetId, known);
     const tab = await call.race(known);
+    tab.record();
     call.step("waiting for the tab, which may be asleep or showing a dialog that only the user can answer");
     await tab.wait(tab.attached, call).catch((error) => {
       if (!tab.dialog && !tab.crashed) throw error;

@@ -5,6 +5,7 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { plural } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
+import type { Log, LogKind } from "../common/logs.ts";
 import type {
   App,
   Capabilities,
@@ -28,6 +29,7 @@ import { capture } from "./capture.ts";
 import { isKnownElectron, knownBrowser } from "./chromium-apps.ts";
 import { type Launched, relaunchForDebugging, Throwaway } from "./launch.ts";
 import { observeBrowser, watchBrowser } from "./listeners.ts";
+import { readLog } from "./log/read-log.ts";
 import { openTab } from "./navigation.ts";
 import { prepare } from "./prepare.ts";
 import { isAlive, ownerOfPort } from "./processes.ts";
@@ -117,6 +119,10 @@ class WebDriver implements Driver {
     return tab.wait(document.ask("html", key), call);
   }
 
+  async logs(window: Window, kind: LogKind | undefined, call: Call): Promise<Log | undefined> {
+    return readLog(await this.#tab(window, call), kind, call);
+  }
+
   async script(app: App, window: Window | undefined, request: ScriptRequest, call: Call): Promise<string | undefined> {
     if (request.language !== "javascript" || window?.kind !== "tab" || !this.#browsers.isConnected(app))
       return undefined;
@@ -170,7 +176,7 @@ class WebDriver implements Driver {
   }
 
   async unused(): Promise<void> {
-    for (const { browser } of this.#browsers.connected) for (const tab of browser.attached) tab.rest();
+    for (const { browser } of this.#browsers.connected) for (const tab of browser.attached) tab.release();
     await this.#removeThrowaways((stays) => !stays);
   }
 

@@ -17,6 +17,14 @@ export function sameSite(a: string, b: string): boolean {
   return site(a) === site(b);
 }
 
+/** The path of an address, after its origin if that is not the page's. The query so often carries a token that it is left out. */
+export function shortAddress(url: string, page: string): string {
+  const [bare = ""] = url.split(/[?#]/, 1);
+  const parsed = URL.parse(bare);
+  if (!parsed || parsed.origin === "null") return bare;
+  return sameOrigin(url, page) ? parsed.pathname : parsed.origin + parsed.pathname;
+}
+
 /** An address as the page at `from` may tell it: in full if it is its own, and otherwise only the site. */
 export function tellable(url: string, from: string): string {
   return sameOrigin(url, from) ? url : originOf(url).replace(/^null$/, url.slice(0, url.indexOf(":") + 1));

@@ -7,6 +7,8 @@ import type { Call } from "../../call.ts";
 import type { Connection, Session } from "./cdp.ts";
 import { documentIdOf, PageDocument, RUN, staleProblem } from "./document.ts";
 import { Drawing } from "./drawing.ts";
+import { NetworkLog } from "./log/network.ts";
+import { PageLog } from "./log/page-log.ts";
 import { BINDING, type Report } from "./page/report.ts";
 
 /** Worlds of one name are shared, and a helper of another home would replace this one's script there. */
@@ -45,6 +47,9 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly browser: Session;
   readonly attached: Promise<unknown>;
   readonly drawing: Drawing;
+  readonly log = new PageLog();
+  /** Since when its requests are heard, by `Date.now()`. */
+  recordingSince: number = Number.POSITIVE_INFINITY;
   dialog: Dialog | undefined;
   crashed = false;
   watchers = 0;
@@ -80,6 +85,7 @@ export class Tab extends EventEmitter<TabEvents> {
         this.emit("change");
       });
     }
+    this.session.on("Page.frameNavigated", ({ frame }) => frame.parentId || this.log.reset(frame.loaderId));
     this.session.post("Inspector.enable");
     this.session.on("closed", () => clearTimeout(this.#sleep));
     this.attached = this.#adopt(targetId, this.session);
@@ -152,28 +158,39 @@ export class Tab extends EventEmitter<TabEvents> {
     return contexts.findLast(({ auxData }) => auxData?.isDefault && auxData.frameId === frameId)?.uniqueId;
   }
 
-  /** Lets the tab run at full speed and take input even in the background, and reports its requests. */
+  /** Has the tab report its requests, for its log and for traces. */
+  record(): void {
+    if (Number.isFinite(this.recordingSince)) return;
+    this.recordingSince = Date.now();
+    this.sessions.forEach(NetworkLog.enable);
+  }
+
+  /** Leaves the tab as it was before anyone worked in it. */
+  release(): void {
+    this.#rest();
+    this.recordingSince = Number.POSITIVE_INFINITY;
+    this.log.network.reset("");
+    for (const session of this.sessions) session.post("Network.disable");
+  }
+
+  /** Lets the tab run at full speed and take input even in the background. */
   async wake(): Promise<void> {
     const asleep = this.#sleep === undefined;
     clearTimeout(this.#sleep);
-    this.#sleep = setTimeout(() => this.rest(), AWAKE_MS).unref();
+    this.#sleep = setTimeout(() => this.#rest(), AWAKE_MS).unref();
     if (!asleep) return;
     for (const session of this.sessions) this.#rouse(session);
     await this.session.send("Emulation.setFocusEmulationEnabled", { enabled: true });
   }
 
-  rest(): void {
+  #rest(): void {
     if (this.#sleep === undefined) return;
     clearTimeout(this.#sleep);
     this.#sleep = undefined;
-    for (const session of this.sessions) {
-      session.post("Network.disable");
-      session.post("Emulation.setFocusEmulationEnabled", { enabled: false });
-    }
+    for (const session of this.sessions) session.post("Emulation.setFocusEmulationEnabled", { enabled: false });
   }
 
   #rouse(session: Session): void {
-    session.post("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 0 });
     if (session !== this.session) session.post("Emulation.setFocusEmulationEnabled", { enabled: true });
   }
 
@@ -210,7 +227,9 @@ export class Tab extends EventEmitter<TabEvents> {
       // A frame may go as soon as it has come.
       this.#adopt(targetInfo.targetId, this.#connection.session(sessionId)).catch(() => {});
     });
+    this.log.listen(session, frameId);
     this.emit("session", session);
+    if (Number.isFinite(this.recordingSince)) NetworkLog.enable(session);
     if (this.#sleep) this.#rouse(session);
     const filter = [{ type: "iframe" }];
     return Promise.all([

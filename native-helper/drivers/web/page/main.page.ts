@@ -26,6 +26,7 @@ import { htmlOf } from "./html.ts";
 import { keyOf, liveNode, setKeyPrefix } from "./keys.ts";
 import { differs } from "./ledger.ts";
 import { record, watch } from "./listen.ts";
+import { pastRequests } from "./past-requests.ts";
 import { type Reading, readDocument, seen } from "./read.ts";
 import { roleOf } from "./roles.ts";
 import { wheelSpot } from "./scrolling.ts";
@@ -71,6 +72,7 @@ const api = {
   accepts,
   awaitContent,
   viewport,
+  pastRequests,
 
   /** As one string, which the protocol passes on far faster than it does a tree of objects. */
   read(request: ReadRequest, view: Rect | undefined, watched: boolean): string {
