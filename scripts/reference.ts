@@ -22,6 +22,7 @@ const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
   timeout: "Milliseconds in a timeout",
   depth: "Levels of a tree that are read",
   nodes: "Nodes in one read of a window",
+  reply: "Characters in a reply to an MCP client",
   page: "Characters in one page of a snapshot",
   changes: "Changed lines in an action's result",
   pictureSide: "Pixels along one side of a picture",

@@ -6,5 +6,6 @@ declare module "*?source" {
 
 declare module "*/catalog.ts?static" {
   export const CATALOG: typeof import("./protocol/catalog.ts").CATALOG;
+  export const CATALOG_WITH_UNIONS: typeof import("./protocol/catalog.ts").CATALOG_WITH_UNIONS;
   export const ARGUMENT_NOTES: typeof import("./protocol/catalog.ts").ARGUMENT_NOTES;
 }

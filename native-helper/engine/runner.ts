@@ -3,7 +3,7 @@
 import { Problem } from "../../src/protocol/errors.ts";
 import { type Outcome, outcomeOfError, type Result, toResult } from "../../src/protocol/result.ts";
 import { clip } from "../../src/protocol/text.ts";
-import { type Args, parseArgs, VERBS, type VerbName, verbNamed } from "../../src/protocol/verbs.ts";
+import { type Args, coerceArgs, parseArgs, VERBS, type VerbName, verbNamed } from "../../src/protocol/verbs.ts";
 import { Call, type CallOptions } from "../call.ts";
 import type { App } from "../drivers/driver.ts";
 import type { Gate } from "../gate/gate.ts";
@@ -64,7 +64,13 @@ export class Runner {
   }
 
   /** Never throws. */
-  async run(session: Session, verb: string, args: Record<string, unknown>, options: CallOptions = {}): Promise<Result> {
+  async run(
+    session: Session,
+    verb: string,
+    given: Record<string, unknown>,
+    options: CallOptions = {},
+  ): Promise<Result> {
+    const args = coerceArgs(verb, given);
     const controller = new AbortController();
     session.running.add(controller);
     session.calls++;

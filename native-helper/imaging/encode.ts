@@ -1,5 +1,6 @@
 import type { Sharp } from "sharp";
 import { Problem } from "../../src/protocol/errors.ts";
+import type { PictureLimit } from "../../src/protocol/known-clients.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import type { Rect } from "../../src/protocol/node.ts";
 import { project, type Size, whole } from "../../src/protocol/rect.ts";
@@ -11,6 +12,8 @@ export interface Encoding {
   format: "jpeg" | "png" | "webp";
   quality: number;
   maxWidth: number;
+  /** That of the client for which the picture is made. */
+  limit?: PictureLimit;
 }
 
 const PRESETS = {
@@ -25,14 +28,25 @@ const MAX_BYTES = (LIMITS.messageBytes * 3) / 4 - 200_000;
 
 export type EncodingOptions = Partial<Encoding> & { preset?: keyof typeof PRESETS };
 
-export function encodingOf({ preset = "medium", format, quality, maxWidth }: EncodingOptions = {}): Encoding {
+export function encodingOf({ preset = "medium", format, quality, maxWidth, limit }: EncodingOptions = {}): Encoding {
   const usual = PRESETS[preset];
-  return { format: format ?? usual.format, quality: quality ?? usual.quality, maxWidth: maxWidth ?? usual.maxWidth };
+  return {
+    format: format ?? usual.format,
+    quality: quality ?? usual.quality,
+    maxWidth: maxWidth ?? usual.maxWidth,
+    limit,
+  };
+}
+
+function scaleWithin({ width, height }: Size, { shortSide, longSide, pixels }: PictureLimit): number {
+  const [short, long] = [Math.min(width, height), Math.max(width, height)];
+  return Math.min(shortSide / short, longSide / long, Math.sqrt(pixels / (width * height)));
 }
 
 /** A picture is never enlarged. */
-export function fitted({ width, height }: Size, { maxWidth }: Encoding): Size {
-  const scale = Math.min(1, maxWidth / width, (LIMITS.pictureSide - 1) / height);
+export function fitted({ width, height }: Size, { maxWidth, limit }: Encoding): Size {
+  const allowed = limit ? scaleWithin({ width, height }, limit) : 1;
+  const scale = Math.min(1, allowed, maxWidth / width, (LIMITS.pictureSide - 1) / height);
   return { width: Math.max(1, Math.round(width * scale)), height: Math.max(1, Math.round(height * scale)) };
 }
 

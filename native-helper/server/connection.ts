@@ -4,6 +4,7 @@ import { LIMITS } from "../../src/protocol/limits.ts";
 import { callVerb, hello, type Identity, ping, shutDown } from "../../src/protocol/messages.ts";
 import { clip } from "../../src/protocol/text.ts";
 import { BUILD } from "../../src/shared/build.ts";
+import { desktopVariables, namesDesktop } from "../../src/shared/desktop-variables.ts";
 import { Peer } from "../../src/shared/peer.ts";
 import type { Runner } from "../engine/runner.ts";
 import type { Sessions } from "../session.ts";
@@ -14,6 +15,7 @@ const greeting = z.object({
   session: z.string().min(1).max(200),
   role: z.enum(["agent", "shell", "user"]),
   build: z.object({ version: z.string(), id: z.string() }),
+  desktop: z.record(z.string(), z.string()).default({}),
 });
 const request = z.object({ verb: z.string(), args: z.record(z.string(), z.unknown()) });
 
@@ -47,7 +49,10 @@ export function serveConnection(socket: Socket, host: Host): void {
   const peer = new Peer(socket, LIMITS.messageBytes);
   peer.serve(ping, () => null);
   peer.serve(hello, (params) => {
-    const { build, ...identity } = greeting.parse(params);
+    const { build, desktop, ...identity } = greeting.parse(params);
+    // A helper that was started outside any desktop, as over SSH, takes that of the first client which has one.
+    if (!namesDesktop(process.env) && (desktop.DISPLAY || desktop.WAYLAND_DISPLAY))
+      Object.assign(process.env, desktopVariables(desktop));
     const part = lifetime.join(build, identity.role === "user", () => peer.dismiss());
     void peer.closed.then(() => {
       part();

@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import { Problem } from "../protocol/errors.ts";
 import { hello, type Identity } from "../protocol/messages.ts";
 import { BUILD } from "../shared/build.ts";
+import { desktopVariables } from "../shared/desktop-variables.ts";
 import { dial } from "../shared/dial.ts";
 import { logPath, prepareHome, socketPath } from "../shared/home.ts";
 import { ConnectionLost, Peer } from "../shared/peer.ts";
@@ -14,7 +15,8 @@ const RELAUNCH_MS = 2_000;
 async function greet(socket: Socket, home: string, identity: Identity): Promise<Peer | undefined> {
   const peer = new Peer(socket);
   try {
-    const { leaving } = await unlessFrozen(peer, home, peer.request(hello, { ...identity, build: BUILD }));
+    const greeting = { ...identity, build: BUILD, desktop: desktopVariables(process.env) };
+    const { leaving } = await unlessFrozen(peer, home, peer.request(hello, greeting));
     if (!leaving) return peer;
     await unlessFrozen(peer, home, peer.closed);
   } catch (error) {

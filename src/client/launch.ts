@@ -7,6 +7,7 @@ import { requirePlatform } from "../shared/platform.ts";
 import { startProgram } from "../shared/programs.ts";
 import { isAnothersTurn } from "../shared/succession.ts";
 import { HELPER_ENV, HELPER_FLAGS } from "../shared/tuning.ts";
+import { findDesktop } from "./desktop.ts";
 import { hasMacHelper, startMacHelper } from "./macos.ts";
 
 /** A log larger than this is started afresh. */
@@ -16,6 +17,7 @@ const LOG_BYTES = 5 * 1024 * 1024;
 export async function launchHelper(home: string, dist: string): Promise<never> {
   requirePlatform(dist);
   if (isAnothersTurn(home, BUILD.id)) return new Promise(() => {});
+  const desktop = await findDesktop();
   const bin = join(dist, "..", "bin");
   const log = logPath(home, "helper.log");
   const output = openSync(log, existsSync(log) && statSync(log).size > LOG_BYTES ? "w" : "a", 0o600);
@@ -31,7 +33,7 @@ export async function launchHelper(home: string, dist: string): Promise<never> {
   const child = startProgram(command, [...args, "--home", home], {
     cwd: "/",
     stdio: ["ignore", output, output],
-    env: { ...env, ...HELPER_ENV, ELECTRON_RUN_AS_NODE: "1" },
+    env: { ...env, ...desktop, ...HELPER_ENV, ELECTRON_RUN_AS_NODE: "1" },
   });
   closeSync(output);
   return new Promise((_resolve, reject) => {

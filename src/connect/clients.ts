@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { DESKTOP_VARIABLES } from "../shared/desktop-variables.ts";
 
 /** An MCP client whose user-level configuration Deskhand can write. */
 export interface McpClient {
@@ -14,17 +15,6 @@ export interface McpClient {
   /** Fields that a user may tune: a value of theirs stays, and a list of theirs is added to. */
   defaults?: Record<string, unknown>;
 }
-
-/** Codex passes on only the variables that it is told to, and the helper needs these to reach a Linux desktop. */
-const DESKTOP_VARIABLES = [
-  "DISPLAY",
-  "XAUTHORITY",
-  "WAYLAND_DISPLAY",
-  "DBUS_SESSION_BUS_ADDRESS",
-  "XDG_RUNTIME_DIR",
-  "XDG_SESSION_TYPE",
-  "XDG_DATA_DIRS",
-];
 
 export function mcpClients(): McpClient[] {
   const { env, platform } = process;
@@ -52,6 +42,7 @@ export function mcpClients(): McpClient[] {
       file: join(env.CODEX_HOME || join(home, ".codex"), "config.toml"),
       format: "toml",
       section: "mcp_servers",
+      // Codex passes on only the variables that it is told to.
       defaults: { tool_timeout_sec: 660, ...(platform === "linux" && { env_vars: DESKTOP_VARIABLES }) },
     },
     { id: "gemini", title: "Gemini CLI", file: join(env.GEMINI_CLI_HOME || home, ".gemini", "settings.json"), ...json },

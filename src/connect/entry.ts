@@ -2,7 +2,7 @@
 import { quote } from "../protocol/text.ts";
 
 export type Entry = Record<string, unknown>;
-/** The fields to set in a server's entry, given those that it has. */
+/** The fields to set in a server's entry, given those that it has. One that is undefined is taken out. */
 export type Fields = (old: Entry) => Entry;
 
 /** Names the place and the character there, since a stray one is often invisible or looks like another. */

@@ -84,6 +84,10 @@ export function withJsonEntry(text: string, section: string, name: string, field
   // One field at a time, which keeps the comments between them.
   for (const [key, value] of Object.entries(fields(plain(entry) as Entry))) {
     const old = memberOf(entry, key);
+    if (value === undefined) {
+      if (old) return again(remove(text, old.parent as Node));
+      continue;
+    }
     if (!old) return again(insert(text, entry, 3, key, value));
     if (!isDeepStrictEqual(plain(old), value)) return again(replace(text, old, 3, value));
   }

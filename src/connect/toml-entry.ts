@@ -58,7 +58,8 @@ function withoutTable(text: string, section: string, name: string): { rest: stri
 export function withTomlEntry(text: string, section: string, name: string, fields: Fields | undefined): string {
   const before = read(text);
   const { [name]: old, ...others } = before[section] ?? {};
-  const entry = fields && { ...old, ...fields(old ?? {}) };
+  const all = fields && Object.entries({ ...old, ...fields(old ?? {}) });
+  const entry = all && Object.fromEntries(all.filter(([, value]) => value !== undefined));
   if (isDeepStrictEqual(old, entry)) return text;
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const { rest, comments } = withoutTable(text, section, name);

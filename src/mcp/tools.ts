@@ -1,6 +1,8 @@
-import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import { ARGUMENT_NOTES, CATALOG } from "../protocol/catalog.ts?static";
-import { isError, type Result, renderResult } from "../protocol/result.ts";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
+import { ARGUMENT_NOTES, CATALOG, CATALOG_WITH_UNIONS } from "../protocol/catalog.ts?static";
+import { traitsOf } from "../protocol/known-clients.ts";
+import { isError, type Result } from "../protocol/result.ts";
+import { replyText } from "./reply.ts";
 
 export const INSTRUCTIONS = [
   "Deskhand operates the apps on the user's computer: native apps, browsers, phones.",
@@ -13,27 +15,30 @@ export const INSTRUCTIONS = [
 /** Not every client shows a model the instructions, so the shared arguments are also explained once, on this tool. */
 const EXPLAINED_ON = "click";
 
-export const TOOLS: Tool[] = CATALOG.map(({ name, description, kind, inputSchema }) => ({
-  name,
-  description,
-  inputSchema: {
-    ...inputSchema,
-    properties: Object.fromEntries(
-      Object.entries(inputSchema.properties ?? {}).map(([key, schema]) => [
-        key,
-        name === EXPLAINED_ON ? { description: ARGUMENT_NOTES[key], ...schema } : schema,
-      ]),
-    ),
-  },
-  annotations: kind === "read" ? { readOnlyHint: true } : undefined,
-}));
+export function toolsFor(client: string): Tool[] {
+  const catalog = traitsOf(client).validates ? CATALOG_WITH_UNIONS : CATALOG;
+  return catalog.map(({ name, description, kind, inputSchema }) => ({
+    name,
+    description,
+    inputSchema: {
+      ...inputSchema,
+      properties: Object.fromEntries(
+        Object.entries(inputSchema.properties ?? {}).map(([key, schema]) => [
+          key,
+          name === EXPLAINED_ON ? { description: ARGUMENT_NOTES[key], ...schema } : schema,
+        ]),
+      ),
+    },
+    annotations: kind === "read" ? { readOnlyHint: true } : undefined,
+  })) as Tool[];
+}
 
 /** Text and a picture are the whole result: some clients drop both when there is structured content. */
 export function toolResult(result: Result): CallToolResult {
   const picture = result.data?.picture;
   return {
     content: [
-      { type: "text", text: renderResult(result) },
+      { type: "text", text: replyText(result) },
       ...(picture ? [{ type: "image" as const, data: picture.base64, mimeType: picture.mimeType }] : []),
     ],
     isError: isError(result.status),

@@ -21,33 +21,35 @@ export interface CatalogEntry extends Omit<VerbDefinition, "schema"> {
   inputSchema: JsonSchema & { type: "object" };
 }
 
-/** Keeps what the strictest clients accept and a model needs. The helper enforces the rest. */
-function plain({
-  type,
-  description,
-  enum: values,
-  properties,
-  additionalProperties,
-  required,
-  items,
-  anyOf,
-}: JsonSchema): JsonSchema {
-  const open = typeof additionalProperties === "object";
+/**
+ * Keeps what the strictest clients accept and a model needs. The helper enforces the rest. A choice of types is
+ * written as text, which the helper takes for any of them, unless `unions` is set.
+ */
+function plain(schema: JsonSchema, unions: boolean): JsonSchema {
+  const { type, description, properties, additionalProperties: extra, required, items, anyOf } = schema;
+  const types = anyOf?.flatMap((each) => each.type ?? []) ?? type;
+  const inner = (each: JsonSchema): JsonSchema => plain(each, unions);
   return {
-    type: anyOf || Array.isArray(type) ? "string" : type,
+    type: Array.isArray(types) && !unions ? "string" : types,
     description,
-    enum: values,
-    properties: properties && Object.fromEntries(Object.entries(properties).map(([name, each]) => [name, plain(each)])),
-    additionalProperties: open ? (additionalProperties.type ? plain(additionalProperties) : true) : undefined,
+    enum: schema.enum,
+    properties: properties && Object.fromEntries(Object.entries(properties).map(([name, each]) => [name, inner(each)])),
+    additionalProperties: typeof extra === "object" ? (extra.type ? inner(extra) : true) : undefined,
     required,
-    items: items && plain(items),
+    items: items && inner(items),
   };
 }
 
-export const CATALOG: CatalogEntry[] = Object.entries<VerbDefinition>(VERBS).map(([name, { schema, ...rest }]) => ({
-  name,
-  ...rest,
-  inputSchema: { ...plain(z.toJSONSchema(schema) as JsonSchema), type: "object" },
-}));
+function catalog(unions: boolean): CatalogEntry[] {
+  return Object.entries<VerbDefinition>(VERBS).map(([name, { schema, ...rest }]) => ({
+    name,
+    ...rest,
+    inputSchema: { ...plain(z.toJSONSchema(schema) as JsonSchema, unions), type: "object" },
+  }));
+}
+
+export const CATALOG: CatalogEntry[] = catalog(false);
+/** For a client that checks arguments itself, and would refuse `value: true` where the schema says text. */
+export const CATALOG_WITH_UNIONS: CatalogEntry[] = catalog(true);
 
 export const ARGUMENT_NOTES: Record<string, string> = SHARED_ARGUMENTS;

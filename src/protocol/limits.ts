@@ -18,8 +18,10 @@ export const LIMITS = {
   depth: 200,
   /** Nodes in one read of a window. */
   nodes: 20_000,
-  /** Characters in one page of a snapshot. */
-  page: 8_000,
+  /** Characters in a reply to an MCP client. Copilot swaps one of over 8,192 for the path of a file. */
+  reply: 8_000,
+  /** Characters in one page of a snapshot, which leaves room in a reply for the status and the notes. */
+  page: 7_000,
   /** Changed lines in an action's result. */
   changes: 40,
   /** Pixels along one side of a picture. */

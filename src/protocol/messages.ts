@@ -106,8 +106,11 @@ export interface Diagnosis {
   fix?: string;
 }
 
+/** `desktop` has the variables that lead to the client's desktop, for a helper that was started with none. */
+export type Greeting = Identity & { build: Build; desktop?: Record<string, string> };
+
 /** `leaving` means that this helper is making way: connect again once it has closed. */
-export const hello = method<Identity & { build: Build }, { build: Build; pid: number; leaving: boolean }>("hello");
+export const hello = method<Greeting, { build: Build; pid: number; leaving: boolean }>("hello");
 /** Resolves to null, having done nothing, while the helper is leaving. */
 export const callVerb = method<{ verb: string; args: Record<string, unknown> }, Result | null>("call");
 export const ping = method<null, null>("ping");

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { coerceFields, isRecord } from "./coerce.ts";
 import { Problem } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import { requireShallow } from "./nesting.ts";
@@ -263,7 +264,7 @@ export const VERBS = {
     kind: "compose",
     approval: "each-step",
     positional: ["goal"],
-    schema: z.strictObject({ goal: short.min(1), app: app.optional(), timeout }),
+    schema: z.strictObject({ goal: short.trim().min(1), app: app.optional(), timeout }),
   },
 } satisfies Record<string, VerbDefinition>;
 
@@ -286,14 +287,25 @@ export function verbNamed(name: string): VerbName {
   throw new Problem("bad-arguments", `${quote(name)} is not a verb`, { next: `Use ${Object.keys(VERBS).join(", ")}.` });
 }
 
-/** Checks a call's arguments. Models write null for an argument they mean to leave out, so null counts as absent. */
+/** A call's arguments in the verb's own types, as far as they have one meaning. They are not checked yet. */
+export function coerceArgs(verb: string, args: Record<string, unknown>): Record<string, unknown> {
+  if (!Object.hasOwn(VERBS, verb)) return args;
+  const fields = coerceFields(VERBS[verb as VerbName].schema.shape, args);
+  if (Array.isArray(fields.steps) && fields.steps.length <= LIMITS.steps) fields.steps = fields.steps.map(coerceStep);
+  return fields;
+}
+
+function coerceStep(step: unknown): unknown {
+  if (!isRecord(step) || typeof step.verb !== "string" || "steps" in step) return step;
+  const verb = step.verb.trim().toLowerCase();
+  return { ...coerceArgs(verb, step), verb };
+}
+
+/** Checks a call's arguments. */
 export function parseArgs<V extends VerbName>(verb: V, args: Record<string, unknown>): Args<V> {
   requireShallow(args);
   const { schema }: VerbDefinition = VERBS[verb];
-  const present = (fields: object): Record<string, unknown> =>
-    Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
-  const given = present(args);
-  if (typeof given.expect === "object") given.expect = present(given.expect as object);
+  const given = coerceArgs(verb, args);
   const parsed = schema.safeParse(given);
   if (parsed.success) return parsed.data as Args<V>;
   const faults = parsed.error.issues.slice(0, 4).map((issue) => {

@@ -88,7 +88,7 @@ test.for([
   [[{ verb: "check", target: "Add" }], {}, "more than 30 turns"],
   [[() => new Promise(() => undefined)], { timeout: 500 }, "ran out of time"],
   [[() => Promise.reject(new Error("no quota"))], {}, "no quota"],
-  [[GIVE_UP], { goal: " " }, "goal is not"],
+  [[GIVE_UP], { goal: " " }, "goal: Too small"],
   [[GIVE_UP], { steps: 3 }, '"steps" is unknown'],
 ] as const)("ends as not done, with nothing sent: %#", async ([replies, more, why]) => {
   expect(must(await task([...replies], more), "refused").text).toContain(why);

@@ -151,3 +151,30 @@ test("wherever our entry stands among comments and commas, taking it out keeps t
     { seed: 3, numRuns: 400 },
   );
 });
+
+test("a backup that exists is never overwritten", () => {
+  const file = ".cursor/mcp.json";
+  write(file, "{}");
+  write(`${file}.bak`, "the user's own");
+  for (const command of ["connect", "disconnect"]) run(CLI, command, "cursor");
+  expect([read(`${file}.bak`), read(`${file}.bak.2`)]).toEqual(["the user's own", "{}"]);
+  expect(read(`${file}.bak.3`)).toContain("deskhand");
+});
+
+const REMOTE = { type: "http", url: "http://127.0.0.1:7420", headers: { a: "b" }, env: { A: "1" } };
+
+test.each([
+  ["cursor", ".cursor/mcp.json", JSON.stringify({ mcpServers: { deskhand: REMOTE } }), {}],
+  ["claude-code", ".claude.json", JSON.stringify({ mcpServers: { deskhand: REMOTE } }, null, 2), { type: "stdio" }],
+  [
+    "codex",
+    ".codex/config.toml",
+    '[mcp_servers.deskhand]\nurl = "http://127.0.0.1:7420"\nbearer_token_env_var = "T"\nenv = { A = "1" }\n',
+    { tool_timeout_sec: 660, env_vars: expect.any(Array) },
+  ],
+])("%s: an entry that was an address becomes a command and nothing else", (client, file, original, extra) => {
+  write(file, original);
+  run(CLI, "connect", client);
+  const servers = client === "codex" ? parseToml(read(file)).mcp_servers : JSON.parse(read(file)).mcpServers;
+  expect(servers).toEqual({ deskhand: { command: expect.any(String), args: ["mcp"], env: { A: "1" }, ...extra } });
+});

@@ -30,8 +30,10 @@ export interface Reply {
  */
 export async function startDeskhand(options: { env?: NodeJS.ProcessEnv; config?: object; home?: string } = {}) {
   const home = prepareHome(options.home ?? mkdtempSync(join(tmpdir(), "deskhand-test-")));
-  const headless = { DISPLAY: undefined, WAYLAND_DISPLAY: undefined, DBUS_SESSION_BUS_ADDRESS: undefined };
-  const all = { ...process.env, ...headless, ...options.env, DESKHAND_HOME: home };
+  const headless = { WAYLAND_DISPLAY: undefined, DBUS_SESSION_BUS_ADDRESS: undefined };
+  // With no DISPLAY at all, the helper would look for the desktop of whoever runs the tests.
+  const DISPLAY = options.env?.DISPLAY ?? "";
+  const all = { ...process.env, ...headless, DESKHAND_WAIT_SEC: "660", ...options.env, DISPLAY, DESKHAND_HOME: home };
   const env = Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined)) as Record<
     string,
     string

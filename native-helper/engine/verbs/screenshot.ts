@@ -1,4 +1,5 @@
 import { Problem } from "../../../src/protocol/errors.ts";
+import { traitsOf } from "../../../src/protocol/known-clients.ts";
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import type { Rect } from "../../../src/protocol/node.ts";
 import { grid } from "../../../src/protocol/rect.ts";
@@ -74,7 +75,7 @@ function fetchTile(name: string, args: Request, context: CallContext): Promise<O
   if (!windows.every((window) => access.shows(window))) {
     throw new Problem("denied", `what ${name} shows is no longer approved`, { next: "Take a new screenshot." });
   }
-  const encoding = encodingOf(args.preset ? args : { ...tile.encoding, ...args });
+  const encoding = encodingOf({ ...(args.preset ? { limit: tile.encoding.limit } : tile.encoding), ...args });
   const size = fitted(tile.part, encoding);
   // An id stands for one scale, so that its points never change their meaning.
   const id = size.width === tile.size.width && size.height === tile.size.height ? tile.id : ids.next("s");
@@ -118,7 +119,7 @@ export const screenshot: Verb<"screenshot"> = (args, context) => {
   if (tile) return { kind: "app-read", intent, read: () => fetchTile(tile.trim(), args, context) };
   const tiles = args.tiles === undefined ? undefined : parseGrid(args.tiles);
   const region = args.region === undefined ? undefined : parseRegion(args.region);
-  const encoding = encodingOf(args);
+  const encoding = encodingOf({ ...args, limit: traitsOf(context.session.client).picture });
   const direct = encoding.format === "jpeg" && !tiles && !args.marks && !args.ocr && !args.target && !region;
   const hint = direct ? ({ format: "jpeg", quality: encoding.quality } as const) : undefined;
   const show = async (subject: Subject): Promise<Outcome> => {
