@@ -3,6 +3,7 @@ import { type Model, runTask } from "../agent/task.ts";
 import type { Caller } from "../client/client.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { outcomeOfError, type Result, toResult } from "../protocol/result.ts";
+import { parseArgs } from "../protocol/verbs.ts";
 import type { Exchange } from "../shared/peer.ts";
 
 const REPLY_TOKENS = 4_000;
@@ -35,8 +36,6 @@ export async function callTask(
   exchange: Exchange,
 ): Promise<Result> {
   try {
-    // Building the verbs' schemas any sooner would delay the start of every server.
-    const { parseArgs } = await import("../protocol/verbs.ts");
     const args = parseArgs("task", given);
     const { offer, ...result } = await runTask({ ...args, ...exchange, caller, model: sampler(server) });
     return offer
