@@ -9,6 +9,7 @@ import sharp from "sharp";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { socketPath } from "../../src/shared/home.ts";
 import { CLI, startDeskhand } from "../support/agent.ts";
+import { startBrowser } from "../support/browser.ts";
 import { useDesktop } from "../support/stage.ts";
 import { useWeb } from "../support/web.ts";
 
@@ -26,19 +27,21 @@ describe("in a page", () => {
   }
 
   test("a point in the picture that VS Code hands to its model hits what the model saw there", async () => {
-    const page = await web.show(`<button style="position:fixed;left:900px;top:800px;width:60px;height:60px"
-      onclick="this.textContent='Hit'">Go</button>`);
-    const place = { app: web.browser.app, window: page.window };
-    await page.call("window", { action: "resize", width: 1280, height: 1200 });
+    const browser = await startBrowser({ args: ["--window-size=1280,1200"] });
+    onTestFinished(() => browser.stop());
+    const button = `<button style="position:fixed;left:900px;top:800px;width:60px;height:60px"
+      onclick="this.textContent='Hit'">Go</button>`;
+    const { targetId } = await browser.open(web.site.page(button));
+    const place = { app: browser.app, window: `t${targetId.slice(0, 6).toLowerCase()}`, timeout: 50_000 };
     const { call } = await web.deskhand.connect("Visual Studio Code");
-    const whole = await sharp((await page.call("screenshot", { preset: "none" })).image?.data).metadata();
+    const whole = await sharp((await web.deskhand.call("screenshot", place)).image?.data).metadata();
     expect(Math.min(whole.width, whole.height)).toBeGreaterThan(860);
     const { text, image } = await call("screenshot", place);
     const { width, height } = await sharp(image?.data).metadata();
     const seen = (width / whole.width) * Math.min(1, 768 / Math.min(width, height));
     const target = `${/s\d+/.exec(text)}@${Math.round(930 * seen)},${Math.round(830 * seen)}`;
     await call("click", { ...place, target });
-    expect((await page.call("check", { target: "Hit" })).status).toBe("ok");
+    expect((await call("check", { ...place, target: "Hit", timeout: 0 })).status).toBe("ok");
   });
 
   test("a full page, and a batch of them, stay under the size at which Copilot hides a result", async () => {
