@@ -334,8 +334,8 @@ export interface DesktopDriver extends Driver {
   installedNames?(call: Call): Promise<string[]>;
   /** The primary display first. */
   displays(call: Call): Promise<Display[]>;
-  /** A part of the desktop as a person sees it. */
-  captureArea(area: Rect, call: Call): Promise<Capture>;
+  /** A part of the desktop as a person sees it. Undefined where that may show more than `surfaces` tells. */
+  captureArea(area: Rect, call: Call): Promise<Capture | undefined>;
   /** Everything that shows on the desktop, popups included, front first. */
   surfaces(call: Call): Promise<Surface[]>;
   readClipboard(call: Call): Promise<string>;

@@ -13,8 +13,12 @@ export interface Desktop {
 }
 
 export interface DesktopOptions {
-  /** Width, height and depth, such as "3840x2160x24". */
+  /** Width, height and depth, such as "3840x2160x24". Under Wayland, one for each monitor. */
   screen?: string;
+  /** GNOME Shell instead of X11. `startGnome` also sets Deskhand's extension up in it. */
+  wayland?: boolean;
+  /** A folder with the `config` and `data` that the desktop starts with. */
+  skeleton?: string;
 }
 
 /**
@@ -30,11 +34,12 @@ done
 for pid in "\${!live[@]}"; do kill -KILL -- "-$pid" 2>/dev/null; done
 exit 0`;
 
-/** A private X11 desktop with accessibility on. Start one per test file. */
+/** A private desktop with accessibility on. Start one per test file. */
 export async function startDesktop(options: DesktopOptions = {}): Promise<Desktop> {
-  const keeper = spawn("bash", [join(import.meta.dirname, "../../scripts/desktop.sh"), "bash", "-c", KEEPER], {
+  const script = [join(import.meta.dirname, "../../scripts/desktop.sh"), ...(options.wayland ? ["--wayland"] : [])];
+  const keeper = spawn("bash", [...script, "bash", "-c", KEEPER], {
     detached: true,
-    env: { ...process.env, DESKTOP_SCREEN: options.screen },
+    env: { ...process.env, DESKTOP_SCREEN: options.screen, DESKTOP_SKELETON: options.skeleton },
     stdio: ["pipe", "ignore", "pipe", "pipe"],
   });
   const exited = once(keeper, "exit");

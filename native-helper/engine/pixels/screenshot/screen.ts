@@ -95,8 +95,9 @@ export async function captureScreen(
     });
   const list = async (): Promise<Layer[]> => layersOf(await call.race(desktop.surfaces(call)), context);
   let layers = await list();
-  if (layers.every(isPlain)) {
-    const { pixels, area: covered } = await call.race(desktop.captureArea(area, call));
+  const plain = layers.every(isPlain) ? await call.race(desktop.captureArea(area, call)) : undefined;
+  if (plain) {
+    const { pixels, area: covered } = plain;
     layers = await list();
     if (layers.every(isPlain)) {
       const size = await sizeOf(pixels);
