@@ -5,6 +5,7 @@ import { HELPER_ENV } from "../src/shared/tuning.ts";
 import { type Assembly, assemble } from "./assemble.ts";
 import { createAndroidDriver } from "./drivers/android/index.ts";
 import { createIosDriver } from "./drivers/ios/index.ts";
+import { leaveEditorSnap } from "./drivers/linux/apps/sandbox.ts";
 import { createLinuxDriver } from "./drivers/linux/index.ts";
 import { createMacDriver } from "./drivers/macos/index.ts";
 import { createWebDriver } from "./drivers/web/index.ts";
@@ -22,6 +23,7 @@ function build(home: string): Assembly {
 delete process.env.ELECTRON_RUN_AS_NODE;
 // Nor are these meant for the apps that the helper starts.
 for (const name of Object.keys(HELPER_ENV)) delete process.env[name];
+leaveEditorSnap(process.env);
 // A write that fails, as on a full disk or past a quota, must not end the helper.
 process.on("SIGXFSZ", () => undefined);
 process.stderr.on("error", () => undefined);

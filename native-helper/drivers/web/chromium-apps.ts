@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { CHROMIUM_BROWSERS, ELECTRON_APPS, type KnownBrowser } from "../../known-apps.ts";
 import type { App } from "../driver.ts";
+import { packageOf } from "./packages.ts";
 
 /** What an Electron app keeps beside its executable, on Linux and in a macOS bundle. */
 const ELECTRON_FILES = [
@@ -14,17 +15,20 @@ const ELECTRON_FILES = [
   "../Frameworks/Electron Framework.framework",
 ];
 
+/** A snap's desktop id has the package's name twice, as in `chromium_chromium`. */
 function idOf(app: App): string {
-  return app.id.toLowerCase().replace(/\.desktop$/, (suffix) => (process.platform === "darwin" ? suffix : ""));
+  return (packageOf(app)?.name ?? app.id)
+    .toLowerCase()
+    .replace(/\.desktop$/, (suffix) => (process.platform === "darwin" ? suffix : ""));
 }
 
 export function knownBrowser(app: App): KnownBrowser | undefined {
   return CHROMIUM_BROWSERS.find(({ ids }) => ids.includes(idOf(app)));
 }
 
-export function userDataDirectory({ mac, linux }: KnownBrowser): string | undefined {
+export function userDataDirectory(app: App, { mac, linux }: KnownBrowser): string | undefined {
   if (process.platform === "darwin") return join(homedir(), "Library", "Application Support", mac);
-  return linux && join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), linux);
+  return linux && join(packageOf(app)?.config ?? (process.env.XDG_CONFIG_HOME || join(homedir(), ".config")), linux);
 }
 
 export function isKnownElectron(app: App): boolean {

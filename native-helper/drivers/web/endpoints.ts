@@ -31,7 +31,7 @@ export async function advertisedEndpoint(app: App, commandLine: string): Promise
   const heeded = port !== undefined && (given.length > 0 || !browser);
   if (heeded && Number(port) > 0) return { port: Number(port) };
   if (!browser && port === undefined) return undefined;
-  const usual = browser && userDataDirectory(browser);
+  const usual = browser && userDataDirectory(app, browser);
   for (const directory of given.length > 0 || !usual ? given : [usual]) {
     const endpoint = await activePortIn(directory);
     if (endpoint) return { ...endpoint, asks: !heeded };

@@ -1,10 +1,10 @@
 /** Starts a browser with a throwaway profile, or an Electron app with a debugging port. */
 
 import { once } from "node:events";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { type StartedProgram, startProgram } from "../../../src/shared/programs.ts";
@@ -12,6 +12,7 @@ import { type Call, withCall } from "../../call.ts";
 import type { App } from "../driver.ts";
 import { isKnownElectron, knownBrowser, looksLikeElectron } from "./chromium-apps.ts";
 import { activePortIn, type Endpoint } from "./endpoints.ts";
+import { commandOf, packageOf } from "./packages.ts";
 import { executableOf, isAlive, ownerOfPort } from "./processes.ts";
 
 const POLL_MS = 50;
@@ -49,12 +50,11 @@ async function start(app: App, switches: string[], tied: boolean): Promise<Start
   // Set by an editor for its own children, this would start an Electron app as bare Node.
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
   const mac = process.platform === "darwin";
-  if (!mac && !isAbsolute(app.signer))
-    throw new Problem("no-app", `the program behind ${quote(app.name)} was not found`);
+  const [program = "", ...first] = mac ? [] : commandOf(app);
   const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
   const child = mac
     ? startProgram("/usr/bin/open", ["-n", "-g", "-b", app.id, "--args", ...switches], { env })
-    : startProgram(app.signer, [...switches, ...asRoot, ...(tied ? ["--remote-debugging-pipe"] : [])], {
+    : startProgram(program, [...first, ...switches, ...asRoot, ...(tied ? ["--remote-debugging-pipe"] : [])], {
         env,
         stdio: tied ? ["ignore", "ignore", "ignore", "pipe", "pipe"] : "ignore",
       });
@@ -89,7 +89,9 @@ export class Throwaway {
         next: "Name Chrome, Chromium, Brave, Edge or Opera.",
       });
     }
-    const profile = await mkdtemp(join(tmpdir(), "deskhand-profile-"));
+    const packaged = packageOf(app);
+    if (packaged) await mkdir(packaged.shared, { recursive: true });
+    const profile = await mkdtemp(join(packaged?.shared ?? tmpdir(), "deskhand-profile-"));
     this.#profile = profile;
     const { DISPLAY, WAYLAND_DISPLAY } = process.env;
     const unseen =
@@ -98,7 +100,8 @@ export class Throwaway {
     this.#child = await start(
       app,
       ["about:blank", `--user-data-dir=${profile}`, ...THROWAWAY_SWITCHES, ...unseen],
-      true,
+      // A Flatpak is not sure to be handed the pipe.
+      packaged?.kind !== "flatpak",
     );
     const launched = await listening(app, this.#child, () => activePortIn(profile), call);
     this.pid = launched.pid;
@@ -142,6 +145,8 @@ export async function relaunchForDebugging(app: App, call: Call): Promise<Launch
       next: "Leave out profile, or for a browser give throwaway.",
     });
   }
+  // An app that cannot be started again must not be ended.
+  if (process.platform === "linux") commandOf(app);
   const [port, args] = await call.race(Promise.all([freePort(), argumentsOf(pid)]));
   call.markSent();
   if (pid !== undefined) {

@@ -1,5 +1,6 @@
 /** Input to a tab as a whole, or to the browser's window around it. */
 import { once } from "node:events";
+import { messageOf, Problem } from "../../../src/protocol/errors.ts";
 import type { Call } from "../../call.ts";
 import type { Delivery, Input, Trace, Window } from "../driver.ts";
 import type { Browser } from "./browser.ts";
@@ -43,6 +44,15 @@ function tabTrace(browser: Browser, window: Window, action: "raise" | "close"): 
   };
 }
 
+/** Electron leaves out the part of the protocol that is about windows. */
+function noWindowDomain(cause: unknown): never {
+  if (!/wasn't found/.test(messageOf(cause))) throw cause;
+  throw new Problem("unsupported", "this app does not let a page move or minimize its window", {
+    next: "Name the window that holds it, which apps lists.",
+    cause,
+  });
+}
+
 export function windowInput(
   browser: Browser,
   window: Window,
@@ -53,7 +63,9 @@ export function windowInput(
   const tab = browser.attached.find((attached) => attached.targetId === targetId);
   async function command(call: Call): Promise<unknown> {
     if (input.kind === "place" || input.action === "minimize") {
-      const { windowId } = await call.race(session.send("Browser.getWindowForTarget", { targetId }));
+      const { windowId } = await call.race(
+        session.send("Browser.getWindowForTarget", { targetId }).catch(noWindowDomain),
+      );
       const {
         x: left,
         y: top,

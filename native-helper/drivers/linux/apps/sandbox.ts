@@ -26,3 +26,24 @@ export function flatpakRunBy(path: string, args: string[]): Program | undefined 
       )
     : undefined;
 }
+
+const SAVED = "_VSCODE_SNAP_ORIG";
+
+/**
+ * VS Code's snap points GTK, GLib and the XDG folders at its own copies, which crash other apps and hide the user's
+ * desktop entries. It saves most of the originals. The rest are known by where they point.
+ */
+export function leaveEditorSnap(env: NodeJS.ProcessEnv): void {
+  const saved = Object.keys(env).filter((name) => name.endsWith(SAVED));
+  if (saved.length === 0) return;
+  for (const copy of saved) {
+    const name = copy.slice(0, -SAVED.length);
+    if (env[copy]) env[name] = env[copy];
+    else delete env[name];
+    delete env[copy];
+  }
+  const own = `/snap/${env.SNAP_INSTANCE_NAME ?? env.SNAP_NAME}/`;
+  for (const [name, value] of Object.entries(env)) {
+    if (/^SNAP(_|$)/.test(name) || (/^(GDK|GTK|GIO)_/.test(name) && value?.includes(own))) delete env[name];
+  }
+}
