@@ -73,10 +73,10 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - run: npm run package -- linux-x64
+      - run: npm run package -- linux-x64 linux-arm64
       - uses: actions/upload-artifact@v4
         with:
-          name: linux-x64
+          name: linux
           path: deskhand-*.vsix
 
   draft:

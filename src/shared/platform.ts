@@ -7,12 +7,15 @@ import { Problem } from "../protocol/errors.ts";
 /** In an extension's `bin`, the file that names the platform which its helper was made for. */
 export const PLATFORM_FILE = "platform";
 
-const PACKAGED: Record<string, string> = { "darwin-arm64": "macOS on Apple silicon", "linux-x64": "Linux on x64" };
-const OTHERS: Record<string, string> = { "darwin-x64": "an Intel Mac", "linux-arm64": "Linux on Arm" };
+const PACKAGED: Record<string, string> = {
+  "darwin-arm64": "macOS on Apple silicon",
+  "linux-x64": "Linux on x64",
+  "linux-arm64": "Linux on Arm",
+};
 
 function unsupported(what: string): Problem {
   return new Problem("unsupported", `Deskhand does not run on ${what}`, {
-    next: `It needs ${Object.values(PACKAGED).join(" or ")}.`,
+    next: "It needs macOS on Apple silicon, or Linux on x64 or Arm.",
   });
 }
 
@@ -28,8 +31,8 @@ export function requirePlatform(dist: string): void {
   const madeFor = existsSync(file) ? readFileSync(file, "utf8") : undefined;
   const translated = process.platform === "darwin" && process.arch === "x64" && /Apple/.test(cpus()[0]?.model ?? "");
   const here = `${process.platform}-${translated ? "arm64" : process.arch}`;
-  const name = PACKAGED[here] ?? OTHERS[here] ?? here;
-  if (here === "darwin-x64") throw unsupported(name);
+  const name = PACKAGED[here] ?? here;
+  if (here === "darwin-x64") throw unsupported("an Intel Mac");
   // An extension's helper is a program of its own, but npm's runs on this Node.
   if (translated && !madeFor) {
     throw new Problem("unsupported", "Deskhand does not run on a Node for Intel Macs", {

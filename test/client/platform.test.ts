@@ -34,7 +34,8 @@ test.each([
   ["darwin-x64", "Intel", "darwin-arm64", "does not run on an Intel Mac"],
   ["darwin-x64", "Apple M2", undefined, "Install Node for Apple silicon"],
   ["darwin-arm64", "Apple M2", "linux-x64", "Install the .vsix for darwin-arm64"],
-  ["linux-arm64", "", "linux-x64", "is for Linux on x64, and this is Linux on Arm"],
+  ["linux-arm64", "", "linux-x64", "Install the .vsix for linux-arm64"],
+  ["linux-riscv64", "", "linux-x64", "There is no extension for it"],
 ])("on %s (%s), a copy for %s says why it cannot run", (platform, cpu, madeFor, words) => {
   const text = expect.stringContaining(words);
   expect(runOn(platform, cpu, madeFor, "apps")).toEqual({ status: 2, text });
