@@ -9,7 +9,6 @@ import type { App } from "../../../native-helper/drivers/driver.ts";
 import { leaveEditorSnap } from "../../../native-helper/drivers/linux/apps/sandbox.ts";
 import { advertisedEndpoint } from "../../../native-helper/drivers/web/endpoints.ts";
 import { createWebDriver } from "../../../native-helper/drivers/web/index.ts";
-import { CHROMIUM_FLAGS } from "../../support/browser.ts";
 
 const appOf = (id: string, signer: string, pid?: number): App => ({
   id,
@@ -24,12 +23,13 @@ let home: string;
 
 beforeEach(() => {
   home = mkdtempSync(join(tmpdir(), "deskhand-packages-"));
+  mkdirSync(join(home, "bin"));
   for (const manager of ["snap", "flatpak"]) {
-    const script = `#!/bin/sh\necho "$@" > "$0.log"; shift 2; exec chromium ${CHROMIUM_FLAGS.join(" ")} --headless "$@"\n`;
-    writeFileSync(join(home, manager), script, { mode: 0o755 });
+    const script = `#!/bin/sh\necho "$@" > "$0.log"; shift 2; exec chromium --no-sandbox --headless "$@"\n`;
+    writeFileSync(join(home, "bin", manager), script, { mode: 0o755 });
   }
   vi.stubEnv("HOME", home);
-  vi.stubEnv("PATH", `${home}:${process.env.PATH}`);
+  vi.stubEnv("PATH", `${home}/bin:${process.env.PATH}`);
 });
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -46,7 +46,7 @@ test.each([
     driver.open(appOf(id, signer), { profile: "throwaway" }, call),
   ).finally(() => driver.dispose());
   expect(opened.window).toMatch(/^t/);
-  const started = readFileSync(join(home, `${manager}.log`), "utf8");
+  const started = readFileSync(join(home, `bin/${manager}.log`), "utf8");
   expect(started).toContain(`run ${name} about:blank --user-data-dir=${join(home, folder)}/deskhand-profile-`);
   expect(existsSync(/--user-data-dir=(\S+)/.exec(started)[1])).toBe(false);
 });
