@@ -70,6 +70,8 @@ export interface Seek {
   menus?: boolean;
   /** Look everywhere, also where that is slow, as in the unbuilt rows of a long table. Otherwise only where cheap. */
   thorough?: boolean;
+  /** With `thorough`: the matches will be counted, so the search does not end with the first ones. */
+  every?: boolean;
 }
 
 export interface ReadRequest {

@@ -64,6 +64,8 @@ export interface UiNode {
   virtual?: true;
   /** Has children that were not read, being out of view or past a limit. */
   more?: true;
+  /** Has parts that a search cannot reach, being past a limit or not built. What is sought may be in them. */
+  unsearched?: true;
   /** Relative to the window's top left corner, in the units of input. */
   bounds?: Rect;
   /** The element's own actions, in lower case. */

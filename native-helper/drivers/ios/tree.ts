@@ -49,7 +49,7 @@ function convert(element: Element, area: Rect, depth: number): Sketch {
   const node = blankSketch(kinds.join(" "), element.frame);
   const children = element.children ?? [];
   if (depth < LIMITS.depth) node.children = children.map((child) => convert(child, area, depth + 1));
-  else if (children.length > 0) node.more = true;
+  else if (children.length > 0) node.more = node.unsearched = true;
   node.name = element.AXLabel || element.title || "";
   const unknown = !node.name ? "generic" : children.length > 0 ? "group" : "text";
   node.role = kinds.map((kind) => ROLES.get(kind)).find(Boolean) ?? unknown;

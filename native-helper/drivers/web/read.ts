@@ -94,7 +94,7 @@ async function readFrame(
     const root = await call.within(Math.min(FRAME_MS, call.remaining() / 2), work);
     if (point) delete node.hit;
     for (const each of walk(root)) each.bounds &&= outer(each.bounds, slot);
-    Object.assign(node, { url: root.url, children: root.children, more: root.more });
+    Object.assign(node, { url: root.url, children: root.children, more: root.more, unsearched: root.unsearched });
   } catch (error) {
     if (!hasCode(error, "timeout", "stale", "unavailable", "no-window")) throw error;
     Object.assign(node, UNREAD_FRAME, { busy: true });

@@ -1,6 +1,7 @@
 /** What `check` and `expect` assert, and whether it holds. */
 
 import { Problem } from "../../../src/protocol/errors.ts";
+import { LIMITS } from "../../../src/protocol/limits.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { SELECTABLE } from "../../../src/protocol/roles.ts";
 import { parseTarget } from "../../../src/protocol/target.ts";
@@ -17,9 +18,10 @@ import {
   ASSERTION_RESERVE_MS,
   EXPECT_MS,
 } from "../timing.ts";
-import type { AppSnapshot } from "../tree/app-snapshot.ts";
+import { type AppSnapshot, searchOrder } from "../tree/app-snapshot.ts";
 import { nodeLine, valueText } from "../tree/lines.ts";
 import { isControl } from "./match.ts";
+import { findPassage } from "./passages.ts";
 import { type SearchOptions, search } from "./search.ts";
 import { unsearched } from "./unsearched.ts";
 
@@ -35,8 +37,8 @@ export interface AssertionResult {
   found: string;
   /** How many matches fit. */
   count: number;
-  /** The frames that could not be searched, where that matters to the finding. */
-  closed: string[];
+  /** The places that could not be searched, where a match in one would change the finding. */
+  unsearched: string[];
   snapshot: AppSnapshot;
 }
 
@@ -104,9 +106,11 @@ export async function evaluate(
   const { absent, value, count } = assertion;
   const prefer =
     value === undefined ? undefined : (node: UiNode): boolean => node.value !== undefined || isControl(node);
-  const seek = count === undefined ? undefined : { thorough: true };
+  // One match settles that something is there. A count, or that no match has the value, takes all of them.
+  const needsAll = count !== undefined || (absent === true && value !== undefined);
+  const reach = needsAll ? { seek: { thorough: true, every: true }, limit: LIMITS.nodes } : {};
   const target = parseTarget(assertion.target);
-  const { snapshot, matches } = await search(admitted, target, { ...options, prefer, seek, fresh: true }, context);
+  const { snapshot, matches } = await search(admitted, target, { ...options, ...reach, prefer, fresh: true }, context);
   if (value !== undefined && matches.some(({ node }) => node.password)) {
     throw new Problem("denied", "a password field is never read", { next: "Check what follows from it instead." });
   }
@@ -120,17 +124,30 @@ export async function evaluate(
     return evaluate(admitted, assertion, { ...options, after: snapshot }, context);
   }
   const fitting = matches.filter(({ node }) => value === undefined || hasValue(node, value));
-  const holds = absent ? fitting.length === 0 : count === undefined ? fitting.length > 0 : fitting.length === count;
   const [shown] = fitting.length > 0 ? fitting : matches;
+  // After an action, a sentence such as "Deleted Milk" is no sign that Milk is still there.
+  const linesOnly = !options.exhaustive || (target.kind === "path" && target.steps.at(-1)?.role === "text");
+  const passage =
+    shown || value !== undefined
+      ? undefined
+      : findPassage(target, searchOrder(admitted, snapshot), linesOnly, context.refs);
+  const holds =
+    absent || count === 0 ? fitting.length === 0 && !passage : count ? fitting.length === count : fitting.length > 0;
   const tally = matches.length > 1 ? `${fitting.length} of ${matches.length} matches fit, such as ` : "found ";
-  const found = shown ? tally + nodeLine(shown.node, shown.tree, context.refs) : "nothing matches";
-  const { frames, lists } = unsearched(target, !shown || count !== undefined ? snapshot.trees : [], context.refs);
-  const left = [...frames, ...lists].slice(0, NAMED).join(", ");
+  const found = shown
+    ? tally + nodeLine(shown.node, shown.tree, context.refs)
+    : passage
+      ? `no element is called that, but the words are in ${passage.node.role} ${context.refs.of(passage.node, passage.tree)}: ${quote(passage.excerpt, 300)}`
+      : "nothing matches";
+  // A sheet has one cell of each address.
+  const open = !shown || (needsAll && !shown.node.sheetCell);
+  const places = unsearched(target, open ? snapshot.trees : [], context.refs);
+  const left = places.slice(0, NAMED).join(", ");
   return {
     holds,
     snapshot,
-    count: fitting.length,
-    closed: frames,
+    count: fitting.length + (passage ? 1 : 0),
+    unsearched: places,
     found: left ? `${found}, leaving out ${left}` : found,
   };
 }

@@ -12,6 +12,7 @@ import { inWindow, requireUnchanged } from "../pixels/screenshot/points.ts";
 import { type AppSnapshot, ownTree, type TreeNode } from "../tree/app-snapshot.ts";
 import { candidateLine, label } from "../tree/lines.ts";
 import { readApp, readAppOrSkip } from "../tree/read.ts";
+import { isRelabelled } from "../tree/refs.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 import { Locator } from "./locator.ts";
 import { isControl } from "./match.ts";
@@ -114,6 +115,13 @@ async function resolveElement(
   if (others.length > 0) {
     throw new Problem("ambiguous", `${plural(others.length + 1, "element")} match ${quote(written)}`, {
       next: "Use one of:",
+      lines: lines(),
+    });
+  }
+  const shown = target.kind === "path" ? context.refs.lookup(target.steps.at(-1)?.ref ?? "") : undefined;
+  if (forInput && shown?.key === first.node.key && isRelabelled(first.node, shown)) {
+    throw new Problem("stale", `${shown.ref} was ${shown.role} ${quote(shown.name)}, and has been relabelled`, {
+      next: "Take a new snapshot, or if this is meant use:",
       lines: lines(),
     });
   }

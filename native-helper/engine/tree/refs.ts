@@ -1,6 +1,8 @@
 import type { UiNode } from "../../../src/protocol/node.ts";
+import { CONTROLS, PRESSABLE } from "../../../src/protocol/roles.ts";
+import { fold } from "../../../src/protocol/text.ts";
 import { instanceOf } from "../apps/windows.ts";
-import { type Fingerprint, fingerprintOf } from "./fingerprint.ts";
+import { type Fingerprint, fingerprintOf, subjectOf } from "./fingerprint.ts";
 import type { Ids } from "./ids.ts";
 import type { WindowTree } from "./window-tree.ts";
 
@@ -22,6 +24,19 @@ export interface RefEntry {
   fingerprint?: Fingerprint;
 }
 
+/** Toolkits name these after what they hold. */
+const NAMED_BY_VALUE: ReadonlySet<string> = new Set(["combobox", "listbox", "terminal"]);
+
+/**
+ * Whether a control's label has changed in more than a count since its ref was shown. The label says what the control
+ * does, and a virtual list reuses the button "Remove Alice" for "Remove Bruno".
+ */
+export function isRelabelled({ role, name, value }: UiNode, entry: RefEntry): boolean {
+  if (name === entry.name || !name || !entry.name || name === value || NAMED_BY_VALUE.has(role)) return false;
+  const meaning = (text: string): string => fold(text.length > 100 ? text : subjectOf(text));
+  return (CONTROLS.has(role) || PRESSABLE.has(role)) && meaning(name) !== meaning(entry.name);
+}
+
 export class Refs {
   readonly #ids: Ids;
   readonly #byRef = new Map<string, RefEntry>();
@@ -38,7 +53,8 @@ export class Refs {
     const element = `${instance} ${key}`;
     const item = tree.itemLabel(node);
     const known = this.#byElement.get(element);
-    const ref = known && known.item === item && known.role === role ? known.ref : this.#ids.next("e");
+    const same = known && known.item === item && known.role === role && !isRelabelled(node, known);
+    const ref = same ? known.ref : this.#ids.next("e");
     const entry: RefEntry = {
       ref,
       instance,

@@ -128,9 +128,10 @@ export class WindowTree {
   #adoptChildren(raw: UiNode, parent: UiNode, options: TreeOptions, depth: number): void {
     if (raw.more && !raw.rows) this.partial = true;
     if (depth >= LIMITS.depth * 2) {
-      parent.more = true;
+      parent.more = parent.unsearched = true;
       return;
     }
+    if (raw.unsearched) parent.unsearched = true;
     for (const child of raw.children) {
       if (this.#rawParents.has(child.key) || this.#byKey.has(child.key)) continue;
       this.#rawParents.set(child.key, raw.key);

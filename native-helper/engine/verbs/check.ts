@@ -19,11 +19,12 @@ async function checkIn(admitted: AdmittedWindow, args: Args<"check">, context: C
     context.lease.end();
     result = await awaitAssertion(admitted, args, { until, after, exhaustive: true }, context);
   }
-  // What was seen to go has gone. What was never seen may be in a frame that cannot be read.
-  if (result.holds && result.count === 0 && !wasThere && result.closed.length > 0) {
-    throw new Problem("unavailable", `it cannot be checked that ${describeAssertion(args)}: a frame was not searched`, {
-      next: "Give a ref or a part of the page to look in, as in `main > …`, or take a snapshot of the frame first:",
-      lines: result.closed.slice(0, CANDIDATES),
+  // What was seen to go has gone. What was never seen may be in a part that was not searched.
+  const sawItGo = wasThere && result.count === 0;
+  if (result.holds && !sawItGo && result.unsearched.length > 0) {
+    throw new Problem("unavailable", `it cannot be checked that ${describeAssertion(args)}: a part was not searched`, {
+      next: "Give a ref or a part of the window to look in, as in `main > …`, or look at these first:",
+      lines: result.unsearched.slice(0, CANDIDATES),
     });
   }
   return result.holds

@@ -12,7 +12,7 @@ test("a grid whose head has more parts than its body is still known to build onl
       body.innerHTML = Array.from({ length: 11 }, (_, step) => first + step).filter((index) => index < 100).map((index) =>
         '<div role=row style="position: absolute; height: 30px; top: ' + index * 30 + 'px">Item ' + index + "</div>").join("");
     })()</script>`);
-  expect((await page.call("check", { target: "Item 60", absent: true })).text).toMatch(/unbuilt items/);
+  expect((await page.call("check", { target: "Item 60", absent: true })).text).toMatch(/^refused[\s\S]*unbuilt items/);
   expect((await page.call("hover", { target: "Item 60" })).text).toMatch(/healed: scrolled/);
 });
 

@@ -58,3 +58,39 @@ test("a click, a script and opening weigh expect in the same words", async () =>
   expect((await script("note.textContent = 'New'", { expect: { target: "New" } })).status).toBe("verified");
   person.close();
 });
+
+test("words inside a longer text are not absent", async () => {
+  const page =
+    await web.show(`<p>See <a href=#>the log</a> for more</p><p>Item 60 is ready</p><button>Add person</button>
+    <div style="height: 3000px"></div><pre>$ npm test\n12 passed, 3 tests FAILED today\ndone</pre>${"<br>".repeat(70)}`);
+  const absent = async (target: string) => (await page.call("check", { target, absent: true })).text;
+  expect(await absent("3 tests FAILED")).toMatch(/^failed[\s\S]*the words are in text e\d+: .*12 passed/);
+  for (const target of ['text "npm test"', "is ready", "see the log"]) expect(await absent(target)).toMatch(/^failed/);
+  for (const target of ["Item 6", "Add", 'button "done"']) expect(await absent(target)).toMatch(/^ok/);
+});
+
+test("a count takes in every match, or is refused", async () => {
+  const links = (count: number) => web.show("<a href=#>x</a> ".repeat(count).replace(/(<a.*?> ){50}/g, "<p>$&</p>"));
+  const page = await links(6000);
+  expect((await page.call("check", { target: "link", count: 5000 })).text).toMatch(/^failed[\s\S]*6000 matches/);
+  expect((await page.call("check", { target: "link", count: 6000 })).status).toBe("ok");
+  expect((await (await links(20_050)).call("check", { target: "link", count: 20_000 })).text).toMatch(
+    /^refused[\s\S]*too large/,
+  );
+}, 120_000);
+
+test("what lies past the depth limit is not absent", async () => {
+  const page = await web.show(`${"<div>".repeat(230)}<button>Deep</button>`);
+  expect((await page.call("check", { target: "Deep", absent: true })).text).toMatch(/^refused[\s\S]*too deep/);
+  expect((await page.call("check", { target: "button", absent: true })).status).toBe("refused");
+  expect((await page.call("check", { target: "Shallow", absent: true })).status).toBe("ok");
+});
+
+test("a row that is not built is not absent, and a dialog is no row", async () => {
+  const page = await web.show(
+    `<div role=grid aria-rowcount=2001><div role=row aria-rowindex=40><span role=gridcell>Item 40</span></div></div>`,
+  );
+  expect((await page.call("check", { target: "Item 7", absent: true })).text).toMatch(/^refused[\s\S]*unbuilt items/);
+  expect((await page.call("check", { target: "row", count: 1 })).status).toBe("refused");
+  expect((await page.call("check", { target: "dialog", absent: true })).status).toBe("ok");
+});

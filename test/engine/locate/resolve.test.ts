@@ -72,3 +72,16 @@ test("a file address on another computer is a bad argument", async () => {
   const page = await web.show("<p>Here");
   expect((await page.call("open", { url: "file://elsewhere/notes.txt" })).code).toBe("bad-arguments");
 });
+
+test("a ref presses no button that has been relabelled since, whoever has seen the new label", async () => {
+  const page = await web.show(`${LOG}<button id=remove onclick="log(this.textContent)">Remove Alice</button>
+    <button id=cart onclick="log('cart')">Cart (1)</button>`);
+  const [alice, cart] = (await page.call("snapshot")).text.match(/(?<=" )e\d+(?=$)/gm)?.slice(-2) ?? [];
+  await page.evaluate(`remove.textContent = "Remove Bruno"; cart.textContent = "Cart (2)"`);
+  const refusal = await page.call("click", { target: alice });
+  expect(refusal.text).toMatch(/^refused \(stale\).*was button "Remove Alice"/);
+  expect((await page.call("click", { target: alice })).code).toBe("stale");
+  await page.call("click", { target: cart });
+  await page.call("click", { target: /"Remove Bruno" (e\d+)/.exec(refusal.text)?.[1] });
+  expect(await page.evaluate("pressed")).toEqual(["cart", "Remove Bruno"]);
+});

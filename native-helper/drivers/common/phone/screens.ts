@@ -52,6 +52,7 @@ export function present(root: Sketch, request: ReadRequest): UiNode {
     const { kind, tappable, scrolls, grip, hidden, children, ...fields } = sketch;
     const node: UiNode = { ...fields, children: children.filter((child) => kept.has(child)).map(copy) };
     if (node.children.length < children.length) node.more = true;
+    if (node.more && seek) node.unsearched = true;
     if (sketch === hit) node.hit = true;
     return node;
   };

@@ -27,6 +27,15 @@ const QT_SORTED = 40;
 /** An empty container that takes the focus, and is at least this large, draws its own content. */
 const CANVAS_PIXELS = 100 * 100;
 
+type LeftOut = Pick<UiNode, "more" | "rows" | "unsearched">;
+const PAST_LIMIT: LeftOut = { more: true, unsearched: true };
+
+/** After a thorough read, whatever is still unread had no room. */
+function markUnsearched({ node, children }: Item): void {
+  if (node && children.some((child) => child.away === "scrolled" && !child.node)) node.unsearched = true;
+  children.forEach(markUnsearched);
+}
+
 /** One read of one window: first what is in view, with all calls pipelined, then what was asked for beyond it. */
 export class Reader {
   readonly #survey: Survey;
@@ -59,6 +68,7 @@ export class Reader {
     frame.link.remember(frame);
     await this.#fill(root);
     await this.#readBeyond();
+    if (this.#request.seek?.thorough) markUnsearched(root);
     return root;
   }
 
@@ -137,7 +147,7 @@ export class Reader {
     if (area(item.box) >= CANVAS_PIXELS && item.element.link.toolkit !== "web") node.role = "canvas";
   }
 
-  async #descend(item: Item): Promise<Pick<UiNode, "more" | "rows"> | undefined> {
+  async #descend(item: Item): Promise<LeftOut | undefined> {
     const { element, look } = item;
     const role = ariaRole(element.role);
     const { toolkit } = element.link;
@@ -151,7 +161,7 @@ export class Reader {
       element.children = undefined;
       return undefined;
     }
-    if (item.depth >= LIMITS.depth) return { more: true };
+    if (item.depth >= LIMITS.depth) return PAST_LIMIT;
     if (element.offers("Table") && toolkit !== "web") return this.#readGrid(item);
     const all = await this.#inOrder(element, await this.#survey.children(element, look));
     const children = all.slice(0, this.#request.limit);
@@ -160,7 +170,7 @@ export class Reader {
     item.children = (await Promise.all(children.map((child) => this.#visit(child, item)))).flatMap(
       (child) => child ?? [],
     );
-    return children.length < all.length ? { more: true } : undefined;
+    return children.length < all.length ? PAST_LIMIT : undefined;
   }
 
   /** A path that starts with the name of a menu in the bar leads into none of the others. */
@@ -203,14 +213,14 @@ export class Reader {
     return ordered;
   }
 
-  async #readGrid(item: Item): Promise<Pick<UiNode, "more" | "rows"> | undefined> {
+  async #readGrid(item: Item): Promise<LeftOut | undefined> {
     const grid = await measureGrid(item.element);
     const rows = new Rows(item, grid, (...what) => this.#visit(...what));
     const named = [...this.#wanted].flatMap((cell) => (cell.parent === grid.table && cell.lastName) || []);
     const [first, last] = await rows.readView([...this.#texts, ...named]);
     if (last - first + 1 >= grid.rows) return undefined;
     const part = { rows: { first: first + 1, last: last + 1, total: grid.rows } };
-    if (isSheet(grid)) return part;
+    if (isSheet(grid)) return { ...part, unsearched: true };
     this.#grids.push(rows);
     return { more: true, ...part };
   }
@@ -264,8 +274,13 @@ export class Reader {
       node.rows = { first, last, total: grid.rows };
       if (first === 1 && last === grid.rows) delete node.more;
     }
-    if (node.more && this.#request.seek?.thorough && this.#texts.length > 0) {
-      rows.push(...(await searchRows(grid, this.#texts, Math.min(fit, CHEAP_SEEK), this.#call)));
+    const { thorough, every = false, roles, keys } = this.#request.seek ?? {};
+    if (node.more && thorough) {
+      const found = this.#texts.length > 0 ? await searchRows(grid, this.#texts, every, this.#call) : [];
+      const most = Math.min(fit, CHEAP_SEEK);
+      rows.push(...found.slice(0, most));
+      const byText = this.#texts.length > 0 && !roles?.length && !keys?.length;
+      if (found.length > most || !byText) node.unsearched = true;
     }
     this.#room += rows.length * grid.columns.length;
     await entry.add(rows, "scrolled");

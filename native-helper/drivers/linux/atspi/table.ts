@@ -80,7 +80,7 @@ async function cellText(cell: Element | undefined): Promise<string> {
 }
 
 /** The rows that hold one of the folded texts. The search ends with the first column that has one exactly. */
-export async function searchRows(grid: Grid, texts: string[], most: number, call: Call): Promise<number[]> {
+export async function searchRows(grid: Grid, texts: string[], every: boolean, call: Call): Promise<number[]> {
   call.step("searching a long table");
   const exact = new Set<number>();
   const partial = new Set<number>();
@@ -95,7 +95,7 @@ export async function searchRows(grid: Grid, texts: string[], most: number, call
       });
       await Promise.all(batch);
     }
-    if (exact.size > 0) break;
+    if (exact.size > 0 && !every) break;
   }
-  return [...exact, ...partial].slice(0, most);
+  return [...new Set([...exact, ...partial])];
 }

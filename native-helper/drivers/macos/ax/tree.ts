@@ -2,6 +2,7 @@
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import { contains, type Point, type Rect, type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { hasArea, intersection, onDesktop, relativeTo } from "../../../../src/protocol/rect.ts";
+import { MENU_PARTS } from "../../../../src/protocol/roles.ts";
 import type { ReadRequest } from "../../driver.ts";
 import { gone } from "../problems.ts";
 import { type Attributes, actionName, frameOf, numberOf, textOf } from "./attributes.ts";
@@ -176,15 +177,21 @@ export class TreeReader {
       children = children.filter((child) => near.has(child) || this.#wanted.has(child));
     }
     if ((children.length < count && element.role !== "AXMenuBar") || attributes.failed?.includes("AXChildren"))
-      node.more = true;
+      this.#leaveOut(node);
     for (const child of children) this.#add(node, child, place);
     if (rows) this.#addRows(element, rows, node, place);
+  }
+
+  /** A thorough read leaves out only what it has no room or no time for. The items of closed menus are never sought. */
+  #leaveOut(parent: UiNode): void {
+    parent.more = true;
+    if (this.#request.seek?.thorough && !MENU_PARTS.has(parent.role)) parent.unsearched = true;
   }
 
   #add(parent: UiNode, element: Element, place: Place): UiNode | undefined {
     const node = this.#visit(element, place);
     if (node) parent.children.push(node);
-    if (node === null) parent.more = true;
+    if (node === null) this.#leaveOut(parent);
     return node ?? undefined;
   }
 
@@ -218,7 +225,7 @@ export class TreeReader {
     }
     node.children.sort((a, b) => (indexes.get(a) ?? rows.total) - (indexes.get(b) ?? rows.total));
     if (node.children.length < rows.total) {
-      node.more = true;
+      this.#leaveOut(node);
       const all = [...indexes.values()].sort((a, b) => a - b);
       const unbroken = (all.at(-1) ?? 0) - (all[0] ?? 0) === all.length - 1;
       const run = unbroken && this.#request.scope === "all" ? all : shown;

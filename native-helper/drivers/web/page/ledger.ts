@@ -70,7 +70,14 @@ function onlyCounts({ type, target, oldValue, addedNodes, removedNodes }: Mutati
 }
 
 function stateOf(node: UiNode): string {
-  return JSON.stringify({ ...node, bounds: 0, hit: 0, more: 0, children: node.children.map(({ key }) => key) });
+  return JSON.stringify({
+    ...node,
+    bounds: 0,
+    hit: 0,
+    more: 0,
+    unsearched: 0,
+    children: node.children.map(({ key }) => key),
+  });
 }
 
 /** The same children in another order. */

@@ -114,6 +114,7 @@ export function readDocument(request: ReadRequest, shown: Rect = viewport()): Re
     children: [],
   };
   if (request.bounds) root.bounds = viewport();
+  if (wanted.overflows) root.unsearched = true;
   const walker = new Walk({ view, wanted, exhaustive, limit: request.limit, bounds: !!request.bounds });
   walker.read(root, readsAll || (request.scope === "all" && (!request.within || within === document)));
 

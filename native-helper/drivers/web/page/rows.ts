@@ -78,7 +78,7 @@ function isColumnHeader({ role }: UiNode): boolean {
 /** Says which rows of a partly read or partly built table or list are in view. */
 export function countRows(element: Element, node: UiNode): void {
   const declared = /^(table|grid|treegrid)$/.test(node.role) && element.ariaRowCount && declaredRows(element, node);
-  if (declared) node.rows = declared;
+  if (declared) Object.assign(node, { rows: declared, unsearched: true });
   const table = element instanceof HTMLTableElement;
   if (declared || !node.more || (!table && node.role !== "list")) return;
   const rows = node.children.filter(({ role, offscreen }) => (role === "row" || role === "listitem") && !offscreen);

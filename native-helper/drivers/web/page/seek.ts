@@ -33,6 +33,8 @@ export interface Wanted {
   hits: Set<Node>;
   /** Asked for by key, and so a node even if it means nothing. */
   named: Set<Node | undefined>;
+  /** There were more matches than the read may hold. */
+  overflows?: boolean;
 }
 
 let surveyed: { roots: Root[]; elements: number; at: number } | undefined;
@@ -193,6 +195,7 @@ export function findWanted(seek: Seek, limit: number): Wanted {
     wanted.whole.add(index < limit / ITEM_NODES ? contextOf(element) : element);
     addPath(wanted, element);
   }
+  wanted.overflows = found.length > limit;
   if (under) addPath(wanted, under);
   if (!searching) return wanted;
   // What is sought may be inside a frame, which only the frame's own document can tell.

@@ -94,6 +94,7 @@ export class Walk {
     if (!onPath && (!near || this.#spareInView <= 0)) {
       this.#endRun();
       outer.parent.more = true;
+      if (outer.whole && !outer.collapsed) outer.parent.unsearched = true;
       return;
     }
     const style = getComputedStyle(element);
@@ -177,8 +178,10 @@ export class Walk {
     // What is clipped to nothing is collapsed, not scrolled away.
     if (clips && box.width * box.height === 0) inner.collapsed = true;
     if (element instanceof HTMLSelectElement) this.#optionsOf(element, node, sought);
-    else if (place.depth >= LIMITS.depth) inner.parent.more = true;
-    else if (!LEAVES.has(tag) && !control) this.#children(element, style, drawn, inline, inner);
+    else if (place.depth >= LIMITS.depth) {
+      inner.parent.more = true;
+      if (sought) inner.parent.unsearched = true;
+    } else if (!LEAVES.has(tag) && !control) this.#children(element, style, drawn, inline, inner);
     if (ownNode || !inline) this.#endRun();
     if (node) this.#finish(element, node, box, place.parent, sought);
   }
