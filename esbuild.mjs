@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { configSchema } from "./native-helper/gate/config.ts";
 import manifest from "./package.json" with { type: "json" };
 import { inlinePlugin } from "./scripts/inline.ts";
 import { writeNotices } from "./scripts/packaging/notices.ts";
@@ -96,6 +97,7 @@ async function buildAll() {
   ];
   const built = [helper, ...(await Promise.all(programs.map((options) => build(options))))];
   writeFileSync(join(dist, "build.json"), JSON.stringify({ version: manifest.version, id }));
+  writeFileSync(join(dist, "config.schema.json"), JSON.stringify(configSchema()));
   await writeNotices([...new Set(built.flatMap(({ metafile }) => Object.keys(metafile.inputs)))]);
   chmodSync(join(dist, "deskhand.js"), 0o755);
 }

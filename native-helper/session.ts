@@ -7,7 +7,8 @@ export class Session {
   readonly id: string;
   readonly client: string;
   readonly role: Identity["role"];
-  readonly started: number = Date.now();
+  /** When its client connected, which may be before this helper started. */
+  readonly started: number;
   used: number = Date.now();
   calls = 0;
   /** What it last put on the clipboard, which it may paste without a question. */
@@ -17,7 +18,8 @@ export class Session {
   /** Aborts each call that is under way. */
   readonly running = new Set<AbortController>();
 
-  constructor({ session, client, role }: Identity) {
+  constructor({ session, client, role, started = Date.now() }: Identity) {
+    this.started = started;
     this.id = session;
     this.client = client;
     this.role = role;

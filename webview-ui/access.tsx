@@ -1,32 +1,12 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { listApps, type OfferedApp } from "../src/protocol/inspector.ts";
-import { type Remembered, remember, setPaused } from "../src/protocol/messages.ts";
+import { remember, setPaused } from "../src/protocol/messages.ts";
+import { RememberedAnswers, SessionAnswers } from "./answers.tsx";
+import { useLayout } from "./guard.ts";
 import { request } from "./host.ts";
 import { Button, Icon, Tool } from "./parts.tsx";
 import { attempt, command, useField } from "./store.ts";
-
-function Answer({ answer: { allow, app, origin } }: { answer: Remembered }): VNode {
-  const name = app ? app.name : origin;
-  const facts = [allow ? "allowed" : "denied", app ? app.signer || "unsigned" : "site"].join(" · ");
-  return (
-    <li class="item">
-      <span class={`verdict ${allow ? "verified" : "failed"}`}>
-        <Icon name={allow ? "check" : "circle-slash"} />
-      </span>
-      <span class="two-lines" title={app ? `${app.id}\n${app.signer}` : origin}>
-        <span class="one-line">{name}</span>
-        <span class="dim small one-line">{facts}</span>
-      </span>
-      <Button
-        label={`Forget ${name}`}
-        onClick={() => attempt(remember, { subject: app ? app.id : origin, decision: "forget" })}
-      >
-        Forget
-      </Button>
-    </li>
-  );
-}
 
 /** `answers` changes whenever an app may have been turned on or off. */
 function Guarded({ answers }: { answers: string }): VNode {
@@ -37,6 +17,7 @@ function Guarded({ answers }: { answers: string }): VNode {
     request(listApps, null).then(setApps, (error: Error) => setFault(error.message));
   };
   useEffect(look, [answers]);
+  const layout = useLayout();
   const off = [...new Map(apps?.filter((app) => app.off).map((app) => [app.id + app.signer, app])).values()];
   return (
     <>
@@ -58,6 +39,7 @@ function Guarded({ answers }: { answers: string }): VNode {
             </span>
             <Button
               label={`Turn on ${name}`}
+              guard={layout + off.length}
               onClick={() => attempt(remember, { subject: address, decision: "allow" })}
             >
               Turn On
@@ -77,20 +59,17 @@ export function Access(): VNode {
         <h2>Remembered answers</h2>
         <Tool icon="add" label="Allow or deny an app or site" onClick={() => command("allow")} />
       </div>
-      {remembered.length === 0 && (
-        <p class="note dim">None yet. You are asked the first time that an agent wants an app or a site.</p>
-      )}
-      <ul aria-label="Remembered answers">
-        {remembered.map((answer) => (
-          <Answer key={JSON.stringify(answer)} answer={answer} />
-        ))}
-      </ul>
+      <RememberedAnswers />
+      <div class="heading">
+        <h2>Answers for a session</h2>
+      </div>
+      <SessionAnswers />
       <Guarded answers={JSON.stringify(remembered)} />
       <div class="heading">
         <h2>All agents</h2>
       </div>
       <div class="note links">
-        <Button disabled={paused} onClick={() => attempt(setPaused, { paused: true })}>
+        <Button disabled={paused} guard={String(paused)} onClick={() => attempt(setPaused, { paused: true })}>
           <Icon name="debug-pause" /> Pause All
         </Button>
         <Button look="link" onClick={() => command("openAuditLog")}>

@@ -1,10 +1,12 @@
 import type { ComponentChildren, VNode } from "preact";
 import { ready, type Tab } from "../src/extension/page-messages.ts";
-import { setPaused, setStopped } from "../src/protocol/messages.ts";
+import { setPaused } from "../src/protocol/messages.ts";
 import { plural } from "../src/protocol/text.ts";
 import { Access } from "./access.tsx";
+import { Agents } from "./agents.tsx";
 import { Cards } from "./cards.tsx";
 import { Elements } from "./elements/elements.tsx";
+import { useBanners } from "./guard.ts";
 import { Button, Empty, Icon, Tool } from "./parts.tsx";
 import { Recipes } from "./recipes.tsx";
 import { Stage } from "./stage.tsx";
@@ -39,22 +41,27 @@ function Banner({ icon, tone, text, children }: BannerProps): VNode {
 function Banners(): VNode {
   const { control, recipes } = useField("status");
   const recording = recipes?.recording;
+  const guard = useBanners();
   return (
     <>
       {control?.fault && (
-        <Banner icon="error" tone="error" text={`Every app is refused until this is put right: ${control.fault}`}>
-          <Button onClick={() => command("openConfig")}>Open</Button>
+        <Banner icon="error" tone="error" text={`Every app is refused until this is fixed. ${control.fault}`}>
+          <Button onClick={() => command("openFaultyFile")}>Fix</Button>
         </Banner>
       )}
       {control?.paused && (
         <Banner icon="debug-pause" tone="warning" text="All agents are paused.">
-          <Button look="primary" onClick={() => attempt(setPaused, { paused: false })}>
+          <Button look="primary" guard={guard} onClick={() => attempt(setPaused, { paused: false })}>
             Resume
           </Button>
         </Banner>
       )}
       {recording && (
-        <Banner icon="record" tone="error" text={`Recording ${recording.app}: ${plural(recording.steps, "step")}`}>
+        <Banner
+          icon="record"
+          tone="error"
+          text={`${recording.ended ? "Unsaved recording of" : "Recording"} ${recording.app}: ${plural(recording.steps, "step")}`}
+        >
           <Button look="primary" onClick={() => command("stopRecording")}>
             Finish
           </Button>
@@ -74,37 +81,6 @@ function Complaint(): VNode | null {
         <Tool icon="close" label="Dismiss" onClick={() => update({ complaint: undefined })} />
       </Banner>
     </div>
-  );
-}
-
-/** The connected agents, so that Stop is one click away whichever tab is open. */
-function Agents(): VNode {
-  const sessions = useField("status").control?.sessions ?? [];
-  const entries = useField("entries");
-  return (
-    <ul class="agents" aria-label="Agents">
-      {sessions.map(({ id, client, acting, stopped, calls }) => {
-        const last = entries.findLast((entry) => entry.session === id);
-        const doing = last?.result?.summary ?? (last ? `${last.verb} ${last.target ?? ""}` : plural(calls, "call"));
-        return (
-          <li key={id}>
-            <span class={stopped ? "stopped" : acting ? "acting" : "idle"}>
-              <Icon name={stopped ? "debug-stop" : acting ? "loading" : "hubot"} spin={acting && !stopped} />
-            </span>
-            <span class="name">{client}</span>
-            <span class="grow dim one-line" title={doing}>
-              {stopped ? "stopped" : doing}
-            </span>
-            <Button
-              label={stopped ? `Let ${client} go on` : `Stop ${client}`}
-              onClick={() => attempt(setStopped, { session: id, stopped: !stopped })}
-            >
-              {stopped ? "Let go on" : "Stop"}
-            </Button>
-          </li>
-        );
-      })}
-    </ul>
   );
 }
 
@@ -159,13 +135,13 @@ const BODY = (
 );
 
 export function App(): VNode {
-  const { control, starting, fault } = useField("status");
+  const { control, starting, fault, paused } = useField("status");
   // The same element each time, so that a change of status renders only the parts that read it.
   if (control) return BODY;
   if (starting) return <Empty icon="loading" title="Starting Deskhand…" />;
   return (
     <Empty icon="debug-disconnect" title={fault ? "Deskhand could not start" : "Deskhand's helper has stopped"}>
-      <p>{fault ?? "It starts again with an agent's next call."}</p>
+      <p>{fault ?? (paused ? "All agents stay paused." : "It starts again with an agent's next call.")}</p>
       <Button look="primary" onClick={() => attempt(ready, null)}>
         {fault ? "Try Again" : "Start It Now"}
       </Button>

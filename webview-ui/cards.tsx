@@ -1,13 +1,10 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
 import { wishOf } from "../src/extension/page-messages.ts";
 import { type Answer, answerPrompt, type Prompt } from "../src/protocol/messages.ts";
-import { ANSWER_LABELS, coversText } from "../src/protocol/prompt-text.ts";
+import { ANSWER_LABELS, coversText, sessionName } from "../src/protocol/prompt-text.ts";
+import { useBanners } from "./guard.ts";
 import { Button, Facts, Icon } from "./parts.tsx";
 import { attempt, useField } from "./store.ts";
-
-/** A card that has just come or moved may lie under a click that was meant for something else. */
-const ARMING_MS = 500;
 
 const ICONS: Record<Prompt["kind"], string> = {
   access: "shield",
@@ -32,20 +29,15 @@ function laidBare(text: string): string {
 }
 
 function Card({ prompt, ahead }: { prompt: Prompt; ahead: string }): VNode {
-  const { id, kind, client, action, app, origin, window, detail, covers, answers } = prompt;
-  const [armed, setArmed] = useState(false);
-  useLayoutEffect(() => {
-    setArmed(false);
-    const timer = setTimeout(setArmed, ARMING_MS, true);
-    return () => clearTimeout(timer);
-  }, [ahead]);
+  const { id, kind, client, session, action, app, origin, window, detail, covers, answers } = prompt;
+  const sessions = useField("status").control?.sessions ?? [];
   const narrowest: Answer | undefined = answers.find((answer) => answer !== "deny");
   return (
     <section class={`card ${kind}`} aria-labelledby={id}>
       <h2 id={id}>
         <Icon name={ICONS[kind]} />
         <span>
-          <b>{laidBare(client)}</b> wants to {laidBare(wishOf(prompt))}
+          <b>{laidBare(sessionName({ id: session, client }, sessions))}</b> wants to {laidBare(wishOf(prompt))}
         </span>
       </h2>
       <Facts
@@ -64,7 +56,7 @@ function Card({ prompt, ahead }: { prompt: Prompt; ahead: string }): VNode {
           <Button
             key={answer}
             look={answer === narrowest ? "primary" : "secondary"}
-            disabled={!armed}
+            guard={ahead}
             onClick={() => attempt(answerPrompt, { id, answer })}
           >
             {ANSWER_LABELS[answer]}
@@ -78,11 +70,12 @@ function Card({ prompt, ahead }: { prompt: Prompt; ahead: string }): VNode {
 /** The open questions. None takes the focus: a key meant for something else must not answer one. */
 export function Cards(): VNode {
   const prompts = useField("status").control?.prompts ?? [];
+  const banners = useBanners();
   const ids = prompts.map(({ id }) => id);
   return (
     <div class="cards" aria-live="assertive">
       {prompts.map((prompt, index) => (
-        <Card key={prompt.id} prompt={prompt} ahead={ids.slice(0, index).join()} />
+        <Card key={prompt.id} prompt={prompt} ahead={banners + ids.slice(0, index).join()} />
       ))}
     </div>
   );

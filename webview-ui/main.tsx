@@ -3,7 +3,7 @@ import "./styles/base.css";
 import "./styles/frame.css";
 import "./styles/panels.css";
 import { render } from "preact";
-import { feedOpened, navigated, ready, statusChanged } from "../src/extension/page-messages.ts";
+import { feedOpened, navigated, ready, runsChanged, statusChanged } from "../src/extension/page-messages.ts";
 import * as feed from "../src/protocol/inspector.ts";
 import { App } from "./app.tsx";
 import { on } from "./host.ts";
@@ -15,6 +15,7 @@ function merged(entries: feed.Entry[]): feed.Entry[] {
 }
 
 on(statusChanged, (status) => update({ status }));
+on(runsChanged, (runs) => update({ runs }));
 on(feedOpened, (entries) => {
   update({ entries });
   show(state.subject);
@@ -26,6 +27,10 @@ on(navigated, ({ tab, subject }) => {
 on(feed.showingChanged, (showing) => {
   const [was, now] = [state.showing?.window, showing.window];
   update({ showing, ...(was?.app === now?.app && was?.id === now?.id ? {} : NOTHING_SHOWN) });
+  const { subject } = state;
+  if (subject.app && !subject.known && now && !showing.asked) {
+    update({ subject: { ...subject, known: { id: now.appId, name: now.appName } } });
+  }
 });
 on(feed.frameChanged, (frame) => update({ frame }));
 on(feed.treeChanged, (tree) => update({ tree }));

@@ -1,6 +1,9 @@
 /** The small pieces that every panel is made of. */
+
 import type { ComponentChildren, VNode } from "preact";
-import { type Result, renderResult, type Status } from "../src/protocol/result.ts";
+import type { Result, Status } from "../src/protocol/result.ts";
+import { adviceToUser, toUser } from "../src/protocol/wording.ts";
+import { useArmed } from "./guard.ts";
 
 export function Icon({ name, spin }: { name: string; spin?: boolean }): VNode {
   return <span class={`codicon codicon-${name}${spin ? " codicon-modifier-spin" : ""}`} aria-hidden="true" />;
@@ -14,11 +17,20 @@ interface ButtonProps {
   label?: string;
   look?: "primary" | "secondary" | "link";
   disabled?: boolean;
+  /** It takes no click for a moment after this has changed, nor the second click of a double click. */
+  guard?: string;
 }
 
-export function Button({ onClick, children, label, look = "secondary", disabled }: ButtonProps): VNode {
+export function Button({ onClick, children, label, look = "secondary", disabled, guard }: ButtonProps): VNode {
+  const armed = useArmed(guard);
   return (
-    <button type={onClick ? "button" : "submit"} class={look} aria-label={label} disabled={disabled} onClick={onClick}>
+    <button
+      type={onClick ? "button" : "submit"}
+      class={look}
+      aria-label={label}
+      disabled={disabled || !armed}
+      onClick={({ detail }) => (guard === undefined || detail < 2) && onClick?.()}
+    >
       {children}
     </button>
   );
@@ -45,21 +57,23 @@ interface FieldProps {
   value: string;
   onInput: (text: string) => void;
   secret?: boolean;
-  required?: boolean;
+  /** It keeps line breaks, and Enter makes one. */
+  multiline?: boolean;
 }
 
-export function Field({ label, value, onInput, secret, required }: FieldProps): VNode {
-  return (
-    <input
-      {...(secret ? { type: "password" } : { type: "text" })}
-      class="grow"
-      aria-label={label}
-      placeholder={label}
-      required={required}
-      value={value}
-      onInput={(event: Event) => onInput((event.currentTarget as HTMLInputElement).value)}
-    />
-  );
+const MOST_LINES = 6;
+
+export function Field({ label, value, onInput, secret, multiline }: FieldProps): VNode {
+  const shared = {
+    class: "grow",
+    "aria-label": label,
+    placeholder: label,
+    value,
+    onInput: (event: Event): void => onInput((event.currentTarget as HTMLInputElement).value),
+  };
+  if (secret) return <input type="password" {...shared} />;
+  if (!multiline) return <input type="text" {...shared} />;
+  return <textarea rows={Math.min(MOST_LINES, value.split("\n").length)} {...shared} />;
 }
 
 export function Empty({
@@ -115,14 +129,18 @@ export function Lines({ lines }: { lines: string[] }): VNode | null {
 
 /** The result of something that the user ran. */
 export function Outcome({ result }: { result: Result }): VNode {
-  const [head, ...lines] = renderResult(result).split("\n");
+  const { status, summary, evidence, changes, data } = result;
+  const advice = adviceToUser(result.next);
   return (
     <div class="outcome" role="status">
       <p>
-        <VerdictIcon status={result.status} />
-        <span>{head}</span>
+        <VerdictIcon status={status} />
+        <span>
+          {status}: {toUser(summary)}
+        </span>
       </p>
-      <Lines lines={lines} />
+      <Lines lines={[...evidence, ...changes, ...(data?.lines ?? [])]} />
+      {advice && <p>{advice}</p>}
     </div>
   );
 }

@@ -1,58 +1,8 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { runVerb } from "../src/extension/page-messages.ts";
-import type { RecipeInfo } from "../src/protocol/recipes.ts";
-import type { Result } from "../src/protocol/result.ts";
 import { plural } from "../src/protocol/text.ts";
-import { Button, Empty, Field, Icon, Outcome, Tool } from "./parts.tsx";
-import { attempt, command, useField } from "./store.ts";
-
-function RunForm({ recipe: { name, params, unfinished } }: { recipe: RecipeInfo }): VNode {
-  const [typed, setTyped] = useState(new Map<string, string>());
-  const [result, setResult] = useState<Result>();
-  const [busy, setBusy] = useState(false);
-  const run = async (action: "run" | "resume", range?: string): Promise<void> => {
-    setBusy(true);
-    setResult(undefined);
-    setResult(
-      await attempt(runVerb, { verb: "recipe", args: { action, name, range, params: Object.fromEntries(typed) } }),
-    );
-    setBusy(false);
-  };
-  const onSubmit = (event: Event): void => {
-    event.preventDefault();
-    void run("run");
-  };
-  const step = unfinished?.step ?? 0;
-  const inDoubt = unfinished?.doubtful && result?.code === "not-approved";
-  return (
-    <form class="run" aria-label={`Run ${name}`} onSubmit={onSubmit}>
-      {params.map((param) => (
-        <div key={param.name} class="parameter">
-          <span>
-            {param.name} <span class="dim">{param.description}</span>
-          </span>
-          <Field
-            label={param.name}
-            secret={param.secret}
-            required={param.default === undefined}
-            value={typed.get(param.name) ?? param.default ?? ""}
-            onInput={(text) => setTyped(new Map(typed).set(param.name, text))}
-          />
-        </div>
-      ))}
-      <div class="buttons">
-        <Button look="primary" disabled={busy}>
-          {busy ? "Running…" : "Run"}
-        </Button>
-        {unfinished && !busy && !inDoubt && <Button onClick={() => run("resume")}>Resume at Step {step}</Button>}
-        {inDoubt && <Button onClick={() => run("resume", `${step + 1}-`)}>Skip Step {step}</Button>}
-        {inDoubt && <Button onClick={() => run("resume", `${step}-`)}>Send It Again</Button>}
-      </div>
-      {result && <Outcome result={result} />}
-    </form>
-  );
-}
+import { Button, Empty, Icon, Tool } from "./parts.tsx";
+import { RunForm } from "./run-form.tsx";
+import { command, update, useField } from "./store.ts";
 
 function FileTools({ name }: { name: string }): VNode {
   return (
@@ -65,7 +15,7 @@ function FileTools({ name }: { name: string }): VNode {
 
 export function Recipes(): VNode {
   const { recipes = [], broken = [], recording } = useField("status").recipes ?? {};
-  const [open, setOpen] = useState<string>();
+  const open = useField("openRecipe");
   const record = (
     <Button disabled={recording !== undefined} onClick={() => command("record")}>
       <Icon name="record" /> Record
@@ -96,7 +46,7 @@ export function Recipes(): VNode {
                   type="button"
                   class="opener"
                   aria-expanded={name === open}
-                  onClick={() => setOpen(name === open ? undefined : name)}
+                  onClick={() => update({ openRecipe: name === open ? undefined : name })}
                 >
                   <Icon name={name === open ? "chevron-down" : "chevron-right"} />
                   <span class="two-lines">

@@ -1,9 +1,10 @@
 /** The window on show: what it is, and its picture. */
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Frame } from "../src/protocol/inspector.ts";
+import { type Frame, keysAt } from "../src/protocol/inspector.ts";
 import type { Point, Rect } from "../src/protocol/node.ts";
 import { rowAt } from "./elements/rows.ts";
+import { request } from "./host.ts";
 import { Button, Empty, Icon, Tool } from "./parts.tsx";
 import { Outline, Picture } from "./picture.tsx";
 import { command, show, update, useField } from "./store.ts";
@@ -18,7 +19,8 @@ function Subject(): VNode {
       <button type="button" class="subject" title="Inspect another app or window" onClick={() => command("inspect")}>
         <Icon name={subject.app ? "window" : "hubot"} />
         <span class="one-line">
-          {shown?.appName ?? (subject.app ? "Choose an app" : "Following the agent")} <span class="dim">{title}</span>
+          {shown?.appName ?? subject.known?.name ?? (subject.app ? "Choose an app" : "Following the agent")}{" "}
+          <span class="dim">{title}</span>
         </span>
         <Icon name="chevron-down" />
       </button>
@@ -46,7 +48,8 @@ function Mat({ frame: { area }, children }: { frame: Frame; children: ComponentC
 
 function Live({ frame, name }: { frame: Frame; name: string }): VNode {
   const rows = useField("tree")?.value?.rows;
-  const keys = { acted: useField("showing")?.acted, selected: useField("selected"), hovered: useField("hovered") };
+  const { acted, asked } = useField("showing") ?? {};
+  const keys = { acted, asked: asked?.key, selected: useField("selected"), hovered: useField("hovered") };
   const bounds = useMemo(
     () =>
       new Map<string | undefined, Rect | undefined>(
@@ -55,13 +58,19 @@ function Live({ frame, name }: { frame: Frame; name: string }): VNode {
     [rows],
   );
   const keyAt = (point: Point | undefined): string | undefined => point && rowAt(rows ?? [], point)?.key;
+  // Sizes do not tell what lies over what, so a click asks the app.
+  const pick = async (point: Point): Promise<void> => {
+    const onTop = new Set(await request(keysAt, point).catch(() => []));
+    const reachable = rows?.filter(({ key }) => onTop.size === 0 || onTop.has(key));
+    update({ selected: rowAt(reachable ?? [], point)?.key, tab: "elements" });
+  };
   return (
     <Mat frame={frame}>
       <Picture
         frame={frame}
         alt={`Live picture of ${name}`}
         onPoint={(point) => update({ hovered: keyAt(point) })}
-        onPick={(point) => update({ selected: keyAt(point), tab: "elements" })}
+        onPick={pick}
       >
         {Object.entries(keys).map(([kind, key]) => (
           <Outline key={kind} kind={kind} area={frame.area} bounds={bounds.get(key)} />
@@ -78,6 +87,12 @@ function Scene(): VNode {
       Inspect an App
     </Button>
   );
+  if (showing?.fault && showing.asked)
+    return (
+      <Empty icon="shield" title="Waiting for your answer">
+        <p>{showing.fault}</p>
+      </Empty>
+    );
   if (showing?.fault) {
     return (
       <Empty icon="window" title="Nothing to show">

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { type PageCommand, runCommand, type Status, type Tab } from "../src/extension/page-messages.ts";
+import { type PageCommand, type RecipeRun, runCommand, type Status, type Tab } from "../src/extension/page-messages.ts";
 import { messageOf } from "../src/protocol/errors.ts";
 import {
   type Entry,
@@ -12,6 +12,7 @@ import {
 } from "../src/protocol/inspector.ts";
 import type { Method } from "../src/protocol/messages.ts";
 import type { Rect } from "../src/protocol/node.ts";
+import type { Result } from "../src/protocol/result.ts";
 import { memory, request } from "./host.ts";
 
 export interface State {
@@ -25,20 +26,37 @@ export interface State {
   /** The keys of elements. */
   selected?: string;
   hovered?: string;
+  /** What the user last tried on an element. It outlasts the element, which the action may remove. */
+  tried?: { verb: string; args: Record<string, unknown>; result?: Result };
   entries: Entry[];
+  /** The name of the recipe whose form is open. */
+  openRecipe?: string;
+  /** What has been typed into the recipes' forms, by recipe and parameter. */
+  drafts: Record<string, Record<string, string>>;
+  runs: RecipeRun[];
   /** A picture from the timeline, shown in place of the live one. */
   still?: { frame: Frame; outline?: Rect; caption: string };
   /** Why the last thing that the user asked for was not done. */
   complaint?: string;
 }
 
-export let state: State = { status: { starting: true }, tab: "elements", subject: {}, entries: [], ...memory.read() };
+export let state: State = {
+  status: { starting: true },
+  tab: "elements",
+  subject: {},
+  entries: [],
+  drafts: {},
+  runs: [],
+  ...memory.read(),
+};
 const subscribers = new Set<() => void>();
 
 export function update(change: Partial<State>): void {
   state = { ...state, ...change };
   // The editor writes this to disk, so it holds nothing from the screen.
-  if (change.tab || change.subject) memory.write({ tab: state.tab, subject: state.subject });
+  const { tab, subject, openRecipe } = state;
+  if (change.tab || change.subject || "openRecipe" in change)
+    memory.write({ tab, subject: { ...subject, find: undefined }, openRecipe });
   for (const subscriber of subscribers) subscriber();
 }
 

@@ -1,12 +1,12 @@
 /** What one session may see and use as things stand. Nothing here asks the user. */
 
 import { Problem } from "../../src/protocol/errors.ts";
-import type { Answer } from "../../src/protocol/messages.ts";
+import type { SessionAnswer } from "../../src/protocol/messages.ts";
 import { quote } from "../../src/protocol/text.ts";
 import type { App, Window } from "../drivers/driver.ts";
 import type { Session } from "../session.ts";
 import { answersTo, kindOf, mayHostControls } from "./app-kinds.ts";
-import { type Approvals, subjectKey } from "./approvals.ts";
+import { type Approvals, type Subject, subjectKey } from "./approvals.ts";
 import type { Config } from "./config.ts";
 import { addressOf, isNeverOffered, originListed, originOf } from "./origins.ts";
 import type { OwnFiles } from "./own-files.ts";
@@ -25,9 +25,13 @@ export interface Rules {
 
 export const ASK_USER = "Ask the user.";
 
+export function isInDenyApps(app: App, { denyApps }: Config): boolean {
+  return denyApps.some((entry) => entry === "*" || answersTo(app, entry));
+}
+
 export class Access {
-  /** The answers given for this session, by subject. */
-  readonly answers = new Map<string, Answer>();
+  /** The answers given for this session, by key. */
+  readonly answers = new Map<string, SessionAnswer>();
   readonly #session: Session;
   readonly #rules: Rules;
 
@@ -41,12 +45,12 @@ export class Access {
   }
 
   appLevel(app: App): AccessLevel {
-    const { allowApps, denyApps } = this.#rules.config();
+    const config = this.#rules.config();
     const kind = kindOf(app);
-    if (kind === "never" || denyApps.some((entry) => entry === "*" || answersTo(app, entry))) return "never";
+    if (kind === "never" || isInDenyApps(app, config)) return "never";
     if (this.#session.role === "user") return "allowed";
-    const listed = allowApps.some((entry) => (entry === "*" ? kind === "ordinary" : answersTo(app, entry)));
-    const level = this.#levelOf(subjectKey({ app }), listed);
+    const listed = config.allowApps.some((entry) => (entry === "*" ? kind === "ordinary" : answersTo(app, entry)));
+    const level = this.#levelOf({ app }, listed);
     return level === "ask" && kind === "guarded" ? "off" : level;
   }
 
@@ -54,7 +58,7 @@ export class Access {
     if (url !== undefined && (isNeverOffered(url) || this.#rules.ownFiles.mentionedIn(url))) return "never";
     const origin = url === undefined ? undefined : originOf(url, app);
     if (origin === undefined || this.#session.role === "user") return "allowed";
-    return this.#levelOf(subjectKey({ origin }), originListed(this.#rules.config().allowOrigins, origin));
+    return this.#levelOf({ origin }, originListed(this.#rules.config().allowOrigins, origin));
   }
 
   /** The level of what a window shows, given that its app is allowed. */
@@ -105,11 +109,10 @@ export class Access {
     throw new Problem("denied", "Deskhand's own files are never offered to agents", { next: ASK_USER });
   }
 
-  #levelOf(key: string, listed: boolean): AccessLevel {
-    const stored = this.#rules.approvals.allows(key);
-    if (stored === false) return "denied";
-    if (stored || listed) return "allowed";
-    const answer = this.answers.get(key);
-    return answer === undefined ? "ask" : answer === "deny" ? "denied" : "allowed";
+  #levelOf(subject: Subject, listed: boolean): AccessLevel {
+    const stored = this.#rules.approvals.deciding(subject)?.allow;
+    const given = this.answers.get(subjectKey(subject))?.allow;
+    if (stored === false || given === false) return "denied";
+    return stored || given || listed ? "allowed" : "ask";
   }
 }

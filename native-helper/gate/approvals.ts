@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { AppIdentity, Remembered } from "../../src/protocol/messages.ts";
 import type { App } from "../drivers/driver.ts";
 import { StoredFile } from "../store.ts";
+import { ruleCovers } from "./origins.ts";
 
 const schema = z.object({
   version: z.literal(1),
@@ -14,8 +15,14 @@ const schema = z.object({
   ),
 });
 
-/** An app or an origin, as a string to compare. An app with the same id from another signer is another app. */
-export function subjectKey({ app, origin }: { app?: AppIdentity; origin?: string }): string {
+/** What an answer is about: an app or an origin. */
+export interface Subject {
+  app?: AppIdentity;
+  origin?: string;
+}
+
+/** A subject as a string to compare. An app with the same id from another signer is another app. */
+export function subjectKey({ app, origin }: Subject): string {
   return JSON.stringify(app ? ["app", app.id, app.signer] : ["origin", origin]);
 }
 
@@ -34,8 +41,13 @@ export class Approvals {
     return this.file.read().answers;
   }
 
-  allows(key: string): boolean | undefined {
-    return this.all().find((answer) => subjectKey(answer) === key)?.allow;
+  /** The answer that decides about an app or an origin. Of several, a no wins. */
+  deciding(subject: Subject): Remembered | undefined {
+    const key = subjectKey(subject);
+    const about = this.all().filter((answer) =>
+      answer.origin && subject.origin ? ruleCovers(answer.origin, subject.origin) : subjectKey(answer) === key,
+    );
+    return about.find(({ allow }) => !allow) ?? about[0];
   }
 
   add(answers: Remembered[]): void {

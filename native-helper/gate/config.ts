@@ -7,25 +7,39 @@ const names = z.array(z.string().trim().min(1)).default([]);
 
 const schema = z.strictObject({
   $schema: z.string().optional(),
-  allowApps: names,
-  denyApps: names,
-  allowOrigins: names,
-  confirmDestructive: z.boolean().default(true),
-  approvalTimeoutSec: z.number().positive().max(86_400).default(120),
+  allowApps: names.describe('Names or ids of apps that agents may use without asking. "*" covers ordinary apps.'),
+  denyApps: names.describe("Names or ids of apps that are never offered."),
+  allowOrigins: names.describe("Sites that agents may use without asking, such as example.com or *.example.com."),
+  confirmDestructive: z.boolean().default(true).describe("Ask before controls such as Delete, Send and Pay."),
+  approvalTimeoutSec: z.number().positive().max(86_400).default(120).describe("How long a question stays open."),
   foreground: z
     .string()
     .trim()
     .toLowerCase()
     .pipe(z.enum(["allow", "ask", "never"]))
-    .default("allow"),
-  listen: z.union([z.string().trim(), z.int(), z.literal(false)]).nullish(),
-  adbPath: z.string().optional(),
-  idleExitSec: z.number().positive().max(86_400).default(300),
+    .default("allow")
+    .describe("Whether agents may use the real pointer and keyboard."),
+  listen: z
+    .union([z.string().trim(), z.int(), z.literal(false)])
+    .nullish()
+    .describe("A loopback address for the REST API."),
+  adbPath: z.string().optional().describe("Where adb is."),
+  idleExitSec: z.number().positive().max(86_400).default(300).describe("How long the helper stays with no client."),
 });
 
 export type Config = z.infer<typeof schema>;
 
 export const DEFAULTS: Config = schema.parse({});
+
+/** For an editor to check the file against. Every setting has a default, so none is required. */
+export function configSchema(): object {
+  return {
+    ...z.toJSONSchema(schema, { target: "draft-7" }),
+    required: [],
+    allowComments: true,
+    allowTrailingCommas: true,
+  };
+}
 
 export function configFile(home: string): StoredFile<Config> {
   return new StoredFile(join(home, "config.json"), "Deskhand's configuration", schema, DEFAULTS);

@@ -1,28 +1,32 @@
-import { join } from "node:path";
 import * as z from "zod";
 import { Problem } from "../../src/protocol/errors.ts";
 import type { SessionInfo } from "../../src/protocol/messages.ts";
 import { REST_SESSION } from "../../src/protocol/rest.ts";
+import { controlPath } from "../../src/shared/pause.ts";
 import type { Session, Sessions } from "../session.ts";
 import { StoredFile } from "../store.ts";
 
 const schema = z.object({
   version: z.literal(1),
   paused: z.boolean(),
-  stops: z.array(z.object({ session: z.string(), client: z.string(), at: z.number() })),
+  stops: z.array(
+    // `released` lists the later connections that the user has let continue.
+    z.object({ session: z.string(), client: z.string(), at: z.number(), released: z.array(z.string()).optional() }),
+  ),
 });
 type Stored = z.infer<typeof schema>;
 type Stop = Stored["stops"][number];
 
 const NEXT = "Ask the user before going on.";
 
-/**
- * A stop also holds for what that client starts afterwards, or reconnecting would lift it. REST clients share one token
- * and choose their own names, so nothing tells one from another, and a stop holds them all.
- */
-function covers(stop: Stop, session: Session): boolean {
-  if (stop.session.startsWith(REST_SESSION) && session.id.startsWith(REST_SESSION)) return true;
-  return stop.session === session.id || (stop.client === session.client && session.started >= stop.at);
+/** REST clients share one token and choose their own names, so nothing tells them apart, and a stop is on them all. */
+function isOn(stop: Stop, id: string): boolean {
+  return stop.session === id || (stop.session.startsWith(REST_SESSION) && id.startsWith(REST_SESSION));
+}
+
+/** A stop also holds the connections that its client makes afterwards, or reconnecting would lift it. */
+function covers(stop: Stop, { id, client, started }: Session): boolean {
+  return isOn(stop, id) || (stop.client === client && started >= stop.at && !stop.released?.includes(id));
 }
 
 /** Pause and Stop. They are stored, so that they hold until the user lifts them. */
@@ -34,7 +38,7 @@ export class Control {
 
   constructor(home: string, sessions: Sessions) {
     const running: Stored = { version: 1, paused: false, stops: [] };
-    this.file = new StoredFile(join(home, "control.json"), "The pause state", schema, running);
+    this.file = new StoredFile(controlPath(home), "The pause state", schema, running);
     this.#sessions = sessions;
   }
 
@@ -58,7 +62,9 @@ export class Control {
   setStopped(id: string, stopped: boolean): void {
     const state = this.#read();
     const session = this.#sessions.all().find((each) => each.id === id);
-    const stops = state.stops.filter((stop) => stop.session !== id && !(session && covers(stop, session)));
+    const stops = state.stops
+      .filter((stop) => !isOn(stop, id))
+      .map((stop) => (session && covers(stop, session) ? { ...stop, released: [...(stop.released ?? []), id] } : stop));
     if (!session && (stopped || stops.length === state.stops.length)) {
       throw new Problem("not-found", "there is no such session", { next: "List the sessions first." });
     }
@@ -67,7 +73,7 @@ export class Control {
   }
 
   /** The live sessions, and the stopped ones that have gone, so that the user can still lift those. */
-  list(): SessionInfo[] {
+  list(): Omit<SessionInfo, "answers">[] {
     const { stops } = this.#read();
     const live = this.#sessions.all().filter((session) => session.role !== "user");
     return [
@@ -80,10 +86,11 @@ export class Control {
           calls,
           acting: running.size > 0,
           stopped: stops.some((stop) => covers(stop, session)),
+          inherited: stops.some((stop) => covers(stop, session)) && !stops.some((stop) => isOn(stop, id)),
         };
       }),
       ...stops
-        .filter((stop) => !live.some((session) => covers(stop, session)))
+        .filter((stop) => !live.some(({ id }) => isOn(stop, id)))
         .map(({ session, client, at }) => ({
           id: session,
           client,
@@ -91,6 +98,7 @@ export class Control {
           calls: 0,
           acting: false,
           stopped: true,
+          inherited: false,
         })),
     ];
   }

@@ -2,13 +2,13 @@
 
 import { EventEmitter } from "node:events";
 import { messageOf, Problem } from "../../src/protocol/errors.ts";
-import type { Answer, ControlState, Prompt, Remembered } from "../../src/protocol/messages.ts";
+import type { Answer, ControlState, Prompt, Remembered, SessionAnswer } from "../../src/protocol/messages.ts";
 import type { Call } from "../call.ts";
 import type { DesktopDriver } from "../drivers/driver.ts";
 import { Session, type Sessions } from "../session.ts";
 import type { StoredFile } from "../store.ts";
-import { Access, ASK_USER, type Rules } from "./access.ts";
-import { Approvals, identityOf, subjectKey } from "./approvals.ts";
+import { Access, type AccessLevel, ASK_USER, isInDenyApps, type Rules } from "./access.ts";
+import { Approvals, identityOf, type Subject, subjectKey } from "./approvals.ts";
 import { Audit } from "./audit.ts";
 import { type Config, configFile } from "./config.ts";
 import { Control } from "./control.ts";
@@ -34,6 +34,7 @@ export class Gate extends EventEmitter<{ change: [] }> {
   readonly audit: Audit;
   readonly ownFiles: OwnFiles;
   readonly #rules: Rules;
+  readonly #sessions: Sessions;
   readonly #access = new WeakMap<Session, Access>();
   /** The yeses for once that no call has used yet. */
   readonly #onceExpires = new Map<string, number>();
@@ -44,6 +45,7 @@ export class Gate extends EventEmitter<{ change: [] }> {
   constructor(home: string, sessions: Sessions, desktop: DesktopDriver) {
     super();
     this.setMaxListeners(0);
+    this.#sessions = sessions;
     this.config = configFile(home);
     this.approvals = new Approvals(home);
     this.control = new Control(home, sessions);
@@ -59,13 +61,32 @@ export class Gate extends EventEmitter<{ change: [] }> {
   }
 
   state(): ControlState {
-    const state = { paused: this.control.paused, prompts: this.prompts.all(), sessions: this.control.list() };
+    const sessions = this.control.list().map((info) => {
+      const session = this.#sessions.all().find(({ id }) => id === info.id);
+      return { ...info, answers: session ? [...this.accessOf(session).answers.values()] : [] };
+    });
+    const state = { paused: this.control.paused, prompts: this.prompts.all(), sessions };
+    let faultPath = this.config.path;
     try {
-      this.config.read();
-      return { ...state, remembered: this.approvals.all() };
+      const config = this.config.read();
+      faultPath = this.approvals.file.path;
+      const remembered = this.approvals.all();
+      const overruled = remembered.filter((answer) => answer.allow && this.overruling(answer, config));
+      return { ...state, remembered, overruled };
     } catch (error) {
-      return { ...state, remembered: [], fault: messageOf(error) };
+      return { ...state, remembered: [], overruled: [], fault: messageOf(error), faultPath };
     }
+  }
+
+  /** What keeps a yes about this subject from having any effect, in words. */
+  overruling({ app, origin }: Subject, config: Config = this.config.read()): string | undefined {
+    if (app) {
+      return isInDenyApps({ aliases: [], running: false, traits: [], ...app }, config)
+        ? "denyApps in config.json"
+        : undefined;
+    }
+    const rule = this.approvals.deciding({ origin });
+    return rule?.allow === false && rule.origin !== origin ? `the rule that denies ${rule.origin}` : undefined;
   }
 
   accessOf(session: Session): Access {
@@ -124,14 +145,16 @@ export class Gate extends EventEmitter<{ change: [] }> {
     }
   }
 
-  /** What any of these sessions was answered about these subjects. */
-  answersAbout(sessions: Session[], keys: string[]): Answer[] {
-    return sessions.flatMap((session) => keys.flatMap((key) => this.accessOf(session).answers.get(key) ?? []));
+  /** What any session was answered about these subjects. */
+  answersAbout(keys: string[]): SessionAnswer[] {
+    return this.#sessions
+      .all()
+      .flatMap((session) => keys.flatMap((key) => this.accessOf(session).answers.get(key) ?? []));
   }
 
-  /** Drops what was answered for this session or any other about these subjects. */
-  forgetAnswers(sessions: Session[], keys: string[]): void {
-    for (const session of sessions) for (const key of keys) this.accessOf(session).answers.delete(key);
+  /** Drops what any session was answered about these subjects. */
+  forgetAnswers(keys: string[]): void {
+    for (const session of this.#sessions.all()) for (const key of keys) this.accessOf(session).answers.delete(key);
   }
 
   /** Asks about an app and its page on one card. */
@@ -140,7 +163,8 @@ export class Gate extends EventEmitter<{ change: [] }> {
     access.requireOffered(app);
     const isWindow = typeof shown === "object";
     const url = isWindow ? addressOf(shown) : shown;
-    const page = isWindow ? access.windowLevel(shown) : access.pageLevel(app, url);
+    const pageLevel = (): AccessLevel => (isWindow ? access.windowLevel(shown) : access.pageLevel(app, url));
+    const page = pageLevel();
     if (page === "never")
       throw new Problem("denied", "what that window shows is never offered to agents", { next: ASK_USER });
     if (page === "denied") throw new Problem("denied", "the user has denied that site", { next: ASK_USER });
@@ -154,12 +178,23 @@ export class Gate extends EventEmitter<{ change: [] }> {
     const record = (answer: Answer): void => {
       if (answer === "always") this.ownFiles.write(() => this.approvals.add(subjects));
       // A no to a site is not a no to the browser.
-      else for (const key of answer === "deny" ? keys.slice(-1) : keys) access.answers.set(key, answer);
+      else {
+        for (const subject of answer === "deny" ? subjects.slice(-1) : subjects) {
+          const key = subjectKey(subject);
+          access.answers.set(key, { key, allow: answer !== "deny", about: subject.app?.name ?? subject.origin ?? "" });
+        }
+      }
+    };
+    const implied = (): Answer | undefined => {
+      if (this.state().fault) return undefined;
+      const levels = [access.appLevel(app), pageLevel()];
+      if (levels.some((level) => level !== "allowed" && level !== "ask")) return "deny";
+      return levels.includes("ask") ? undefined : "session";
     };
     const answers: Answer[] = ["deny", "session", "always"];
     await this.#ask(
       session,
-      { kind: "access", app: identityOf(app), origin, action, answers, key: keys.join(), record },
+      { kind: "access", app: identityOf(app), origin, action, answers, key: keys.join(), record, implied },
       call,
     );
     return true;
@@ -181,18 +216,18 @@ export class Gate extends EventEmitter<{ change: [] }> {
     if ((this.#onceExpires.get(once) ?? 0) > Date.now()) spent.add(numbered);
     this.#onceExpires.delete(once);
     if (given.has(broad) || spent.has(numbered)) return false;
+    const about = [use.covers, origin ? `on ${origin}` : app && `in ${app.name}`].filter(Boolean).join(" ");
     const record = (answer: Answer): void => {
-      if (answer === "session") given.set(broad, answer);
+      if (answer === "session") given.set(broad, { key: broad, allow: true, about });
       for (const [old, expires] of this.#onceExpires) if (expires <= Date.now()) this.#onceExpires.delete(old);
       if (answer === "once") this.#onceExpires.set(once, Date.now() + ONCE_MS);
     };
     const answers: Answer[] = ["deny", "once", "session"];
     const covers = [use.covers, origin && "on this site", !origin && app && "in this app"].filter(Boolean).join(" ");
-    await this.#ask(
-      session,
-      { kind, app: app && identityOf(app), origin, window, action, detail, covers, answers, key: once, record },
-      call,
-    );
+    const shown = { kind, app: app && identityOf(app), origin, window, action, detail, covers, answers };
+    const place = use.shown && { window: use.shown, element: use.element };
+    const implied = (): Answer | undefined => (given.has(broad) ? "session" : undefined);
+    await this.#ask(session, { ...shown, key: once, place, record, implied }, call);
     // Two calls may have waited on one card, and then the second must ask again.
     await this.#confirm(session, use, call);
     return true;

@@ -19,6 +19,7 @@ export interface Confirmation {
   url?: string;
   /** The title of the window or tab. */
   window?: string;
+  shown?: Window;
   /** Completes "wants to …". */
   action: string;
   detail?: string;

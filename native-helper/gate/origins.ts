@@ -5,6 +5,9 @@ const BLANK =
 const NEVER =
   /^(?:(?:chrome|moz|safari-web)-extension:|extension:|devtools:|(?:chrome|edge|brave|opera|arc|vivaldi):\/\/(?:password|settings|extensions|inspect|flags|wallet)|about:(?:logins|addons|config|preferences|debugging)|https:\/\/passwords\.google\.com(?:\/|$))/i;
 
+/** The only wildcard: it stands first, and before a host that is more than a top-level domain. */
+export const WILDCARD = /^(https?:\/\/)\*\.((?:[^*.]+\.[^*]+|localhost)(?::\d+)?)$/;
+
 /** Stands for the page of a browser window whose address could not be read. */
 const UNKNOWN_ORIGIN = "an unknown page";
 
@@ -36,9 +39,18 @@ export function originsMeant(entry: string): string[] {
   return urls.filter((url) => URL.canParse(url)).flatMap((url) => originOf(url) ?? []);
 }
 
+/** Whether a rule is about an origin. One for `*.example.com` is about that host and every host under it. */
+export function ruleCovers(rule: string, origin: string): boolean {
+  const [, scheme, host] = WILDCARD.exec(rule) ?? [];
+  if (!scheme) return rule === origin;
+  return origin === scheme + host || (origin.startsWith(scheme) && origin.endsWith(`.${host}`));
+}
+
 /** `*` covers the web, and never local files. */
 export function originListed(entries: string[], origin: string): boolean {
-  return entries.some((entry) => (entry === "*" ? !origin.startsWith("file:") : originsMeant(entry).includes(origin)));
+  return entries.some((entry) =>
+    entry === "*" ? !origin.startsWith("file:") : originsMeant(entry).some((rule) => ruleCovers(rule, origin)),
+  );
 }
 
 /** The address that the gate goes by. A browser window that will not tell is not taken for a blank one. */

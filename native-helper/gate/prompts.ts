@@ -4,7 +4,7 @@ import { Problem } from "../../src/protocol/errors.ts";
 import type { Answer, Prompt } from "../../src/protocol/messages.ts";
 import { ANSWER_LABELS, promptText } from "../../src/protocol/prompt-text.ts";
 import type { Call } from "../call.ts";
-import type { DesktopDriver } from "../drivers/driver.ts";
+import type { DesktopDriver, Window } from "../drivers/driver.ts";
 import type { Session } from "../session.ts";
 
 /** Some clients give up on a call after 60 s. */
@@ -17,7 +17,11 @@ const UNAWAITED_MS = 3_600_000;
 const FIND_MS = 1_000;
 const RELOAD_MS = 5_000;
 
-export interface Question extends Omit<Prompt, "id" | "client" | "expires"> {
+export interface Question extends Omit<Prompt, "id" | "client" | "session" | "expires"> {
+  /** The approved window, and the key of the element that it is about. */
+  place?: { window: Window; element?: string };
+  /** The answer that follows from what the user has decided elsewhere since, if any does. */
+  implied?: () => Answer | undefined;
   /** Equal for a retry of the same request, which then waits on the same card. */
   key: string;
   /** Records the answer. It runs also when the call has stopped waiting, so that the answer serves the retry. */
@@ -53,6 +57,19 @@ export class Prompts {
     return [...this.#cards.values()].map(({ prompt }) => prompt);
   }
 
+  /** The question whose card is on top. */
+  first(): Question | undefined {
+    return this.#cards.values().next().value?.question;
+  }
+
+  /** Closes the cards that the user has answered elsewhere: on another card, under Access, or in a file. */
+  closeAnswered(): void {
+    for (const card of this.#cards.values()) {
+      const answer = card.question.implied?.();
+      if (answer) card.close(answer);
+    }
+  }
+
   /** Counts an approver in, until the returned function is called. */
   addApprover(): () => void {
     this.#approvers++;
@@ -68,6 +85,7 @@ export class Prompts {
     if (!card?.prompt.answers.includes(answer)) return false;
     card.question.record(answer);
     card.close(answer);
+    this.closeAnswered();
     return true;
   }
 
@@ -114,8 +132,14 @@ export class Prompts {
   }
 
   #open(session: Session, question: Question, openMs: number): Card {
-    const { key: _key, record: _record, ...shown } = question;
-    const prompt: Prompt = { ...shown, id: randomUUID(), client: session.client, expires: Date.now() + openMs };
+    const { key: _key, record: _record, place: _place, implied: _implied, ...shown } = question;
+    const prompt: Prompt = {
+      ...shown,
+      id: randomUUID(),
+      client: session.client,
+      session: session.id,
+      expires: Date.now() + openMs,
+    };
     let resolve: (answer?: Answer) => void = () => undefined;
     const outcome = new Promise<Answer | undefined>((settle) => {
       resolve = settle;

@@ -41,7 +41,7 @@ export class Feed implements Plugin {
     const outline = node && (node.bounds ?? mirror?.tree?.get(node.key)?.bounds);
     const before = mirror?.currentFrame();
     this.timeline.illustrate(record.id, { outline, before });
-    this.#follow(record, handle);
+    this.#follow(record, handle, record.element?.node.key);
     if (before) return undefined;
     const shot = photographer.shoot(handle, BEFORE_MS);
     this.#keep(record.id, "before", shot);
@@ -54,16 +54,18 @@ export class Feed implements Plugin {
     const [photographer] = this.viewers;
     const handle = windowOf(record);
     if (!handle) return;
-    this.#follow(record, handle);
+    // A read leaves the mark where it is. A refusal clears it, or it would be taken for the refused call's.
+    const kept = result.status !== "refused" && this.focus?.handle.window.id === handle.window.id;
+    const acted = result.status !== "refused" && record.input ? record.element?.node.key : undefined;
+    this.#follow(record, handle, acted ?? (kept ? this.focus?.key : undefined));
     // What was typed unseen may be on the screen now: a phone shows the last letter, and a terminal may echo.
     if (photographer && sent && !record.secret) {
       this.#keep(record.id, "after", photographer.shootOutcome(handle, AFTER_MS));
     }
   }
 
-  #follow({ session, element }: CallRecord, handle: WindowHandle): void {
-    const stays = this.focus?.handle.window.id === handle.window.id;
-    const focus = { handle, key: element?.node.key ?? (stays ? this.focus?.key : undefined) };
+  #follow({ session }: CallRecord, handle: WindowHandle, key: string | undefined): void {
+    const focus = { handle, key };
     if (session.role !== "user") this.focus = focus;
     for (const viewer of this.viewers) viewer.follow(focus);
   }

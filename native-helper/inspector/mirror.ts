@@ -1,14 +1,16 @@
+import { isDeepStrictEqual } from "node:util";
 import { Problem } from "../../src/protocol/errors.ts";
 import {
-  explain,
   type Frame,
   frameChanged,
   type Reading,
+  type Subject,
   type Tree,
   treeChanged,
 } from "../../src/protocol/inspector.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import type { Notice } from "../../src/protocol/messages.ts";
+import { explain } from "../../src/protocol/wording.ts";
 import type { Peer } from "../../src/shared/peer.ts";
 import type { WindowHandle } from "../engine/apps/windows.ts";
 import type { CallContext } from "../engine/context.ts";
@@ -30,13 +32,15 @@ const TRAILING_LOOKS = 3;
 
 export type WithScope = <T>(ms: number, work: (context: CallContext) => Promise<T>) => Promise<T>;
 
+type Reach = Pick<Subject, "all" | "find">;
+
 /** Sends one window's picture and tree to one inspector, each only when it has changed. */
 export class Mirror {
   readonly handle: WindowHandle;
   /** Whether the driver signals changes. */
   readonly live: Promise<boolean>;
   tree: WindowTree | undefined;
-  readonly #all: boolean;
+  readonly #reach: Reach;
   readonly #peer: Peer;
   readonly #within: WithScope;
   readonly #onWindows: () => void;
@@ -48,6 +52,11 @@ export class Mirror {
     () => this.#readIfFree(),
     (took) => Math.max(TREE_REST_MS, 2 * took),
   );
+  /** Reading everything is too slow for each repaint, so what is in view tells whether anything has moved. */
+  readonly #surveyor = new Pacer(
+    () => this.#within(READ_MS, (context) => this.#readIfMoved(context)).catch(() => undefined),
+    (took) => Math.max(TRAILING_MS, 2 * took),
+  );
   readonly #stops: (() => void)[] = [];
   /** The last of each notice, so that the same is not sent again. */
   readonly #last = new Map<string, string>();
@@ -58,9 +67,9 @@ export class Mirror {
   #state: "new" | "started" | "stopped" = "new";
 
   /** `onWindows` runs when the app's windows may have changed. */
-  constructor(handle: WindowHandle, all: boolean, peer: Peer, within: WithScope, onWindows: () => void) {
+  constructor(handle: WindowHandle, reach: Reach, peer: Peer, within: WithScope, onWindows: () => void) {
     this.handle = handle;
-    this.#all = all;
+    this.#reach = reach;
     this.#peer = peer;
     this.#within = within;
     this.#onWindows = onWindows;
@@ -92,6 +101,7 @@ export class Mirror {
     this.#state = "stopped";
     this.#camera.stop();
     this.#reader.stop();
+    this.#surveyor.stop();
     clearTimeout(this.#trailing);
     for (const stop of this.#stops.splice(0)) stop();
   }
@@ -135,7 +145,7 @@ export class Mirror {
     clearTimeout(this.#trailing);
     if (this.#looksLeft-- > 0) this.#trailing = setTimeout(() => this.#camera.request(), TRAILING_MS);
     // Scrolling and resizing move elements, and not every toolkit says so.
-    if (earlier && !this.#all) this.#reader.request(TRAILING_MS);
+    if (earlier) (this.#reach.all ? this.#surveyor : this.#reader).request(TRAILING_MS);
     return frame;
   }
 
@@ -146,12 +156,18 @@ export class Mirror {
       await this.#send(treeChanged, () => this.#within(READ_MS, (context) => this.#read(context)));
   }
 
+  async #readIfMoved(context: CallContext): Promise<void> {
+    if (context.monitors.peek(this.handle)?.acting) return;
+    const inView = [...(await readTree(this.handle, { bounds: true }, context)).nodes()];
+    if (inView.some(({ key, bounds }) => !isDeepStrictEqual(bounds, this.tree?.get(key)?.bounds)))
+      this.#reader.request();
+  }
+
   async #read(context: CallContext): Promise<Tree> {
-    const tree = await readTree(
-      this.handle,
-      { scope: this.#all ? "all" : "view", limit: LIMITS.nodes, bounds: true },
-      context,
-    );
+    const { all, find } = this.#reach;
+    const seek = find ? { texts: [find], thorough: true } : undefined;
+    const request = { scope: all && !seek ? "all" : "view", limit: LIMITS.nodes, bounds: true, seek } as const;
+    const tree = await readTree(this.handle, request, context);
     await this.#requireShown(context);
     this.tree = tree;
     return { rows: rowsOf(tree.root), partial: tree.partial };

@@ -1,4 +1,3 @@
-import { Problem } from "../../src/protocol/errors.ts";
 import * as messages from "../../src/protocol/inspector.ts";
 import type { Peer } from "../../src/shared/peer.ts";
 import { type Call, withCall } from "../call.ts";
@@ -7,10 +6,10 @@ import type { CallContext } from "../engine/context.ts";
 import type { Runner } from "../engine/runner.ts";
 import type { Access } from "../gate/access.ts";
 import { identityOf } from "../gate/approvals.ts";
-import { durableTarget } from "../recipes/record/durable.ts";
 import type { UserService } from "../server/connection.ts";
 import { Session } from "../session.ts";
 import { Feed } from "./feed.ts";
+import { keysUnder, targetsOf } from "./targets.ts";
 import type { Timeline } from "./timeline.ts";
 import { addressOfApp, Viewer } from "./viewer.ts";
 
@@ -54,16 +53,27 @@ export function inspectorService(runner: Runner): UserService {
   const { timeline, viewers } = feed;
   const {
     gate,
-    services: { refs, registry },
+    services: { registry },
   } = runner;
   const newcomer = gate.accessOf(new Session({ client: "", session: "", role: "agent" }));
   runner.add(feed);
+  let asked = gate.prompts.first();
+  gate.on("change", () => {
+    if (asked === gate.prompts.first()) return;
+    asked = gate.prompts.first();
+    for (const viewer of viewers) viewer.review();
+  });
   return (peer, identity) => {
     // A shell may be an agent's, and what is served here needs no approval.
     if (identity.role !== "user") return;
     const session = new Session(identity);
     const contextFor = (call: Call): CallContext => runner.context(session, call);
-    const viewer = new Viewer(peer, contextFor, () => feed.focus);
+    const viewer = new Viewer(
+      peer,
+      contextFor,
+      () => feed.focus,
+      () => gate.prompts.first(),
+    );
     void peer.closed.then(() => {
       viewers.delete(viewer);
       viewer.close();
@@ -79,12 +89,12 @@ export function inspectorService(runner: Runner): UserService {
       viewer.inspect(subject);
       return null;
     });
-    peer.serve(messages.targetOf, ({ key }) => {
-      const tree = viewer.mirror?.tree;
-      const node = tree?.get(key);
-      if (!tree || !node) throw new Problem("stale", "that element has gone");
-      return { target: durableTarget({ node, tree }, undefined, refs), ref: refs.of(node, tree) };
-    });
+    peer.serve(messages.targetOf, ({ key }) =>
+      withCall(LIST_MS, (call) => targetsOf(key, viewer.mirror?.tree, contextFor(call))),
+    );
+    peer.serve(messages.keysAt, (point) =>
+      withCall(LIST_MS, (call) => keysUnder(point, viewer.mirror?.handle, contextFor(call))),
+    );
     peer.serve(messages.listApps, () => withCall(LIST_MS, (call) => offeredApps(contextFor(call), newcomer)));
     peer.serve(messages.listWindows, ({ app }) => {
       gate.requirePerson();

@@ -1,6 +1,6 @@
 /** What the user's editor and the CLI may do with recipes besides the verb: list them, save calls, and record. */
 import * as z from "zod";
-import { Problem } from "../../src/protocol/errors.ts";
+import { messageOf, Problem } from "../../src/protocol/errors.ts";
 import { LIMITS } from "../../src/protocol/limits.ts";
 import type { Identity } from "../../src/protocol/messages.ts";
 import * as messages from "../../src/protocol/recipes.ts";
@@ -26,6 +26,8 @@ interface Current {
   call: Call;
   recording?: Recording;
   recordedSteps?: Promise<RecordedStep[]>;
+  /** Why it ended before the user finished it. */
+  cut?: string;
 }
 
 async function resultOf(work: () => Outcome | Promise<Outcome>): Promise<Result> {
@@ -47,17 +49,18 @@ class Recorder {
   }
 
   info(): messages.RecordingInfo | undefined {
-    const { recording, client = "" } = this.#current ?? {};
-    return recording && { app: recording.admitted.app.name, client, steps: recording.steps };
+    const { recording, client = "", call, recordedSteps } = this.#current ?? {};
+    const ended = Boolean(recordedSteps ?? call?.signal.aborted);
+    return recording && { app: recording.admitted.app.name, client, steps: recording.steps, ended };
   }
 
-  /** It needs the app's approval like any read, and Pause ends it like any call. `gone` discards it. */
+  /** It needs the app's approval like any read, and Pause ends it like any call. `gone` is its client's leaving. */
   async start(
     address: { app: string; window?: string },
     identity: Identity,
     gone: Promise<void>,
   ): Promise<messages.RecordingInfo> {
-    if (this.#current) throw new Problem("unavailable", "another recording is under way", { next: "Stop it first." });
+    if (this.#current) throw new Problem("unavailable", "another recording is under way", { next: "Finish it first." });
     const { gate } = this.#runner;
     const session = this.#sessions.of(identity);
     gate.requireRunning(session);
@@ -66,8 +69,12 @@ class Recorder {
     const current: Current = { client: identity.client, call };
     this.#current = current;
     session.running.add(controller);
-    call.signal.addEventListener("abort", () => session.running.delete(controller));
-    void gone.then(() => this.#drop(current));
+    call.signal.addEventListener("abort", () => {
+      session.running.delete(controller);
+      this.#library.emit("change");
+    });
+    // A window that reloads comes back for its recording. Until then nobody is shown it, so it must not listen.
+    void gone.then(() => (identity.role === "user" && current.recording ? this.#cut(current) : this.#drop(current)));
     try {
       const context = this.#runner.context(session, call);
       const admitted = await call.within(60_000, (part) =>
@@ -95,8 +102,7 @@ class Recorder {
       return { status: "ok", summary: "discarded the recording" };
     }
     messages.requireName(named.name);
-    const cut =
-      !current.recordedSteps && current.call.signal.aborted ? (current.call.signal.reason as Problem) : undefined;
+    if (!current.recordedSteps && current.call.signal.aborted) current.cut = messageOf(current.call.signal.reason);
     current.recordedSteps ??= recording.finish();
     const recordedSteps = await current.recordedSteps;
     if (recordedSteps.length === 0) {
@@ -105,8 +111,16 @@ class Recorder {
     }
     const outcome = this.#library.save(recordedSteps, named, { foreground: true });
     this.#drop(current);
-    const gaps = [...recording.gaps, ...(cut ? [`the recording ended early: ${cut.message}`] : [])];
-    return { ...outcome, evidence: [...(outcome.evidence ?? []), ...gaps] };
+    const gaps = [...recording.gaps, ...(current.cut ? [`the recording ended early: ${current.cut}`] : [])];
+    const warnings = [...((outcome.data?.warnings ?? []) as string[]), ...gaps];
+    return { ...outcome, evidence: [...(outcome.evidence ?? []), ...gaps], data: { ...outcome.data, warnings } };
+  }
+
+  #cut(current: Current): void {
+    if (this.#current !== current || current.recordedSteps || current.call.signal.aborted) return;
+    current.cut = "its window was closed or reloaded";
+    current.recordedSteps = current.recording?.finish();
+    this.#library.emit("change");
   }
 
   #drop(current: Current): void {

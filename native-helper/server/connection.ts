@@ -14,6 +14,7 @@ const greeting = z.object({
   client: z.string().transform((name) => clip(name.trim(), 80) || "An agent"),
   session: z.string().min(1).max(200),
   role: z.enum(["agent", "shell", "user"]),
+  started: z.number().optional(),
   build: z.object({ version: z.string(), id: z.string() }),
   desktop: z.record(z.string(), z.string()).default({}),
 });

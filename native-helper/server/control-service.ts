@@ -1,88 +1,29 @@
-import { existsSync } from "node:fs";
+import { existsSync, unwatchFile, watchFile } from "node:fs";
 import { messageOf, Problem } from "../../src/protocol/errors.ts";
 import * as messages from "../../src/protocol/messages.ts";
-import { fold, quote } from "../../src/protocol/text.ts";
-import { type Call, withCall } from "../call.ts";
-import type { Services } from "../engine/context.ts";
+import { withCall } from "../call.ts";
 import type { Runner } from "../engine/runner.ts";
-import { kindOf } from "../gate/app-kinds.ts";
-import { identityOf, subjectKey } from "../gate/approvals.ts";
-import { isNeverOffered, originsMeant } from "../gate/origins.ts";
+import { subjectKey } from "../gate/approvals.ts";
 import type { Sessions } from "../session.ts";
 import type { UserService } from "./connection.ts";
+import { decide, forget } from "./remembering.ts";
 
 const CALL_MS = 30_000;
-type Decision = "allow" | "deny" | "forget";
+/** Polling sees through links, and through saves that replace the file. */
+const FILE_POLL_MS = 200;
 
-function nameOf({ app, origin }: messages.Remembered): string {
-  return app ? `${quote(app.name)} (${app.id}, ${app.signer || "unsigned"})` : origin;
-}
-
-/** What a person means by a subject: an app that is running or installed, or else an origin. */
-async function meant(
-  subject: string,
-  allow: boolean,
-  { registry }: Services,
-  call: Call,
-): Promise<messages.Remembered[]> {
-  const isUrl = subject.includes("://");
-  const app = isUrl
-    ? undefined
-    : ((await registry.running(subject, () => true, call).catch(() => undefined)) ??
-      (await registry.locate(subject, call)));
-  if (allow && (app ? kindOf(app) === "never" : isNeverOffered(subject))) {
-    throw new Problem("denied", `${quote(subject)} is never offered to agents`, { next: "That cannot be changed." });
-  }
-  if (app) return [{ allow, app: identityOf(app) }];
-  const origins = isUrl || /^localhost\b|^[\w-]+(?:\.[\w-]+)+(?::\d+)?\/?$/.test(subject) ? originsMeant(subject) : [];
-  if (origins.length > 0) return origins.map((origin) => ({ allow, origin }));
-  throw new Problem("no-app", `${quote(subject)} is neither an app on this computer nor an origin`, {
-    next: "Give an app's name or id, or an origin such as https://example.com.",
-  });
-}
-
-async function decide(
-  subject: string,
-  decision: Decision,
-  { gate, services }: Runner,
-  sessions: Sessions,
-  call: Call,
-): Promise<string> {
-  if (decision === "allow") gate.requirePerson();
-  const { approvals, ownFiles } = gate;
-  if (decision === "forget") {
-    const origins = originsMeant(subject);
-    const matches = ({ app, origin }: messages.Remembered): boolean =>
-      app
-        ? [app.id, app.name].some((name) => fold(name) === fold(subject))
-        : origins.includes(origin) || origin === subject;
-    const live = await meant(subject, false, services, call).catch(() => []);
-    const keys = live.map(subjectKey);
-    const named = (answer: messages.Remembered): boolean => matches(answer) || keys.includes(subjectKey(answer));
-    const passing = gate.answersAbout(sessions.all(), keys);
-    // Forgetting a no opens a way, just as allowing does.
-    if (passing.includes("deny") || approvals.all().some((answer) => named(answer) && !answer.allow))
-      gate.requirePerson();
-    const gone = ownFiles.write(() => approvals.forget(named));
-    gate.forgetAnswers(sessions.all(), [...keys, ...gone.map(subjectKey)]);
-    if (gone.length > 0) return `Forgot ${gone.map(nameOf).join(" and ")}.`;
-    return passing.length > 0
-      ? `Forgot what was answered about ${quote(subject)} for the length of a session.`
-      : `Nothing was remembered about ${quote(subject)}.`;
-  }
-  const answers = await meant(subject, decision === "allow", services, call);
-  ownFiles.write(() => approvals.add(answers));
-  return `${decision === "allow" ? "Allowed" : "Denied"} ${answers.map(nameOf).join(" and ")}.`;
+function idOf({ app, origin }: messages.Remembered): string {
+  return app ? app.id : origin;
 }
 
 async function diagnoseAll({ gate, services: { registry } }: Runner): Promise<messages.Diagnosis[]> {
-  const { fault } = gate.state();
+  const { fault, faultPath } = gate.state();
   const settings: messages.Diagnosis = fault
     ? {
         name: "settings",
         status: "failed",
         detail: fault,
-        fix: `Put ${gate.config.path} or ${gate.approvals.file.path} right.`,
+        fix: `Fix ${faultPath}.`,
       }
     : { name: "settings", status: "ok", detail: "the configuration and the approvals can be read" };
   const aside = `${gate.config.path}.rejected`;
@@ -109,12 +50,16 @@ export function controlService(runner: Runner, sessions: Sessions): UserService 
     gate,
     services: { registry },
   } = runner;
+  const review = (): void => {
+    gate.prompts.closeAnswered();
+    gate.emit("change");
+  };
   return (peer, { client }) => {
     const change = (event: string, details: object, work: () => void): null => {
       try {
         gate.ownFiles.write(work);
       } finally {
-        gate.emit("change");
+        review();
       }
       gate.audit.record({ event, client, ...details });
       return null;
@@ -131,8 +76,12 @@ export function controlService(runner: Runner, sessions: Sessions): UserService 
         });
       };
       const leave = gate.prompts.addApprover();
+      const paths = [gate.config.path, gate.approvals.file.path, gate.control.file.path];
+      const onSaved = (): void => review();
       gate.on("change", send);
+      for (const path of paths) watchFile(path, { interval: FILE_POLL_MS }, onSaved);
       void peer.closed.then(() => {
+        for (const path of paths) unwatchFile(path, onSaved);
         gate.off("change", send);
         leave();
       });
@@ -152,9 +101,30 @@ export function controlService(runner: Runner, sessions: Sessions): UserService 
       return change(stopped ? "stop" : "lift", { session }, () => gate.control.setStopped(session, stopped));
     });
     peer.serve(messages.remember, async ({ subject, decision }) => {
-      const said = await withCall(CALL_MS, (call) => decide(subject.trim(), decision, runner, sessions, call));
-      change(decision, { subject }, () => undefined);
+      const name = subject.trim();
+      const { said, answers } = await withCall(CALL_MS, (call) =>
+        decision === "forget" ? forget(name, runner, call) : decide(name, decision === "allow", runner, call),
+      );
+      change(decision, { subject: answers.map(idOf).join(" ") || name }, () => undefined);
       return said;
+    });
+    peer.serve(messages.setRemembered, ({ answer, kept }) => {
+      if (answer.allow === kept) gate.requirePerson();
+      const key = subjectKey(answer);
+      return change(kept ? (answer.allow ? "allow" : "deny") : "forget", { subject: idOf(answer) }, () => {
+        if (kept) gate.approvals.add([answer]);
+        else gate.approvals.forget((each) => subjectKey(each) === key);
+        gate.forgetAnswers([key]);
+      });
+    });
+    peer.serve(messages.setSessionAnswer, ({ session: id, answer, kept }) => {
+      if (answer.allow === kept) gate.requirePerson();
+      const session = sessions.all().find((each) => each.id === id);
+      if (!session) throw new Problem("not-found", "that agent has disconnected, and its answers have gone with it");
+      const { answers } = gate.accessOf(session);
+      return change(kept ? "restore" : "forget", { session: id }, () =>
+        kept ? answers.set(answer.key, answer) : answers.delete(answer.key),
+      );
     });
     peer.serve(messages.diagnose, () => diagnoseAll(runner));
     peer.serve(messages.repair, ({ name }) =>

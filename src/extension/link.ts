@@ -4,11 +4,12 @@ import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { HelperClient } from "../client/client.ts";
 import type { Installation } from "../connect/launcher.ts";
-import { explain } from "../protocol/inspector.ts";
 import { type Identity, stateChanged, subscribe } from "../protocol/messages.ts";
 import { readRecipes, recipesChanged } from "../protocol/recipes.ts";
 import type { Result } from "../protocol/result.ts";
+import { explain } from "../protocol/wording.ts";
 import { prepareHome, socketPath } from "../shared/home.ts";
+import { isPausedOnDisk } from "../shared/pause.ts";
 import type { Peer } from "../shared/peer.ts";
 import { requirePlatform } from "../shared/platform.ts";
 import type { Status } from "./page-messages.ts";
@@ -48,6 +49,7 @@ export class Link implements vscode.Disposable {
         this.client.peerIfRunning().catch((error: unknown) => this.#update({ fault: explain(error) }));
       this.#watcher = watch(dirname(path), (_event, name) => name === basename(path) && void join());
       this.#watcher.on("error", (error) => this.#update({ fault: explain(error) }));
+      this.#update({});
       void join();
     } catch (error) {
       this.#update({ fault: explain(error) });
@@ -104,7 +106,8 @@ export class Link implements vscode.Disposable {
   }
 
   #update(change: Status): void {
-    this.status = { ...this.status, ...change };
+    const status = { ...this.status, ...change };
+    this.status = { ...status, paused: status.control?.paused ?? isPausedOnDisk(this.installation.home) };
     this.#changed.fire(this.status);
   }
 }

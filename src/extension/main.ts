@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as vscode from "vscode";
 import { HelperClient } from "../client/client.ts";
 import { defaultHome } from "../shared/home.ts";
@@ -49,6 +50,8 @@ export function activate(context: vscode.ExtensionContext): void {
     notifyOfQuestions(link, inspector),
     ...registerCommands({ context, link, inspector }),
     vscode.workspace.onDidSaveTextDocument(({ uri }) => {
+      // It is the helper that says whether it can read what has been saved.
+      if (uri.fsPath === join(installation.home, "config.json")) void link.start();
       const { recipes = [], broken = [] } = link.status.recipes ?? {};
       if ([...recipes, ...broken].some(({ path }) => path === uri.fsPath)) link.readRecipes().catch(complain);
     }),

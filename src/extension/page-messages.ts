@@ -6,6 +6,9 @@ import type { Result } from "../protocol/result.ts";
 
 export type Tab = "elements" | "timeline" | "recipes" | "access";
 
+/** How long a control that has just come, moved or flipped takes no click. */
+export const ARMING_MS = 500;
+
 /** A request has an `id`, which its reply echoes. A notice has none. */
 export interface Envelope {
   id?: number;
@@ -19,6 +22,8 @@ export interface Envelope {
 export interface Status {
   control?: ControlState;
   recipes?: RecipesState;
+  /** Agents are paused, which is known also while no helper runs. */
+  paused?: boolean;
   starting?: boolean;
   fault?: string;
 }
@@ -26,6 +31,18 @@ export interface Status {
 export interface Destination {
   tab?: Tab;
   subject?: Subject;
+}
+
+export interface RecipeRequest {
+  action: "run" | "resume";
+  name: string;
+  range?: string;
+  params: Record<string, string>;
+}
+
+/** Without a `result` it is under way. */
+export interface RecipeRun extends RecipeRequest {
+  result?: Result;
 }
 
 /** Completes "wants to …". An answer about access covers the whole app or site, whatever the first action is. */
@@ -41,6 +58,7 @@ export const PAGE_COMMANDS = [
   "connectClient",
   "openAuditLog",
   "openConfig",
+  "openFaultyFile",
   "record",
   "stopRecording",
   "saveCalls",
@@ -53,9 +71,12 @@ export type PageCommand = (typeof PAGE_COMMANDS)[number];
 export const ready = method<null, null>("page.ready");
 export const runCommand = method<{ name: PageCommand; argument?: unknown }, null>("page.command");
 export const runVerb = method<{ verb: string; args: Record<string, unknown> }, Result>("page.verb");
+export const runRecipe = method<RecipeRequest, null>("page.recipe");
 export const copyText = method<{ text: string }, null>("page.copy");
 
 export const statusChanged = notice<Status>("page.status");
 /** A feed from the helper has begun, with this timeline. The page then says what to inspect. */
 export const feedOpened = notice<Entry[]>("page.feed");
+/** The last run of each recipe from this page. The extension keeps them, since a hidden page is unloaded. */
+export const runsChanged = notice<RecipeRun[]>("page.runs");
 export const navigated = notice<Destination>("page.navigate");

@@ -3,13 +3,23 @@ import * as vscode from "vscode";
 import { connectIfRunning } from "../client/connect.ts";
 import { Problem } from "../protocol/errors.ts";
 import * as feed from "../protocol/inspector.ts";
-import { answerPrompt, type Method, type Notice, remember, setPaused, setStopped } from "../protocol/messages.ts";
+import {
+  answerPrompt,
+  type Method,
+  type Notice,
+  remember,
+  setPaused,
+  setRemembered,
+  setSessionAnswer,
+  setStopped,
+} from "../protocol/messages.ts";
+import { explain } from "../protocol/wording.ts";
 import type { Peer } from "../shared/peer.ts";
 import type { Link } from "./link.ts";
 import * as messages from "./page-messages.ts";
 
-const FEED_METHODS = [feed.inspect, feed.listApps, feed.targetOf, feed.picturesOf, feed.clearTimeline];
-const CONTROL_METHODS = [answerPrompt, setPaused, setStopped, remember];
+const FEED_METHODS = [feed.inspect, feed.listApps, feed.targetOf, feed.keysAt, feed.picturesOf, feed.clearTimeline];
+const CONTROL_METHODS = [answerPrompt, setPaused, setStopped, remember, setRemembered, setSessionAnswer];
 const FEED_NOTICES: Notice<unknown>[] = [
   feed.showingChanged,
   feed.frameChanged,
@@ -37,6 +47,7 @@ export class Page {
   readonly #host: vscode.WebviewView | vscode.WebviewPanel;
   readonly #link: Link;
   readonly #handlers = new Map<string, (params: never) => unknown>();
+  readonly #runs = new Map<string, messages.RecipeRun>();
   #feed: Promise<Peer | undefined> | undefined;
   /** The page's script is listening. It is unloaded whenever the page is hidden. */
   #loaded = false;
@@ -94,6 +105,7 @@ export class Page {
       this.#closeFeed();
       if (this.#pending) this.navigate(this.#pending);
       this.#pending = undefined;
+      this.#notify(messages.runsChanged, [...this.#runs.values()]);
       const started = link.start();
       this.#sync();
       await started;
@@ -104,18 +116,24 @@ export class Page {
       if (messages.PAGE_COMMANDS.includes(name)) await vscode.commands.executeCommand(`deskhand.${name}`, argument);
       return null;
     });
-    this.#serve(messages.runVerb, async ({ verb, args }) => {
-      if (verb !== "recipe") return link.call(verb, args);
-      const title = "Deskhand is running a recipe";
-      return vscode.window.withProgress(
-        { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-        (_progress, token) => link.call(verb, args, token),
+    this.#serve(messages.runVerb, ({ verb, args }) => link.call(verb, args));
+    this.#serve(messages.runRecipe, async (request) => {
+      this.#noteRun(request);
+      const result = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Notification, title: "Deskhand is running a recipe", cancellable: true },
+        (_progress, token) => link.call("recipe", { ...request }, token),
       );
+      this.#noteRun({ ...request, result });
+      return null;
     });
     this.#serve(messages.copyText, async ({ text }) => {
       await vscode.env.clipboard.writeText(text);
       return null;
     });
+  }
+
+  #noteRun(run: messages.RecipeRun): void {
+    this.#notify(messages.runsChanged, [...this.#runs.set(run.name, run).values()]);
   }
 
   async #receive({ id, method = "", params }: messages.Envelope): Promise<void> {
@@ -124,7 +142,7 @@ export class Page {
       if (!handler) throw new Problem("unsupported", `the page may not ask for ${method}`);
       this.#post({ id, reply: await handler(params as never) });
     } catch (error) {
-      this.#post({ id, error: feed.explain(error) });
+      this.#post({ id, error: explain(error) });
     }
   }
 

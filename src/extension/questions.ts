@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { answerPrompt, type Prompt } from "../protocol/messages.ts";
-import { ANSWER_LABELS } from "../protocol/prompt-text.ts";
+import { ANSWER_LABELS, sessionName } from "../protocol/prompt-text.ts";
 import { mention } from "../protocol/text.ts";
 import type { Inspector } from "./inspector.ts";
 import type { Link } from "./link.ts";
@@ -12,9 +12,13 @@ const REVIEW = "Review";
 async function ask(prompt: Prompt, link: Link, inspector: Inspector): Promise<void> {
   // A notification cannot show a script or a message whole, and nobody should agree to what they have not seen.
   const answers = prompt.answers.filter((answer) => !prompt.detail || answer === "deny");
-  const { client, app } = prompt;
+  const { app } = prompt;
+  const client = sessionName(
+    { id: prompt.session, client: mention(prompt.client) },
+    (link.status.control?.sessions ?? []).map((each) => ({ ...each, client: mention(each.client) })),
+  );
   const who = app ? ` (${app.id}, ${app.signer || "unsigned"})` : "";
-  const text = `${mention(client)} wants to ${wishOf(prompt)}${app && prompt.kind !== "access" ? ` in ${app.name}` : ""}${who}.`;
+  const text = `${client} wants to ${wishOf(prompt)}${app && prompt.kind !== "access" ? ` in ${app.name}` : ""}${who}.`;
   const labels = answers.map((answer) => ANSWER_LABELS[answer]);
   const chosen = await vscode.window.showWarningMessage(inert(text), REVIEW, ...labels);
   if (chosen === REVIEW) return inspector.show();

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { explain } from "../protocol/inspector.ts";
 import { type Result, succeeded } from "../protocol/result.ts";
+import { adviceToUser, explain } from "../protocol/wording.ts";
 
 /** The workbench turns `[text](command:…)` into a link and `$(name)` into an icon. Text from an app must stay text. */
 export function inert(text: string): string {
@@ -15,10 +15,22 @@ export function complain(error: unknown): void {
   void vscode.window.showErrorMessage(inert(explain(error)));
 }
 
-/** Shows a verdict, and returns whether it is a success. */
-export function announce({ status, summary, next, evidence }: Result): boolean {
-  const show = succeeded(status) ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  const sentences = [`${status}: ${summary}`, ...evidence.slice(0, 3), ...(next ? [next] : [])];
-  void show(inert(sentences.map((each) => explain(each)).join(" ")));
+/** A notification runs its lines together and cuts them short, so a list needs a dialog. */
+function showList(show: typeof vscode.window.showWarningMessage, title: string, lines: string[]): void {
+  void show(inert(title), { modal: true, detail: lines.map((line) => line.trim()).join("\n") });
+}
+
+/** Shows a verdict with all that it warns of, and returns whether it is a success. */
+export function announce({ status, summary, next, evidence, changes, data }: Result): boolean {
+  const warnings = (data?.warnings ?? []) as string[];
+  const fine = succeeded(status) && warnings.length === 0;
+  const show = fine ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
+  const headline = `${explain(status === "ok" ? summary : `${status}: ${summary}`)} ${adviceToUser(next)}`.trimEnd();
+  const details = [...evidence, ...changes, ...(data?.lines ?? [])];
+  if (warnings.length > 0) showList(show, headline, warnings.map(explain));
+  else {
+    const buttons = details.length > 0 ? ["Details"] : [];
+    void show(inert(headline), ...buttons).then((chosen) => chosen && showList(show, headline, details));
+  }
   return succeeded(status);
 }

@@ -37,7 +37,7 @@ function createServer(connect: (identity: Identity) => Caller): Server {
       void notify({ method: "notifications/progress", params: { progressToken, progress: ++progress, message } });
     };
     const client = clientName(server, context);
-    connected ??= connect({ client, session: randomUUID(), role: "agent" });
+    connected ??= connect({ client, session: randomUUID(), role: "agent", started: performance.timeOrigin });
     const [caller, args] = [connected, params.arguments ?? {}];
     const result = await inTime(client, args, cancelled, (signal) =>
       params.name === "task" && canSample(server)

@@ -1,15 +1,18 @@
 /** What the helper shows the user. A connection is sent none of it before `openInspector`, or after it closes. */
-import { messageOf, Problem } from "./errors.ts";
 import { method, notice } from "./messages.ts";
-import type { Rect, UiNode } from "./node.ts";
+import type { Point, Rect, UiNode } from "./node.ts";
 import type { Result } from "./result.ts";
 
 /** What to show. Without `app` it is the window that an agent last worked in. */
 export interface Subject {
   app?: string;
   window?: string;
+  /** What `app` has turned out to be, by which it is found again after a restart. */
+  known?: { id: string; name: string };
   /** Read what is out of view as well. */
   all?: boolean;
+  /** Have the app searched for this text, also past where a reading is cut. */
+  find?: string;
 }
 
 /** The window on show, or why there is none. */
@@ -17,6 +20,7 @@ export interface Showing {
   window?: {
     /** An address that means this very copy of the app. */
     app: string;
+    appId: string;
     appName: string;
     id: string;
     title: string;
@@ -25,6 +29,8 @@ export interface Showing {
   };
   /** The key of the element that was last acted on. */
   acted?: string;
+  /** A question is open: the window is the one that it is about, and so is the element with this key. */
+  asked?: { key?: string };
   fault?: string;
 }
 
@@ -74,6 +80,15 @@ export interface Pictures {
   outline?: Rect;
 }
 
+/** The ways to name an element of the window on show. */
+export interface Targets {
+  /** Means this element or none, with no window given. */
+  target: string;
+  ref: string;
+  /** Arguments that find it again after its app has restarted, if anything tells it apart. */
+  lasting?: { app: string; window: string; target: string };
+}
+
 export interface OfferedApp {
   address: string;
   id: string;
@@ -85,19 +100,14 @@ export interface OfferedApp {
 
 export const TIMELINE_LENGTH = 500;
 
-/** An error as sentences for the user: the cause, then the next step. */
-export function explain(error: unknown): string {
-  const cause = messageOf(error).replace(/^[a-z]/, (first) => first.toUpperCase());
-  return `${cause.replace(/\.$/, "")}.${error instanceof Problem && error.next ? ` ${error.next}` : ""}`;
-}
-
 /** Starts the notices below, and resolves to the timeline so far. */
 export const openInspector = method<null, Entry[]>("inspector.open");
 export const inspect = method<Subject, null>("inspector.inspect");
 export const listApps = method<null, OfferedApp[]>("inspector.apps");
 export const listWindows = method<{ app: string }, { id: string; title: string; kind: string }[]>("inspector.windows");
-/** A target that finds this element of the window on show again, if anything tells it apart, and its ref. */
-export const targetOf = method<{ key: string }, { target?: string; ref: string }>("inspector.target");
+export const targetOf = method<{ key: string }, Targets>("inspector.target");
+/** The keys of what the app says is on top at a point, with all inside and around it. Empty if it does not say. */
+export const keysAt = method<Point, string[]>("inspector.keysAt");
 export const picturesOf = method<{ id: number }, Pictures>("inspector.pictures");
 export const clearTimeline = method<null, null>("inspector.clear");
 

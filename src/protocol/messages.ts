@@ -32,6 +32,8 @@ export interface Identity {
   session: string;
   /** An `agent` has only the verbs. A `shell` shares one session. A `user` is the person, in an editor. */
   role: "agent" | "shell" | "user";
+  /** When it connected to its own client, in epoch milliseconds, if that was before its first call. */
+  started?: number;
 }
 
 export type Answer = "deny" | "once" | "session" | "always";
@@ -58,6 +60,7 @@ export interface Prompt {
     | "resume"
     | "settings";
   client: string;
+  session: string;
   app?: AppIdentity;
   origin?: string;
   /** The title of the window or tab. */
@@ -73,6 +76,14 @@ export interface Prompt {
   expires: number;
 }
 
+/** An answer that lasts for one session. */
+export interface SessionAnswer {
+  key: string;
+  allow: boolean;
+  /** The app, the site or the uses that it covers, in words. */
+  about: string;
+}
+
 export interface SessionInfo {
   id: string;
   client: string;
@@ -80,6 +91,9 @@ export interface SessionInfo {
   calls: number;
   acting: boolean;
   stopped: boolean;
+  /** It is stopped only because it connected after another session of its client was. */
+  inherited: boolean;
+  answers: SessionAnswer[];
 }
 
 export type Remembered = { allow: boolean } & (
@@ -92,8 +106,11 @@ export interface ControlState {
   prompts: Prompt[];
   sessions: SessionInfo[];
   remembered: Remembered[];
-  /** Why config.json or approvals.json cannot be read. Every app is refused until it is put right. */
+  /** The yeses among those that have no effect, since another rule refuses their app or site. */
+  overruled: Remembered[];
+  /** Why config.json or approvals.json cannot be read. Every app is refused until it is fixed. */
   fault?: string;
+  faultPath?: string;
 }
 
 /** One capability, tried for real. */
@@ -104,6 +121,8 @@ export interface Diagnosis {
   detail: string;
   /** What to do about it. */
   fix?: string;
+  /** `repair` can do something about it. */
+  repairable?: true;
 }
 
 /** `desktop` has the variables that lead to the client's desktop, for a helper that was started with none. */
@@ -128,3 +147,9 @@ export const setPaused = method<{ paused: boolean }, null>("setPaused");
 export const setStopped = method<{ session: string; stopped: boolean }, null>("setStopped");
 /** `subject` is an app or an origin. Resolves to a sentence that says what was done. */
 export const remember = method<{ subject: string; decision: "allow" | "deny" | "forget" }, string>("remember");
+
+/** Takes back one answer for always, or puts it back. */
+export const setRemembered = method<{ answer: Remembered; kept: boolean }, null>("setRemembered");
+export const setSessionAnswer = method<{ session: string; answer: SessionAnswer; kept: boolean }, null>(
+  "setSessionAnswer",
+);

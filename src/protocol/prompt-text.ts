@@ -1,4 +1,4 @@
-import type { Answer, Prompt } from "./messages.ts";
+import type { Answer, Prompt, SessionInfo } from "./messages.ts";
 import { quote } from "./text.ts";
 
 export const ANSWER_LABELS: Record<Answer, string> = {
@@ -26,4 +26,12 @@ export function promptText({ kind, client, action, app, origin, window, detail, 
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+/** A session's client, with the start of its id where that client has several. */
+export function sessionName({ id, client }: Pick<SessionInfo, "id" | "client">, all: SessionInfo[]): string {
+  const namesakes = all.filter((each) => each.client === client && each.id !== id);
+  if (namesakes.length === 0) return client;
+  const start = id.slice(0, 4);
+  return `${client} (${namesakes.some((each) => each.id.startsWith(start)) ? id : start})`;
 }

@@ -41,6 +41,8 @@ export interface RecordingInfo {
   /** Who started it. */
   client: string;
   steps: number;
+  /** It listens no more, and waits to be saved or discarded. */
+  ended: boolean;
 }
 
 export interface RecipesState {
@@ -63,7 +65,7 @@ export const readRecipes = method<null, RecipesState>("recipes");
 export const recipesChanged = notice<RecipesState>("recipesChanged");
 /** Saves the calls with these ids, from any session. A batch stands for its steps; calls that did not succeed are left out. */
 export const saveCalls = method<Naming & { trails: number[] }, Result>("saveCalls");
-/** There is one recording at a time. It is discarded if the connection that started it closes. */
+/** There is one recording at a time. If the connection that started it closes, an editor's ends and a shell's is discarded. */
 export const startRecording = method<{ app: string; window?: string }, RecordingInfo>("startRecording");
 /** Saves the recording, or with null discards it. After a refusal it is still there, and can be given another name. */
 export const stopRecording = method<Naming | null, Result>("stopRecording");

@@ -31,7 +31,7 @@ async function tryDevice(trial: Trial, app: string, act: boolean): Promise<void>
     { preset: "none" },
     { fault: (result) => proportionFault(result, screen.bounds) },
   );
-  if (!act) return trial.note("devices", `Input (${kind})`, "not run", "give --device to allow it");
+  if (!act) return trial.note("devices", `Input (${kind})`, "not run", "that would press keys on your device");
   await step("Press home", "press", { keys: "home" }, { want: "any" });
   // A real phone's settings are never offered.
   if (kind !== "simulator" && !app.startsWith("android:emulator-")) return;

@@ -21,12 +21,16 @@ import { defaultHome, logPath } from "../shared/home.ts";
 import type { Peer } from "../shared/peer.ts";
 import { PROFILES } from "./apps.ts";
 import { describeBundle, obtainGrants } from "./mac.ts";
+import { pauseSignal, tryRealHelper } from "./real-helper.ts";
 import { renderReport } from "./report.ts";
 import { runSuite } from "./suite.ts";
 import { type Finding, type Subject, Trial } from "./trial.ts";
 
 export interface SelftestOptions {
   dist: string;
+  /** A client of the helper that agents use. */
+  real: HelperClient;
+  signal?: AbortSignal;
   clipboard: boolean;
   device: boolean;
   onFinding(finding: Finding): void;
@@ -61,6 +65,8 @@ async function writeConfig(home: string): Promise<void> {
 
 export async function runSelftest({
   dist,
+  real,
+  signal,
   clipboard,
   device,
   onFinding,
@@ -71,8 +77,15 @@ export async function runSelftest({
   const temporary = await realpath(tmpdir());
   const [home, scratch] = [await mkdtemp(join(temporary, "deskhand-")), await mkdtemp(join(temporary, "selftest-"))];
   const client = new HelperClient({ home, dist, identity: IDENTITY, onConnect: approveAll });
+  const done = new AbortController();
+  const halt = AbortSignal.any([pauseSignal(defaultHome(), done.signal), ...(signal ? [signal] : [])]);
   const subject: Subject = {
-    call: (verb, args) => client.call(verb, args),
+    async call(verb, args) {
+      halt.throwIfAborted();
+      const result = await client.call(verb, args, { signal: halt });
+      halt.throwIfAborted();
+      return result;
+    },
     diagnose: () => client.request(diagnose, null),
   };
   // The time that a person takes over the permissions is not the test's, so they have a trial to themselves.
@@ -96,11 +109,16 @@ export async function runSelftest({
         (await client.request(repair, { name }).then(() => confirm("Have you turned it on?")));
       await obtainGrants(setup, { ask, restart: () => stopHelper(home) });
     }
+    await tryRealHelper(setup, real);
     trial = new Trial(subject, onFinding);
     await runSuite(trial, { profile: mac ? PROFILES.darwin : PROFILES.linux, scratch, clipboard, device });
   } catch (error) {
-    (trial ?? setup).note("launch", "The helper", "fail", messageOf(error));
+    const why = halt.aborted
+      ? `${messageOf(halt.reason)}; the apps that it had opened are still open`
+      : messageOf(error);
+    (trial ?? setup).note("launch", halt.aborted ? "The self-test ran to its end" : "The helper", "fail", why);
   }
+  done.abort();
   client.close();
   await stopHelper(home).catch((error: unknown) => setup.note("cleanup", "Stop the helper", "fail", messageOf(error)));
   const log = await readFile(logPath(home, "helper.log"), "utf8").catch(() => "");

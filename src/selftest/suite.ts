@@ -37,13 +37,7 @@ async function tryClipboard(trial: Trial, write: boolean): Promise<void> {
     {},
     { want: "any" },
   );
-  if (!write)
-    return trial.note(
-      "clipboard",
-      "Write it",
-      "not run",
-      "that would replace what you copied; give --clipboard to allow it",
-    );
+  if (!write) return trial.note("clipboard", "Write it", "not run", "that would replace what you copied");
   await trial.step("clipboard", "Write it", "clipboard", { text: "Grüße 🙂" });
   if (before) await trial.step("cleanup", "Put the clipboard's text back", "clipboard", { text: before.data?.text });
 }
@@ -63,6 +57,7 @@ export async function runSuite(trial: Trial, { profile, scratch, clipboard, devi
   const listed = await trial.step("frameworks", "List apps", "apps", {});
   await tryCalculator(trial, profile);
   await tryEditor(trial, profile, scratch, displayCorners(checks));
+  if (!trial.sentInput) trial.note("background", "Input reaches an app", "fail", "no click, key or text was verified");
   await tryClipboard(trial, clipboard);
   await tryDevices(trial, (listed?.data?.apps ?? []) as { id: string }[], device);
 }

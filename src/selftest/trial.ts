@@ -48,10 +48,13 @@ interface Step {
 /** Leaves time within two minutes for the step under way and for cleaning up. */
 const BUDGET_MS = 90_000;
 const STEP_MS = 10_000;
+const INPUT_VERBS = new Set(["click", "type", "press"]);
 
 export class Trial {
   readonly findings: Finding[] = [];
   readonly subject: Subject;
+  /** A click, a key or a text has been verified. */
+  sentInput = false;
   readonly #end = performance.now() + BUDGET_MS;
   readonly #onFinding: (finding: Finding) => void;
 
@@ -79,6 +82,7 @@ export class Trial {
       return undefined;
     }
     const result = await this.subject.call(verb, { timeout: STEP_MS, ...args });
+    this.sentInput ||= INPUT_VERBS.has(verb) && result.status === "verified";
     const expected = want && want !== "any" ? result.status === want : succeeded(result.status);
     const wrong = expected ? await Promise.resolve(fault?.(result)).catch(messageOf) : undefined;
     const good = expected && !wrong;

@@ -1,8 +1,10 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Tree } from "../../src/protocol/inspector.ts";
+import { ROLES } from "../../src/protocol/roles.ts";
 import { Button, Empty, Tool } from "../parts.tsx";
 import { command, show, state, update, useField } from "../store.ts";
+import { Tried } from "./actions.tsx";
 import { Properties } from "./properties.tsx";
 import { branchesOf, search, unfolded, withAncestors } from "./rows.ts";
 import { TreeView } from "./tree.tsx";
@@ -33,30 +35,40 @@ function Browser({ tree, query, onClear }: { tree: Tree; query: string; onClear:
     if (!next.delete(key)) next.add(key);
     if (!matches) setFolded(next);
   };
+  const { all, find } = state.subject;
+  // The app is searched by text, and knows nothing of roles.
+  const words = query.trim().split(/\s+/);
+  const text = words.filter((word, index) => index > 0 || words.length === 1 || !ROLES.has(word)).join(" ");
+  const unsearched = matches !== undefined && tree.partial && find !== text;
+  const rest = unsearched && (
+    <Button look="link" onClick={() => show({ ...state.subject, find: text })}>
+      Search the Rest
+    </Button>
+  );
   const count = `${matches ? `${matches.size.toLocaleString()} of ` : ""}${branches.length.toLocaleString()}`;
   return (
     <>
       <p class="count dim small" role={matches ? "status" : undefined}>
         {count} {branches.length === 1 ? "element" : "elements"}
-        {tree.partial && (state.subject.all ? ", and more that were not read" : " in view")}
+        {tree.partial && (find ? " in view or found" : all ? ", and more that were not read" : " in view")}{" "}
+        {lines.length > 0 && rest}
       </p>
       {lines.length > 0 ? (
         <TreeView lines={lines} collapsed={matches ? NONE : folded} matches={matches} onToggle={onToggle} />
       ) : (
-        <Empty title="No element matches">
-          {!state.subject.all && (
-            <Button onClick={() => show({ ...state.subject, all: true })}>Look Out of View Too</Button>
-          )}
-        </Empty>
+        <Empty title={unsearched ? "No match in the part that was read" : "No element matches"}>{rest}</Empty>
       )}
       {current && <Properties key={selected} row={current.row} />}
     </>
   );
 }
 
-export function Elements(): VNode {
+function Listing(): VNode {
   const [tree, subject, shown] = [useField("tree"), useField("subject"), useField("showing")];
   const [query, setQuery] = useState("");
+  useEffect(() => {
+    if (query === "" && subject.find) show({ ...subject, find: undefined });
+  }, [query]);
   if (shown && !shown.window) {
     return (
       <Empty title="No elements">
@@ -87,7 +99,7 @@ export function Elements(): VNode {
           icon="unfold"
           label="Include what is out of view"
           pressed={subject.all === true}
-          onClick={() => show({ ...subject, all: !subject.all })}
+          onClick={() => show({ ...subject, all: !subject.all, find: undefined })}
         />
       </div>
       {!tree && <Empty icon="loading" title="Reading…" />}
@@ -98,6 +110,15 @@ export function Elements(): VNode {
           <Button onClick={() => command("checkPermissions")}>Check Permissions</Button>
         </Empty>
       )}
+    </>
+  );
+}
+
+export function Elements(): VNode {
+  return (
+    <>
+      <Listing />
+      <Tried />
     </>
   );
 }

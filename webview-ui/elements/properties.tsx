@@ -1,85 +1,38 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { copyText, runVerb } from "../../src/extension/page-messages.ts";
-import { type Row, targetOf } from "../../src/protocol/inspector.ts";
-import type { Result } from "../../src/protocol/result.ts";
+import { copyText } from "../../src/extension/page-messages.ts";
+import { type Row, type Targets, targetOf } from "../../src/protocol/inspector.ts";
 import { request } from "../host.ts";
-import { Button, Facts, Field, Outcome, Tool } from "../parts.tsx";
-import { attempt, state, update } from "../store.ts";
+import { Facts, Tool } from "../parts.tsx";
+import { attempt, update } from "../store.ts";
+import { Actions } from "./actions.tsx";
 import { statesOf } from "./rows.ts";
 
-/** The names that toolkits give to a plain click, which has a button of its own. */
-const CLICKS = new Set(["click", "press", "activate", "toggle", "jump", "default"]);
-
-type Trial = { verb: string; args: Record<string, unknown> };
-
-function Actions({ row }: { row: Row }): VNode {
-  const [last, setLast] = useState<Trial & { result?: Result }>();
-  const [text, setText] = useState("");
-  const run = async (verb: string, args: Record<string, unknown> = {}): Promise<void> => {
-    const { app, id: window } = state.showing?.window ?? {};
-    setLast({ verb, args });
-    const found = await attempt(targetOf, { key: row.key });
-    const result = found && (await attempt(runVerb, { verb, args: { app, window, target: found.ref, ...args } }));
-    setLast(result && { verb, args, result });
-  };
-  const busy = last !== undefined && !last.result;
-  const entry = row.editable ? "Type" : row.range || row.role === "combobox" ? "Set" : undefined;
-  const enter = (event: Event): void => {
-    event.preventDefault();
-    void (row.editable ? run("type", { text, mode: "replace" }) : run("set", { value: text }));
-  };
-  const own = (row.actions ?? []).filter((action) => !CLICKS.has(action)).slice(0, 6);
-  return (
-    <>
-      <div class="buttons">
-        <Button disabled={busy} onClick={() => run("click")}>
-          Click
-        </Button>
-        <Button disabled={busy} onClick={() => (row.offscreen ? run("scroll") : run("hover"))}>
-          {row.offscreen ? "Scroll To" : "Hover"}
-        </Button>
-        {own.map((action) => (
-          <Button key={action} disabled={busy} onClick={() => run("act", { action })}>
-            {action.replace(/^./, (first) => first.toUpperCase())}
-          </Button>
-        ))}
-      </div>
-      {entry && (
-        <form class="buttons" onSubmit={enter}>
-          <Field label="New value" secret={row.password} value={text} onInput={setText} />
-          <Button disabled={busy}>{entry}</Button>
-        </form>
-      )}
-      {last?.result && <Outcome result={last.result} />}
-      {last?.result?.code === "needs-foreground" && (
-        <Button onClick={() => run(last.verb, { ...last.args, foreground: true })}>
-          Use the Real Pointer and Keyboard
-        </Button>
-      )}
-    </>
-  );
+function Copy({ icon, label, text }: { icon: string; label: string; text: string }): VNode {
+  const [copied, setCopied] = useState<string>();
+  const copy = async (): Promise<void> => setCopied((await attempt(copyText, { text })) === null ? text : undefined);
+  return <Tool icon={copied === text ? "check" : icon} label={copied === text ? "Copied" : label} onClick={copy} />;
 }
 
 export function Properties({ row }: { row: Row }): VNode {
   const { key, role, name, value, description, identifier, url, range, bounds } = row;
-  const [target, setTarget] = useState<string>();
-  const [copied, setCopied] = useState(false);
+  const [{ target, lasting }, setTargets] = useState<Partial<Targets>>({});
   useEffect(() => {
     // Someone who holds an arrow key down passes many rows, and working out a target reads the whole tree.
     const timer = setTimeout(async () => {
-      const found = await request(targetOf, { key }).catch(() => undefined);
-      setTarget(found?.target ?? found?.ref);
+      setTargets(await request(targetOf, { key }).catch(() => ({})));
     }, 60);
     return () => clearTimeout(timer);
   }, [key, name]);
-  const copy = async (): Promise<void> => setCopied((await attempt(copyText, { text: target ?? "" })) === null);
   const place = bounds && [bounds.x, bounds.y, bounds.width, bounds.height].map(Math.round);
   return (
     <section class="properties" aria-label="Selected element">
       <header>
         <code class="grow">{target ?? role}</code>
-        {target && <Tool icon={copied ? "check" : "copy"} label={copied ? "Copied" : "Copy target"} onClick={copy} />}
+        {target && <Copy icon="copy" label="Copy target" text={target} />}
+        {lasting && (
+          <Copy icon="json" label="Copy app, window and target for a recipe" text={JSON.stringify(lasting)} />
+        )}
         <Tool icon="close" label="Close" onClick={() => update({ selected: undefined })} />
       </header>
       <Actions row={row} />

@@ -1,13 +1,17 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type Entry, type Pictures, picturesOf } from "../../src/protocol/inspector.ts";
+import { adviceToUser, toUser } from "../../src/protocol/wording.ts";
 import { request } from "../host.ts";
 import { Facts, Lines } from "../parts.tsx";
 import { Outline, Picture } from "../picture.tsx";
 import { update } from "../store.ts";
 
+/** A refusal's summary gives only the cause, so what was refused goes in front of it. */
 export function headline({ verb, target, app, result }: Entry): string {
-  return result?.summary ?? [verb, target, app && `in ${app}`].filter(Boolean).join(" ");
+  const call = [verb, target, app && `in ${app}`].filter(Boolean).join(" ");
+  if (!result) return call;
+  return result.status === "refused" ? `${call}: ${toUser(result.summary)}` : toUser(result.summary);
 }
 
 function BeforeAndAfter({ entry }: { entry: Entry }): VNode {
@@ -46,10 +50,11 @@ function BeforeAndAfter({ entry }: { entry: Entry }): VNode {
 /** Everything that the timeline holds about one call. */
 export function CallDetails({ entry }: { entry: Entry }): VNode {
   const { verb, app, target, typed, started, result, pictures } = entry;
+  const advice = adviceToUser(result?.next);
   return (
     <div class="call-details">
       {result && <Lines lines={[...result.evidence, ...result.changes, ...result.lines]} />}
-      {result?.next && <p>{result.next}</p>}
+      {advice && <p>{advice}</p>}
       {pictures > 0 && <BeforeAndAfter entry={entry} />}
       <Facts
         facts={[

@@ -35,6 +35,7 @@ function useOf(
     app,
     url: addressOf(window),
     window: window.title,
+    shown: window,
     action: `run this ${language}`,
     detail,
     key: detail,

@@ -40,7 +40,7 @@ export const resume: Command = {
   usage: "[session]",
   summary: "Lift the pause, or one session's stop; needs a person at a terminal",
   async run([session], client) {
-    await requirePerson(session ? "Let this session go on?" : "Let agents go on?");
+    await requirePerson(session ? "Resume this session?" : "Resume all agents?");
     await (session
       ? client.request(setStopped, { session, stopped: false })
       : client.request(setPaused, { paused: false }));

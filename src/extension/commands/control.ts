@@ -1,26 +1,30 @@
 /** Staying in charge: pausing, stopping, and what is remembered. */
-import { existsSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { readState, remember, setPaused, setStopped } from "../../protocol/messages.ts";
+import { sessionName } from "../../protocol/prompt-text.ts";
 import { plural } from "../../protocol/text.ts";
 import { logPath, prepareHome } from "../../shared/home.ts";
 import { inert, say } from "../say.ts";
 import type { Commands, Tools } from "./command.ts";
 import { pick } from "./pick.ts";
 
+const SCHEMA = "config.schema.json";
+
 async function stop({ link: { client } }: Tools): Promise<void> {
-  const sessions = (await client.request(readState, null)).sessions.filter(({ stopped }) => !stopped);
+  const all = (await client.request(readState, null)).sessions;
+  const sessions = all.filter(({ stopped }) => !stopped);
   if (sessions.length === 0) return say("No agent is using Deskhand.");
   const choices = sessions.map((value) => ({
-    label: inert(value.client),
+    label: inert(sessionName(value, all)),
     description: `${value.acting ? "acting" : "idle"}, ${plural(value.calls, "call")}`,
     value,
   }));
   const session = sessions.length === 1 ? sessions[0] : await pick("Stop an Agent", choices);
   if (!session) return;
   await client.request(setStopped, { session: session.id, stopped: true });
-  say(`Stopped ${session.client}. It stays stopped until you let it go on, under Access in the inspector.`);
+  say(`Stopped ${sessionName(session, all)}. It stays stopped until you press Resume beside it in the inspector.`);
 }
 
 async function allow({ link: { client } }: Tools): Promise<void> {
@@ -44,10 +48,18 @@ async function openAuditLog({ link }: Tools): Promise<void> {
 }
 
 async function openConfig({ link }: Tools): Promise<void> {
-  const path = join(prepareHome(link.installation.home), "config.json");
-  const blank = { allowApps: [], denyApps: [], allowOrigins: [] };
+  const home = prepareHome(link.installation.home);
+  const path = join(home, "config.json");
+  // The manifest ties the schema to the usual home. In any other, the file has to name it.
+  copyFileSync(join(link.installation.dist, SCHEMA), join(home, SCHEMA));
+  const blank = { $schema: `./${SCHEMA}`, allowApps: [], denyApps: [], allowOrigins: [] };
   if (!existsSync(path)) writeFileSync(path, `${JSON.stringify(blank, null, 2)}\n`, { mode: 0o600 });
   await vscode.window.showTextDocument(vscode.Uri.file(path));
+}
+
+async function openFaultyFile({ link }: Tools): Promise<void> {
+  const { faultPath } = await link.client.request(readState, null);
+  if (faultPath) await vscode.window.showTextDocument(vscode.Uri.file(faultPath));
 }
 
 export const CONTROL_COMMANDS: Commands = {
@@ -58,4 +70,5 @@ export const CONTROL_COMMANDS: Commands = {
   allow,
   openAuditLog,
   openConfig,
+  openFaultyFile,
 };

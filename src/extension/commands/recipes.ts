@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { explain } from "../../protocol/inspector.ts";
 import { requireName, saveCalls, startRecording, stopRecording } from "../../protocol/recipes.ts";
 import { plural, quote } from "../../protocol/text.ts";
+import { explain } from "../../protocol/wording.ts";
 import type { Link } from "../link.ts";
 import { announce, inert, say } from "../say.ts";
 import type { Commands, Tools } from "./command.ts";
@@ -11,8 +11,13 @@ function askName(title: string, link: Link): Thenable<string | undefined> {
   const validateInput = (text: string): string | vscode.InputBoxValidationMessage | undefined => {
     try {
       const name = requireName(text);
-      if (!link.status.recipes?.recipes.some((recipe) => recipe.name === name)) return undefined;
-      return { message: "This replaces the recipe of that name.", severity: vscode.InputBoxValidationSeverity.Warning };
+      const { recipes = [], broken = [] } = link.status.recipes ?? {};
+      const old = [...recipes, ...broken].find((recipe) => recipe.name.toLowerCase() === name.toLowerCase());
+      if (!old) return undefined;
+      return {
+        message: inert(`This replaces the recipe ${quote(old.name)}.`),
+        severity: vscode.InputBoxValidationSeverity.Warning,
+      };
     } catch (error) {
       return inert(explain(error));
     }

@@ -2,14 +2,15 @@
 import * as vscode from "vscode";
 import { mcpClients } from "../../connect/clients.ts";
 import { Problem } from "../../protocol/errors.ts";
-import { diagnose, readState, repair } from "../../protocol/messages.ts";
+import { diagnose, repair } from "../../protocol/messages.ts";
 import { plural } from "../../protocol/text.ts";
+import { adviceToUser, toUser } from "../../protocol/wording.ts";
+import { requireNotPaused } from "../../shared/pause.ts";
 import { inert, say } from "../say.ts";
 import type { Commands, Tools } from "./command.ts";
 import { pick } from "./pick.ts";
 
 const ICONS = { ok: "pass", failed: "error", absent: "circle-slash" };
-const REPAIR = "Put It Right";
 
 async function checkPermissions({ link: { client } }: Tools): Promise<void> {
   const checks = await vscode.window.withProgress(
@@ -19,30 +20,33 @@ async function checkPermissions({ link: { client } }: Tools): Promise<void> {
   const failed = checks.filter(({ status }) => status === "failed");
   void vscode.commands.executeCommand("setContext", "deskhand.permitted", failed.length === 0);
   const chosen = await pick(
-    failed.length === 0 ? "Everything Works" : `${plural(failed.length, "Check")} Failed: Choose One to Put It Right`,
+    failed.length === 0
+      ? "Everything Works"
+      : `${plural(failed.length, "Check")} Failed: Choose One to See How to Fix It`,
     [...new Set([...failed, ...checks])].map((value) => ({
       label: `$(${ICONS[value.status]}) ${value.name}`,
       description: inert(value.detail),
-      detail: value.status === "ok" || !value.fix ? undefined : inert(value.fix),
+      detail: value.status === "ok" || !value.fix ? undefined : inert(adviceToUser(value.fix)),
       value,
     })),
   );
   if (chosen?.status !== "failed") return;
-  const detail = [chosen.detail, chosen.fix].filter(Boolean).join("\n\n");
-  if (await vscode.window.showWarningMessage(chosen.name, { modal: true, detail }, REPAIR)) {
-    say(await client.request(repair, { name: chosen.name }));
-  }
+  const detail = [toUser(chosen.detail), chosen.fix && (adviceToUser(chosen.fix) || chosen.fix)]
+    .filter(Boolean)
+    .join("\n\n");
+  const inFile = chosen.name === "settings";
+  const buttons = chosen.repairable || inFile ? ["Fix"] : [];
+  if (!(await vscode.window.showWarningMessage(chosen.name, { modal: true, detail }, ...buttons))) return;
+  if (inFile) await vscode.commands.executeCommand("deskhand.openFaultyFile");
+  else say(await client.request(repair, { name: chosen.name }));
 }
 
 async function confirm(question: string, detail?: string): Promise<boolean> {
-  return Boolean(await vscode.window.showInformationMessage(question, { modal: true, detail }, "Go On"));
+  return Boolean(await vscode.window.showInformationMessage(question, { modal: true, detail }, "Continue"));
 }
 
-async function selfTest({ link }: Tools): Promise<void> {
-  // The self-test has a helper of its own, which knows nothing of the pause.
-  if ((await link.client.request(readState, null)).paused) {
-    throw new Problem("paused", "Deskhand is paused", { next: "Resume first." });
-  }
+async function selfTest({ link, context }: Tools): Promise<void> {
+  requireNotPaused(link.installation.home);
   const detail = "It takes up to two minutes and borrows the pointer and the keyboard. Please leave both alone.";
   if (!(await confirm("Try Deskhand on the calculator and a scratch document?", detail))) return;
   const [{ runSelftest }, { findingLine }] = await Promise.all([
@@ -50,19 +54,24 @@ async function selfTest({ link }: Tools): Promise<void> {
     import("../../selftest/report.ts"),
   ]);
   const { report } = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title: "Deskhand's self-test" },
-    (progress) =>
-      runSelftest({
+    { location: vscode.ProgressLocation.Notification, title: "Deskhand's self-test", cancellable: true },
+    (progress, token) => {
+      const cancelled = new AbortController();
+      token.onCancellationRequested(() => cancelled.abort(new Problem("cancelled", "it was cancelled")));
+      return runSelftest({
         dist: link.installation.dist,
+        real: link.client,
+        signal: cancelled.signal,
         clipboard: false,
         device: false,
         onFinding: (finding) => progress.report({ message: inert(findingLine(finding)) }),
         confirm,
-      }),
+      });
+    },
   );
-  await vscode.window.showTextDocument(
-    await vscode.workspace.openTextDocument({ language: "markdown", content: report }),
-  );
+  const file = vscode.Uri.joinPath(context.globalStorageUri, "deskhand-selftest.md");
+  await vscode.workspace.fs.writeFile(file, Buffer.from(report));
+  await vscode.commands.executeCommand("markdown.showPreview", file);
 }
 
 async function connectClient({ link: { installation } }: Tools): Promise<void> {

@@ -5,6 +5,11 @@ import { type Stage, sees, seesNo } from "./stage.ts";
 
 export function approvals(stage: Stage) {
   const add = (agent, request = {}) => agent.call("click", { app: stage.form.app, target: "Add" }, request);
+  const forget = () =>
+    stage.ui
+      .getByRole("list", { name: "Remembered answers" })
+      .getByRole("button", { name: /^Forget/ })
+      .click();
   const clicks = () => stage.form.values("Add").length;
 
   test("with the view never opened, a question raises a notification, a badge and the status", async () => {
@@ -50,8 +55,8 @@ export function approvals(stage: Stage) {
     expect(await asked(await agent("Third"), "Always")).toBe("verified");
     expect([(await add(await agent("Fourth"))).status, clicks() - start]).toEqual(["verified", 4]);
 
-    await ui.getByRole("button", { name: /^Forget/ }).click();
-    await sees(ui.getByText("None yet."));
+    await forget();
+    await sees(ui.getByText("forgotten"));
     expect([await asked(await agent("Fifth"), "Deny"), clicks() - start]).toEqual(["refused", 4]);
   });
 
@@ -79,7 +84,7 @@ export function approvals(stage: Stage) {
     await ui.getByRole("button", { name: /^Look again/ }).click();
     await ui.getByRole("button", { name: /^Turn on/ }).click();
     await expect.poll(async () => (await look()).status).toBe("ok");
-    await ui.getByRole("button", { name: /^Forget/ }).click();
+    await forget();
     await expect.poll(async () => (await look()).code).toBe("not-approved");
   });
 
@@ -98,12 +103,12 @@ export function approvals(stage: Stage) {
     await button("Stop Runner").click();
     expect((await running).text).toMatch(/stopped/);
     expect([(await add(agent)).code, clicks()]).toEqual(["stopped", start + 1]);
-    await button("Let Runner go on").click();
+    await button("Resume Runner").click();
     await sees(button("Stop Runner"));
     expect((await add(agent)).status).toBe("verified");
   });
 
-  test("the key binding pauses every agent, and Resume lets them go on", async () => {
+  test("the key binding pauses every agent, and Resume lifts that", async () => {
     const { page, button, status } = stage;
     const agent = await stage.agent("Paused");
     await page.keyboard.press("Control+Shift+Alt+P");

@@ -27,7 +27,7 @@ export function recipes(stage: Stage) {
     await enter(page, "Save 2 Calls", "greet");
 
     await ui.getByRole("button", { name: /^greet 2 steps/ }).click();
-    await ui.locator(".run input").fill("Bob");
+    await ui.locator(".run textarea").fill("Bob");
     await button("Run").click();
     await sees(ui.locator(".outcome", { hasText: /^verified/ }));
     expect(form.values("Name").at(-1)).toBe("Bob");

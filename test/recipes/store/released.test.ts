@@ -31,6 +31,7 @@ test("its approvals, pause, stops, recipes and unfinished runs are all there, an
   const { peer } = await deskhand.user();
   expect(await peer.request(readState, null)).toEqual({
     paused: true,
+    overruled: [],
     prompts: [],
     remembered: JSON.parse(released("approvals.json")).answers,
     sessions: expect.arrayContaining([expect.objectContaining({ client: "Stopped agent", stopped: true })]),
