@@ -10,6 +10,7 @@ const ICONS: Record<Prompt["kind"], string> = {
   access: "shield",
   destructive: "warning",
   script: "code",
+  command: "terminal",
   install: "desktop-download",
   clipboard: "clippy",
   upload: "cloud-upload",

@@ -1,5 +1,7 @@
 /** What one session may see and use as things stand. Nothing here asks the user. */
 
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { Problem } from "../../src/protocol/errors.ts";
 import type { SessionAnswer } from "../../src/protocol/messages.ts";
 import { quote } from "../../src/protocol/text.ts";
@@ -7,9 +9,11 @@ import type { App, Window } from "../drivers/driver.ts";
 import type { Session } from "../session.ts";
 import { answersTo, kindOf, mayHostControls } from "./app-kinds.ts";
 import { type Approvals, type Subject, subjectKey } from "./approvals.ts";
+import type { CommandLine } from "./commands.ts";
 import type { Config } from "./config.ts";
 import { addressOf, isNeverOffered, originListed, originOf } from "./origins.ts";
 import type { OwnFiles } from "./own-files.ts";
+import { isInside } from "./unattended.ts";
 
 /** `off` is a guarded app that the user has not turned on. */
 export type AccessLevel = "allowed" | "ask" | "off" | "denied" | "never";
@@ -32,6 +36,10 @@ export function isInDenyApps(app: App, { denyApps }: Config): boolean {
 export class Access {
   /** The answers given for this session, by key. */
   readonly answers = new Map<string, SessionAnswer>();
+  /** The programs that this session has started. The yes to a command covers its apps, and checks in its folder. */
+  readonly programs = new Set<{ line: CommandLine; owns(app: App): boolean }>();
+  /** The process ids of the installed apps that this session has launched. */
+  readonly #launched = new Set<number | undefined>();
   readonly #session: Session;
   readonly #rules: Rules;
 
@@ -44,13 +52,30 @@ export class Access {
     return this.#session.role !== "user" && this.#rules.config().confirmDestructive;
   }
 
+  get onlyStarted(): boolean {
+    return this.#rules.config().onlyStartedApps;
+  }
+
+  noteLaunched({ pid }: App): void {
+    if (pid !== undefined) this.#launched.add(pid);
+  }
+
+  /** Whether a file lies in the folder of a command that this session has started, other than a home or the root. */
+  isInProject(path: string): boolean {
+    return [...this.programs].some(
+      ({ line: { cwd } }) => isInside(cwd, path) && !isInside(cwd, realpathSync(homedir())),
+    );
+  }
+
   appLevel(app: App): AccessLevel {
     const config = this.#rules.config();
     const kind = kindOf(app);
     if (kind === "never" || isInDenyApps(app, config)) return "never";
     if (this.#session.role === "user") return "allowed";
+    const started = [...this.programs].some((program) => program.owns(app));
+    if (config.onlyStartedApps && app.running && !started && !this.#launched.has(app.pid)) return "never";
     const listed = config.allowApps.some((entry) => (entry === "*" ? kind === "ordinary" : answersTo(app, entry)));
-    const level = this.#levelOf({ app }, listed);
+    const level = this.#levelOf({ app }, listed || (started && kind === "ordinary"));
     return level === "ask" && kind === "guarded" ? "off" : level;
   }
 

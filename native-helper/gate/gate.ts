@@ -10,12 +10,14 @@ import type { StoredFile } from "../store.ts";
 import { Access, type AccessLevel, ASK_USER, isInDenyApps, type Rules } from "./access.ts";
 import { Approvals, identityOf, type Subject, subjectKey } from "./approvals.ts";
 import { Audit } from "./audit.ts";
+import { AllowedCommands } from "./commands.ts";
 import { type Config, configFile } from "./config.ts";
 import { Control } from "./control.ts";
 import type { AccessNeed, Confirmation, InputScope, Need } from "./needs.ts";
 import { addressOf, originOf } from "./origins.ts";
 import { type HeldBack, OwnFiles } from "./own-files.ts";
 import { Prompts, type Question } from "./prompts.ts";
+import { isListed } from "./unattended.ts";
 
 /** How long after an agent's input to an editor a click there is not taken for the user's. */
 const HANDS_OFF_MS = 1_000;
@@ -29,6 +31,7 @@ type Use = Omit<Confirmation, "kind"> & Pick<Prompt, "kind">;
 export class Gate extends EventEmitter<{ change: [] }> {
   readonly config: StoredFile<Config>;
   readonly approvals: Approvals;
+  readonly commands: AllowedCommands;
   readonly control: Control;
   readonly prompts: Prompts;
   readonly audit: Audit;
@@ -48,10 +51,11 @@ export class Gate extends EventEmitter<{ change: [] }> {
     this.#sessions = sessions;
     this.config = configFile(home);
     this.approvals = new Approvals(home);
+    this.commands = new AllowedCommands(home);
     this.control = new Control(home, sessions);
     this.prompts = new Prompts(desktop, () => this.emit("change"));
     this.audit = new Audit(home);
-    const others = [this.approvals.file, this.control.file] as StoredFile<unknown>[];
+    const others = [this.approvals.file, this.commands.file, this.control.file] as StoredFile<unknown>[];
     this.ownFiles = new OwnFiles(home, this.config, others, (held) => this.#offer(held));
     const config = (): Config => {
       this.ownFiles.review();
@@ -72,7 +76,8 @@ export class Gate extends EventEmitter<{ change: [] }> {
       faultPath = this.approvals.file.path;
       const remembered = this.approvals.all();
       const overruled = remembered.filter((answer) => answer.allow && this.overruling(answer, config));
-      return { ...state, remembered, overruled };
+      faultPath = this.commands.file.path;
+      return { ...state, remembered, overruled, commands: this.commands.all() };
     } catch (error) {
       return { ...state, remembered: [], overruled: [], fault: messageOf(error), faultPath };
     }
@@ -201,9 +206,10 @@ export class Gate extends EventEmitter<{ change: [] }> {
   }
 
   async #confirm(session: Session, use: Use, call: Call): Promise<boolean> {
-    const { kind, app, url, window, action, detail } = use;
+    const { kind, app, url, window, action, detail, command } = use;
     if (session.role === "user") return false;
     const origin = url === undefined ? undefined : originOf(url, app);
+    if (this.#needsNoCard(session, use, origin)) return false;
     const given = this.accessOf(session).answers;
     const broad = JSON.stringify([kind, app?.id, app?.signer, origin, use.key]);
     const exact = JSON.stringify([broad, action, kind === "destructive" ? detail?.replace(AGE, "") : detail]);
@@ -218,11 +224,12 @@ export class Gate extends EventEmitter<{ change: [] }> {
     if (given.has(broad) || spent.has(numbered)) return false;
     const about = [use.covers, origin ? `on ${origin}` : app && `in ${app.name}`].filter(Boolean).join(" ");
     const record = (answer: Answer): void => {
+      if (answer === "always" && command) this.ownFiles.write(() => this.commands.add(command));
       if (answer === "session") given.set(broad, { key: broad, allow: true, about });
       for (const [old, expires] of this.#onceExpires) if (expires <= Date.now()) this.#onceExpires.delete(old);
       if (answer === "once") this.#onceExpires.set(once, Date.now() + ONCE_MS);
     };
-    const answers: Answer[] = ["deny", "once", "session"];
+    const answers: Answer[] = command ? ["deny", "once", "session", "always"] : ["deny", "once", "session"];
     const covers = [use.covers, origin && "on this site", !origin && app && "in this app"].filter(Boolean).join(" ");
     const shown = { kind, app: app && identityOf(app), origin, window, action, detail, covers, answers };
     const place = use.shown && { window: use.shown, element: use.element };
@@ -231,6 +238,12 @@ export class Gate extends EventEmitter<{ change: [] }> {
     // Two calls may have waited on one card, and then the second must ask again.
     await this.#confirm(session, use, call);
     return true;
+  }
+
+  #needsNoCard(session: Session, use: Use, origin: string | undefined): boolean {
+    const { kind, command, paths } = use;
+    if (isListed(this.#rules.config(), use, origin) || (command && this.commands.allows(command))) return true;
+    return kind === "file" && paths?.every((path) => this.accessOf(session).isInProject(path)) === true;
   }
 
   #ask(session: Session, question: Question, call: Call): Promise<void> {

@@ -2,6 +2,7 @@
 
 import type { Prompt } from "../../src/protocol/messages.ts";
 import type { App, Window } from "../drivers/driver.ts";
+import type { CommandLine } from "./commands.ts";
 
 /** To use an app, and one of its windows or a page by its address. */
 export interface AccessNeed {
@@ -31,6 +32,12 @@ export interface Confirmation {
   element?: string;
   /** Which of its call's inputs it is about, from 0. A yes for once serves only one. */
   ordinal?: number;
+  /** The command that it starts. Only this can be allowed for always. */
+  command?: CommandLine;
+  /** The real paths of the files that it reads or writes, for `allowFiles`. */
+  paths?: string[];
+  /** It is a script that stays in the page at `url`, for `allowScripts`. */
+  inPage?: boolean;
 }
 
 export type Need = AccessNeed | Confirmation | { kind: "foreground"; app: App };

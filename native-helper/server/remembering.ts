@@ -65,6 +65,11 @@ async function meant(
 
 export async function forget(subject: string, runner: Runner, call: Call): Promise<Decided> {
   const { gate } = runner;
+  const commands = gate.ownFiles.write(() => gate.commands.forget(subject));
+  if (commands.length > 0) {
+    const named = commands.map(({ command, cwd }) => `${quote(command)} in ${quote(cwd)}`);
+    return { said: `Forgot ${named.join(" and ")}.`, answers: [] };
+  }
   const origins = originsMeant(subject);
   const keys = (await meant(subject, false, runner, call).catch(() => [])).map(subjectKey);
   const isNamed = (answer: Remembered): boolean =>

@@ -51,6 +51,7 @@ export interface Prompt {
     | "access"
     | "destructive"
     | "script"
+    | "command"
     | "install"
     | "clipboard"
     | "upload"
@@ -101,11 +102,18 @@ export type Remembered = { allow: boolean } & (
   | { origin: string; app?: undefined }
 );
 
+/** A command that the user has allowed for always in one folder. */
+export interface AllowedCommand {
+  command: string;
+  cwd: string;
+}
+
 export interface ControlState {
   paused: boolean;
   prompts: Prompt[];
   sessions: SessionInfo[];
   remembered: Remembered[];
+  commands?: AllowedCommand[];
   /** The yeses among those that have no effect, since another rule refuses their app or site. */
   overruled: Remembered[];
   /** Why config.json or approvals.json cannot be read. Every app is refused until it is fixed. */

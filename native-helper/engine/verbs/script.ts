@@ -39,6 +39,7 @@ function useOf(
     action: `run this ${language}`,
     detail,
     key: detail,
+    inPage: language === "javascript",
     covers: "every run of this very script",
   };
 }

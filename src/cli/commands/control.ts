@@ -70,6 +70,7 @@ export const sessions: Command = {
         ({ allow: yes, app, origin }) =>
           `${yes ? "allowed" : "denied"}: ${app ? `${quote(app.name)} (${app.id})` : origin}`,
       ),
+      ...(state.commands ?? []).map(({ command, cwd }) => `allowed: ${command} in ${quote(cwd)}`),
     ];
     print(json ? JSON.stringify(state) : lines.join("\n"));
     return 0;
