@@ -111,7 +111,8 @@ export type Input =
   /** Scrolls the nearest thing that can, at or around `at`, or else the window's main content. */
   | { kind: "scroll"; at?: Aim; direction: Direction; pages: number }
   | { kind: "reveal"; node: UiNode }
-  | { kind: "drag"; from: Aim; to: Aim; duration: number }
+  /** The pointer passes through each of `via` with the button down. */
+  | { kind: "drag"; from: Aim; via?: Aim[]; to: Aim; duration: number }
   /** `focus`, `select`, `open`, `expand`, `collapse`, `confirm`, `pick`, `increment`, `decrement`, or one it lists. */
   | { kind: "act"; node: UiNode; action: string }
   | { kind: "navigate"; url: string }

@@ -29,7 +29,7 @@ function convert(name: string, text: string, schema: JsonSchema | undefined, ear
     return name === "path" && !text.startsWith("~/") ? resolve(text) : text;
   if (!/^\s*[[{]/.test(text)) {
     if (schema.items?.type === "string")
-      return [...((earlier as string[]) ?? []), ...(name === "args" ? [text] : text.split(/[,+]/))];
+      return [...((earlier as string[]) ?? []), ...(name === "args" || name === "via" ? [text] : text.split(/[,+]/))];
     if (name === "expect") return { target: text };
     const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
     if (key) return { ...(earlier as object), [key]: value };

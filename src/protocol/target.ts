@@ -16,7 +16,7 @@ export type Target =
   /** `literal` is the text as written, when it may equally be a name: a button called "search" or "a > b". */
   | { kind: "path"; steps: TargetStep[]; literal?: string }
   | { kind: "menu"; path: string[] }
-  | { kind: "css"; selector: string }
+  | { kind: "css"; selector: string; nth?: number }
   | { kind: "point"; point: Point; picture?: string };
 
 const STRING = /"(?:[^"\\]|\\.)*"/.source;
@@ -63,12 +63,18 @@ function parseBody(text: string): TargetStep {
   return role ? { role, name: unquote(name) } : { name: unquote(name) };
 }
 
-function parseStep(text: string): TargetStep {
+/** Takes the `#2` off the end. No selector ends like that, since an id in CSS cannot start with a digit. */
+function splitNumber(text: string): [body: string, count: { nth?: number }] {
   const numbered = /\s#(\d+)$/.exec(text);
-  if (!numbered) return parseBody(text);
+  if (!numbered) return [text, {}];
   const nth = Number(numbered[1]);
   if (nth < 1) throw bad(text, "counts from #1");
-  return { ...parseBody(text.slice(0, numbered.index).trim()), nth };
+  return [text.slice(0, numbered.index).trim(), { nth }];
+}
+
+function parseStep(text: string): TargetStep {
+  const [body, count] = splitNumber(text);
+  return { ...parseBody(body), ...count };
 }
 
 export function parseTarget(written: string): Target {
@@ -77,8 +83,9 @@ export function parseTarget(written: string): Target {
   const [, picture, x, y] = POINT.exec(text) ?? [];
   if (x && y) return { kind: "point", point: { x: Number(x), y: Number(y) }, picture };
   if (text.startsWith("css:")) {
-    if (text === "css:") throw bad(text, "has no selector");
-    return { kind: "css", selector: text.slice(4).trim() };
+    const [body, count] = splitNumber(text);
+    if (body === "css:") throw bad(text, "has no selector");
+    return { kind: "css", selector: body.slice(4).trim(), ...count };
   }
   if (text.startsWith("menu:")) {
     return { kind: "menu", path: split(text.slice(5)).map((part) => (/^".*"$/.test(part) ? unquote(part) : part)) };

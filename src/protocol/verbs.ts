@@ -170,11 +170,17 @@ export const VERBS = {
     }),
   },
   drag: {
-    description: "Drag from target to another target or point.",
+    description: "Drag from target to another target or point, through those in via.",
     kind: "act",
     approval: "app",
     positional: ["app", "target", "to"],
-    schema: z.strictObject({ ...action, target, to: target, duration: z.int().min(0).max(30_000).optional() }),
+    schema: z.strictObject({
+      ...action,
+      target,
+      to: target,
+      via: z.array(z.string().min(1).max(LIMITS.target)).max(LIMITS.steps).optional(),
+      duration: z.int().min(0).max(30_000).optional(),
+    }),
   },
   act: {
     description:

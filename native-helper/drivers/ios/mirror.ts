@@ -128,7 +128,7 @@ function translate({ screen, originals, toHost }: View, input: Input): Input {
     case "click":
       return { ...input, at: aim(input.at) };
     case "drag":
-      return { ...input, from: aim(input.from), to: aim(input.to) };
+      return { ...input, from: aim(input.from), via: input.via?.map(aim), to: aim(input.to) };
     case "scroll": {
       const [swipe, another] = scrollStrokes(screen, input.at, input.direction, input.pages);
       if (swipe?.kind !== "swipe" || another) {

@@ -2,8 +2,9 @@
 import type { Protocol } from "devtools-protocol";
 import type { Point } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
+import { between } from "../common/drag.ts";
 import type { Delivery, Input } from "../driver.ts";
-import { deliver, dispatch, findSpot } from "./gesture.ts";
+import { deliver, dispatch, findSpot, type Spot } from "./gesture.ts";
 import { type MouseEvent, mouse, PRESS, whileButtonDown } from "./pointer.ts";
 import type { Tab } from "./tab.ts";
 
@@ -19,15 +20,15 @@ function pickUp(from: Point, goal: Point = { x: from.x + 100, y: from.y + 100 })
   return between(from, goal, part);
 }
 
-function between(from: Point, to: Point, part: number): Point {
-  return { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
-}
-
-export function drag(tab: Tab, { from, to, duration }: Extract<Input, { kind: "drag" }>): Delivery {
+export function drag(tab: Tab, { from, via = [], to, duration }: Extract<Input, { kind: "drag" }>): Delivery {
   return deliver(tab, { node: from.node, following: { events: [...PRESS, ...DRAG], drags: true } }, async () => {
-    // The goal is tried first, so that a drag with nowhere to go is refused before the button goes down.
-    const goal = await findSpot(tab, to);
+    // The goals are tried first, so that a drag with nowhere to go is refused before the button goes down.
+    const aims = [...via, to];
+    const goals: Spot[] = [];
+    for (const aim of aims) goals.push(await findSpot(tab, aim));
     const start = await findSpot(tab, from);
+    // Scrolling to one place moves those that were found before it.
+    const shifted = [...goals.slice(1), start].some(({ scrolled }) => scrolled);
     const { session } = tab;
     let here = start.inTab;
     let data: Protocol.Input.DragData | undefined;
@@ -80,11 +81,13 @@ export function drag(tab: Tab, { from, to, duration }: Extract<Input, { kind: "d
         await dispatch(tab, call, () =>
           Promise.all([mouse(session, here, { type: "mouseMoved" }), mouse(session, here, press)]),
         );
-        await glide(pickUp(here, start.scrolled ? undefined : goal.inTab), 1, call);
-        const end = start.scrolled ? (await tab.wait(findSpot(tab, to), call)).inTab : goal.inTab;
-        await glide(end, Math.max(1, Math.round(duration / DRAG_STEP_MS)), call);
+        await glide(pickUp(here, shifted ? undefined : goals[0]?.inTab), 1, call);
+        for (const [index, aim] of aims.entries()) {
+          const { inTab } = shifted ? await tab.wait(findSpot(tab, aim), call) : (goals[index] as Spot);
+          await glide(inTab, Math.max(1, Math.round(duration / aims.length / DRAG_STEP_MS)), call);
+        }
         // A native drop is taken only where the page has agreed to it in a move before.
-        if (data) await Promise.all([dispatch(tab, call, () => moveTo(end)), call.sleep(DRAG_STEP_MS)]);
+        if (data) await Promise.all([dispatch(tab, call, () => moveTo(here)), call.sleep(DRAG_STEP_MS)]);
         arrived = true;
       };
       const letGo = (): Promise<void> =>
@@ -97,6 +100,7 @@ export function drag(tab: Tab, { from, to, duration }: Extract<Input, { kind: "d
       });
     }
     const approach = (): Promise<void> => mouse(session, start.inTab, { type: "mouseMoved" });
-    return { document: start.document, approach, moved: start.scrolled || goal.scrolled, control: start.control, send };
+    const moved = [start, ...goals].some(({ scrolled }) => scrolled);
+    return { document: start.document, approach, moved, control: start.control, send };
   });
 }

@@ -67,6 +67,7 @@ function reachIn(tree: WindowTree, receiver: UiNode | undefined, input: Input, p
     text,
     presses: typeof presses === "string" ? presses : lineageOf(presses, lineage),
     drop: input.kind === "drag" ? lineageOf(input.to.node, []) : undefined,
+    via: input.kind === "drag" ? input.via?.map(({ node }) => lineageOf(node, [])) : undefined,
   };
 }
 

@@ -60,7 +60,8 @@ export async function chooseRoute(
     return { delivery, foreground: delivery.foreground === true };
   };
   call.step("choosing a route");
-  if (input.kind === "drag") return prepare({ ...input, from: byPoint(input.from), to: byPoint(input.to) });
+  if (input.kind === "drag")
+    return prepare({ ...input, from: byPoint(input.from), via: input.via?.map(byPoint), to: byPoint(input.to) });
   if ("at" in input && input.at) return prepare({ ...input, at: byPoint(input.at) });
   const node = "node" in input ? input.node : undefined;
   const drawn = node?.fromPixels || (found.point && (!node || node.role === "canvas"));

@@ -135,7 +135,10 @@ export function matchTarget(target: Target, tree: WindowTree, refs: Refs, prefer
     const { hits, depth } = matchMenu(target.path, tree);
     return depth === target.path.length ? hits : [];
   }
-  if (target.kind !== "path") return [...tree.nodes()].filter((node) => node.hit);
+  if (target.kind !== "path") {
+    const hits = [...tree.nodes()].filter((node) => node.hit);
+    return target.kind === "css" && target.nth ? hits.slice(target.nth - 1, target.nth) : hits;
+  }
   const { steps, literal } = target;
   // A button called "search" is meant rather than every element with that role.
   const written = literal === undefined ? [] : [...tree.nodes()].filter((node) => node.name === literal);

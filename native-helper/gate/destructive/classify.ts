@@ -19,6 +19,8 @@ export interface Reach {
   presses: "target" | "point" | UiNode[];
   /** That of the element where a drag ends. */
   drop?: UiNode[];
+  /** Those of the elements that a drag passes through. */
+  via?: UiNode[][];
   /** What the field will hold when it is submitted. */
   text?: string;
 }
@@ -43,16 +45,18 @@ function pressHazards(reach: Reach): (Hazard | undefined)[] {
 
 /** Letting go presses a button as a click does. What is merely carried, such as a card in a board, is not pressed. */
 function dragHazards(reach: Reach): (Hazard | undefined)[] {
-  const { lineage, drop = [] } = reach;
-  const bin = drop[0]?.name ?? "";
-  if (TRASH.test(bin)) {
+  const { lineage, drop = [], via = [] } = reach;
+  // An app may act as soon as something is held over it, and a drag that is stopped lets go on the way.
+  const bin = [drop, ...via].map(([end]) => end?.name || end?.description || "").find((name) => TRASH.test(name));
+  if (bin) {
     const detail = lineage[0] && (textIn(lineage[0]) || undefined);
     return [{ action: `drag something to ${quote(bin)}`, detail, key: bin, covers: `every drag to ${quote(bin)}` }];
   }
-  if (lineage[0]?.key === drop[0]?.key) return pressHazards(reach);
   const isPressed = (end: UiNode[]): boolean =>
     end[0]?.fromPixels === true || BUTTONS.has(controlLineage(end)[0]?.role ?? "");
-  return [lineage, drop].filter(isPressed).map(pressHazard);
+  const ends =
+    lineage[0]?.key === drop[0]?.key ? pressHazards(reach) : [lineage, drop].filter(isPressed).map(pressHazard);
+  return [...ends, ...via.filter(isPressed).map(pressHazard)];
 }
 
 function actHazards(reach: Reach, { action, node }: Input & { kind: "act" }): (Hazard | undefined)[] {

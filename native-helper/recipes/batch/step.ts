@@ -10,6 +10,7 @@ export interface StepArgs {
   window?: string;
   target?: string;
   to?: string;
+  via?: string[];
   text?: string;
   value?: string | number | boolean;
   url?: string;
@@ -42,7 +43,7 @@ function parseStep({ verb: name, ...given }: { verb: string } & StepArgs, from: 
   const inherited = Object.entries(shared).filter(([key, value]) => value !== undefined && key in schema.shape);
   const own = Object.entries(given).filter(([, value]) => value !== null && value !== undefined);
   const args: StepArgs = parseArgs(verb, Object.fromEntries([...inherited, ...own]));
-  for (const target of [args.target, args.to]) if (target !== undefined) parseTarget(target);
+  for (const target of [args.target, args.to, ...(args.via ?? [])]) if (target !== undefined) parseTarget(target);
   if (args.keys !== undefined) parseKeys(args.keys);
   parseModifiers(args.modifiers ?? []);
   assertionOf(args);

@@ -33,7 +33,8 @@ function isStep({ verb, args }: CallRecord, { status }: Result): boolean {
 }
 
 function pointsOf(input: Input | undefined): Occurrence["points"] {
-  if (input?.kind === "drag") return { target: input.from.point, to: input.to.point };
+  if (input?.kind === "drag")
+    return { target: input.from.point, via: input.via?.map(({ point }) => point), to: input.to.point };
   return input && "at" in input ? { target: input.at?.point } : undefined;
 }
 

@@ -45,7 +45,10 @@ export interface RecordedStep {
 
 /** A call, or something that the user did. `point` is where in the window a click went. */
 export type Occurrence = Pick<CallRecord, "verb" | "args" | "handle" | "element" | "secret"> &
-  Partial<Pick<CallRecord, "targets" | "observed">> & { status: Status; points?: { target?: Point; to?: Point } };
+  Partial<Pick<CallRecord, "targets" | "observed">> & {
+    status: Status;
+    points?: { target?: Point; via?: (Point | undefined)[]; to?: Point };
+  };
 
 export function isTrouble(code: string | undefined): boolean {
   return code === "app-error" || code === "app-gone";
@@ -116,6 +119,7 @@ export function recordedStepOf(occurrence: Occurrence, refs: Refs): RecordedStep
   const at = targets?.get(given.target ?? "") ?? occurrence.element;
   const target = lasting(given.target, at, points?.target, refs);
   const to = given.to && lasting(given.to, targets?.get(given.to), points?.to, refs);
+  const via = given.via?.map((each, index) => lasting(each, targets?.get(each), points?.via?.[index], refs) ?? "");
   const watched = given.expect?.target === given.target ? undefined : given.expect?.target;
   const last = observed.at(-1);
   // A replay leaves out an expect that only repeats the read-back. One that the verdict needed says its target.
@@ -129,6 +133,7 @@ export function recordedStepOf(occurrence: Occurrence, refs: Refs): RecordedStep
     window: verb === "open" ? given.window : lastingWindow(occurrence, at, target, refs),
     target,
     to,
+    ...(via && { via }),
     ...(checked === undefined ? {} : { value: checked }),
     expect: given.expect && (expected || !watched) ? { ...given.expect, target: expected } : undefined,
   };
@@ -138,7 +143,10 @@ export function recordedStepOf(occurrence: Occurrence, refs: Refs): RecordedStep
     verb: checked === undefined ? verb : "set",
     args,
     status,
-    fault: (given.target && !target) || (given.to && !to) ? "nothing lasting tells its element from others" : undefined,
+    fault:
+      (given.target && !target) || (given.to && !to) || via?.includes("")
+        ? "nothing lasting tells its element from others"
+        : undefined,
     names: app ? [app.name, app.id] : [],
     page: pageOf(handle?.window),
     secret: secrecyOf(occurrence, field),

@@ -29,7 +29,7 @@ const SLOTS = new Map<string, Slot>([
 function rewriteTarget(written: string, rewrite: Rewrite): string {
   const target = parseTarget(written);
   if (target.kind === "point") return written;
-  if (target.kind === "css") return `css:${rewrite(target.selector, "css")}`;
+  if (target.kind === "css") return `css:${rewrite(target.selector, "css")}${target.nth ? ` #${target.nth}` : ""}`;
   const names = target.kind === "menu" ? target.path : target.steps.map(({ name }) => name);
   const rewritten = names.map((name) => (name === undefined ? name : rewrite(name, "name")));
   if (rewritten.every((name, index) => name === names[index])) return written;
@@ -49,6 +49,7 @@ function rewriteField(key: string, value: unknown, rewrite: Rewrite): unknown {
   const slot = SLOTS.get(key);
   if (key === "expect" && typeof value === "object" && value !== null) return rewriteTexts(value, rewrite);
   if ((key === "target" || key === "to") && typeof value === "string") return rewriteTarget(value, rewrite);
+  if (key === "via" && Array.isArray(value)) return value.map((each) => rewriteField("to", each, rewrite));
   if (!slot) return value;
   const one = (each: unknown): unknown => {
     if (!["string", "number", "boolean"].includes(typeof each)) return each;

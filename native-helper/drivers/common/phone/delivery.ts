@@ -76,7 +76,8 @@ function strokesOf(screen: Screen, input: Input): Stroke[] {
     case "reveal":
       return [];
     case "drag": {
-      const { from, to, duration } = input;
+      const { from, via, to, duration } = input;
+      if (via?.length) throw unsupported("a swipe on a device goes in a straight line", "Leave out via.");
       const grab = !from.point && !to.point && from.node?.role !== "slider";
       return [{ kind: "swipe", from: pointOf(screen, from), to: pointOf(screen, to), ms: Math.max(1, duration), grab }];
     }

@@ -4,6 +4,7 @@ import type { Chord } from "../../../../src/protocol/keys.ts";
 import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { area, overlap } from "../../../../src/protocol/rect.ts";
 import type { Call } from "../../../call.ts";
+import { pathThrough } from "../../common/drag.ts";
 import type { Aim, Input } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import { ROLE } from "../atspi/roles.ts";
@@ -110,18 +111,22 @@ export function plainClick(destination: Destination, node: UiNode, count = 1): G
   return clicking(destination, { at: { node }, button: "left", count, modifiers: [] });
 }
 
-export function dragging(destination: Destination, { from, to, duration }: Extract<Input, { kind: "drag" }>): Gesture {
+export function dragging(
+  destination: Destination,
+  { from, via = [], to, duration }: Extract<Input, { kind: "drag" }>,
+): Gesture {
   return {
     route: "real pointer",
     async aim(realInput: RealInput, aiming: Call): ReturnType<Gesture["aim"]> {
-      const end = await onScreen(destination, to, realInput);
+      const stops: Point[] = [];
+      for (const stop of [...via, to]) stops.push(await onScreen(destination, stop, realInput));
+      const end = stops.at(-1) as Point;
       const steps = Math.max(DRAG_STEPS, Math.round(duration / DRAG_STEP_MS));
       const travel = async (call: Call, start: Point): Promise<void> => {
-        for (let step = 1; step <= steps; step++) {
-          const along = (axis: "x" | "y"): number =>
-            Math.round(start[axis] + ((end[axis] - start[axis]) * step) / steps);
-          await realInput.move({ x: along("x"), y: along("y") }, () => call.markSent());
-          await call.sleep(Math.max(DRAG_STEP_MS, duration / steps));
+        const path = pathThrough(start, stops, steps);
+        for (const { x, y } of path) {
+          await realInput.move({ x: Math.round(x), y: Math.round(y) }, () => call.markSent());
+          await call.sleep(Math.max(DRAG_STEP_MS, duration / path.length));
         }
         await realInput.drain(call);
         if (!(await realInput.isCarrying())) return;

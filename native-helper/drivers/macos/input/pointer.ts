@@ -5,6 +5,7 @@ import { centre, contains, type Point } from "../../../../src/protocol/node.ts";
 import { hasArea, onDesktop } from "../../../../src/protocol/rect.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
+import { pathThrough } from "../../common/drag.ts";
 import type { Aim, Delivery, Input } from "../../driver.ts";
 import type { Probe } from "../ax/service.ts";
 import { K } from "../native/constants.ts";
@@ -154,13 +155,13 @@ export function hover(job: Job, at: Aim): Delivery {
   return { ...delivery, latency: TOOLTIP_MS };
 }
 
-export function drag(job: Job, { from, to: target, duration }: Extract<Input, { kind: "drag" }>): Delivery {
+export function drag(job: Job, { from, via = [], to: target, duration }: Extract<Input, { kind: "drag" }>): Delivery {
   return pointing(job, {
-    aims: [from, target],
+    aims: [from, ...via, target],
     real: "dragging needs the real pointer",
     exact: true,
     async send(to, points, call) {
-      const [start, end] = points as [Point, Point];
+      const [start, ...stops] = points as [Point, ...Point[]];
       let point = start;
       const post = (type: number): void =>
         job.mac.events.mouse(to, { type, point, button: K.kCGMouseButtonLeft, clicks: 1, flags: 0 });
@@ -170,9 +171,9 @@ export function drag(job: Job, { from, to: target, duration }: Extract<Input, { 
       try {
         await call.sleep(DRAG_REST_MS);
         const steps = Math.max(4, Math.round(duration / FRAME_MS));
-        for (let step = 1; step <= steps; step++) {
+        for (const next of pathThrough(start, stops, steps)) {
           call.markSent();
-          point = { x: start.x + ((end.x - start.x) * step) / steps, y: start.y + ((end.y - start.y) * step) / steps };
+          point = next;
           post(K.kCGEventLeftMouseDragged);
           await call.sleep(FRAME_MS);
         }
