@@ -167,6 +167,8 @@ export interface Delivery {
    * waiting for a handler that blocks, and however it ends it leaves no key or button down.
    */
   send(call: Call): Promise<void>;
+  /** When the app came back from handling the input, if it has, and if that may be later than `send` does. */
+  handledAt?(): number | undefined;
   /** Read after `send`. */
   trace?: Trace;
   /** What only the driver can see, read after settling: a password's length or match, a scroll position. */
@@ -179,6 +181,8 @@ export interface Delivery {
 export interface Signal {
   /** The node that changed, or whose children did. Absent when windows came or went, or when it is not known. */
   key?: string;
+  /** Reports no change, but the `performance.now()` at which the user pressed a key or a button in the app. */
+  userInputAt?: number;
 }
 
 export type Pixels =
