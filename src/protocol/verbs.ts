@@ -90,6 +90,18 @@ export const VERBS = {
     positional: ["app", "target", "value"],
     schema: z.strictObject({ ...place, ...condition, target }),
   },
+  logs: {
+    description: "Read a page's console, errors and requests since it loaded, or a program's or device's output.",
+    kind: "read",
+    approval: "app",
+    positional: ["app", "find"],
+    schema: z.strictObject({
+      ...place,
+      kind: z.enum(["console", "network", "output"]).optional(),
+      find: short.optional().describe("Only lines holding this text"),
+      timeout,
+    }),
+  },
   open: {
     description:
       "Launch an app, go to a url, open a file or boot a device; returns the first snapshot. A url opens a new tab unless window names one.",

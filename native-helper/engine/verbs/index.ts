@@ -7,6 +7,7 @@ import { clipboard } from "./clipboard.ts";
 import { drag } from "./drag.ts";
 import { hover } from "./hover.ts";
 import { install } from "./install.ts";
+import { logs } from "./logs.ts";
 import { open } from "./open.ts";
 import { press } from "./press.ts";
 import { screenshot } from "./screenshot.ts";
@@ -22,6 +23,7 @@ export const ENGINE_VERBS: { [V in EngineVerb]: Verb<V> } = {
   snapshot,
   screenshot,
   check,
+  logs,
   open,
   click,
   hover,
