@@ -6,6 +6,8 @@ import { NAMED_BY_CONTENT } from "../../../../src/protocol/roles.ts";
 import type { Item } from "./item.ts";
 import { ROLE } from "./roles.ts";
 
+const VIEWS: ReadonlySet<string> = new Set(["list", "table", "tree", "treegrid"]);
+
 function textsIn(node: UiNode): string[] {
   return node.children.flatMap((child) => {
     if (child.role === "text" || child.role === "cell") return child.name || [];
@@ -39,24 +41,35 @@ function describeRow(row: UiNode): void {
 function showChoice(combo: UiNode): void {
   const button = [...walk(combo)].find(({ role }) => role === "button");
   if (!button) return;
-  if (button.name) combo.value = button.name;
+  // From GTK 4.14 on the button bears the combobox's own name, and the choice is the text inside it.
+  const choice = textsIn(button).join(" ") || (button.name === combo.name ? "" : button.name);
+  if (choice) combo.value = choice;
   combo.expanded = button.checked === true;
   Object.assign(button, { role: "generic", name: "", checked: undefined, children: [] });
 }
 
-function tidy(node: UiNode, { element, children, look }: Item): void {
+function tidy(node: UiNode, { element, children, parent }: Item): void {
   const { toolkit } = element.link;
   if (toolkit === "web") return;
   if (node.role === "row" && node.key !== element.key) describeRow(node);
   // A GTK 4 menu button is a button that does nothing, round the one that does.
   if (toolkit === "gtk4" && node.role === "button" && node.children[0]?.role === "button") {
-    Object.assign(node.children[0], { checked: undefined, expanded: node.children[0].checked === true });
+    const [inner] = node.children;
+    // While the popover is open, all of its text is added to the button's name.
+    const own = textsIn(inner).join(" ");
+    const name = own && inner.name.startsWith(own) ? own : inner.name;
+    Object.assign(inner, { name, checked: undefined, expanded: inner.checked === true });
     Object.assign(node, { role: "generic", name: "", description: undefined, expanded: undefined });
   }
   const named = NAMED_BY_CONTENT.has(node.role) && !(node.role === "tab" && toolkit === "atk");
   if (named || (node.role === "listitem" && textsIn(node).length === 1)) nameByContent(node, toolkit === "gtk4");
   if (node.role === "cell") mergeCell(node);
-  if (toolkit === "gtk4" && /^Gtk(List|Column|Grid)View$/.test(look.name)) node.virtual = true;
+  // A GTK 4 view that scrolls by itself, with no viewport round it, builds only the rows near the view.
+  if (toolkit === "gtk4" && parent?.element.role === ROLE.scrollPane && VIEWS.has(node.role)) {
+    node.virtual = true;
+    // A row that has just left the view stays for a while, emptied.
+    node.children = node.children.filter((row) => row.name || row.children.length > 0);
+  }
   if (node.role === "combobox" && toolkit === "gtk4") showChoice(node);
   if (node.role === "combobox" && !node.value)
     node.value = node.children.find((child) => child.editable)?.value ?? node.value;

@@ -52,8 +52,14 @@ async function labelOf(element: Element, survey: Survey): Promise<string> {
   const related = await element.related("labelledBy");
   const looks = await Promise.all(related.map((label) => survey.look(label)));
   // Qt takes a group box for the label of all that is in it.
-  const labels = looks.filter((_, at) => element.link.toolkit !== "qt" || related[at] !== element.parent);
-  return labels.flatMap((label) => (label?.name && !GTK_CLASS.test(label.name) ? label.name : [])).join(" ");
+  const labels = related.map(async (label, at) => {
+    if (element.link.toolkit === "qt" && label === element.parent) return "";
+    // The label of a GTK 4 menu item has a text and no name.
+    const name =
+      looks[at]?.name || (label.offers("Text") && !label.offers("EditableText") && (await readText(label))?.text);
+    return name && !GTK_CLASS.test(name) ? name : "";
+  });
+  return (await Promise.all(labels)).filter(Boolean).join(" ");
 }
 
 function setFlags(node: UiNode, { element, look: { states }, away, parent }: Item): void {
@@ -73,7 +79,8 @@ function setFlags(node: UiNode, { element, look: { states }, away, parent }: Ite
   if (has(states, "default")) node.default = true;
   if (has(states, "expandable")) node.expanded = has(states, "expanded");
   if (toolkit === "web" && node.role.endsWith("dialog") && has(states, "modal")) node.modal = true;
-  const on = has(states, "checked") || (has(states, "pressed") && (toolkit === "gtk4" || element.role === ROLE.toggle));
+  const pressed = has(states, "pressed") && (toolkit === "gtk4" ? !tab : element.role === ROLE.toggle);
+  const on = has(states, "checked") || pressed;
   if (on || TOGGLES.has(node.role) || element.role === ROLE.toggle || has(states, "checkable")) {
     node.checked = has(states, "indeterminate") ? "mixed" : on;
   }
@@ -170,6 +177,8 @@ export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   if (element.offers("Action") && element.link.toolkit !== "web") work.push(addActions(node, element));
   if (role === "textbox") work.push(addAttributes(node, element));
   await Promise.all(work);
-  if (!node.name && (FIELDS.has(role) || node.checked !== undefined)) node.name = await labelOf(element, survey);
+  const menuItem = element.link.toolkit === "gtk4" && role.startsWith("menuitem");
+  if (!node.name && (FIELDS.has(role) || menuItem || node.checked !== undefined))
+    node.name = await labelOf(element, survey);
   return node;
 }

@@ -26,6 +26,7 @@ export interface Kin {
 }
 
 const RELATION = { controls: 3, labelledBy: 2 } as const;
+const POPUP_LAYER = 5;
 const NOWHERE = -(2 ** 30);
 
 /** One accessible object. It remembers what does not change in an element's life, and asks for the rest. */
@@ -61,6 +62,7 @@ export class Element implements Address {
   /** What the last read that reached it found. */
   presence: "shown" | "away" | "hidden" | undefined;
   readonly #own: Kin = {};
+  #layer: Promise<number | undefined> | undefined;
   #relations: Promise<[number, Reference[]][] | undefined> | undefined;
   #attributes: Promise<Record<string, string> | undefined> | undefined;
 
@@ -124,6 +126,12 @@ export class Element implements Address {
     const extents = await this.ask<number[]>("Component.GetExtents", "u", this.link.coordinates);
     const [x = NOWHERE, y = 0, width = 0, height = 0] = extents ?? [];
     return x > NOWHERE ? { x, y, width, height } : undefined;
+  }
+
+  /** Whether it is drawn in a surface of its own, above its window. */
+  async floats(): Promise<boolean> {
+    this.#layer ??= this.ask("Component.GetLayer");
+    return (await this.#layer) === POPUP_LAYER;
   }
 
   /** As they were first found, for showing. Input goes by `readActions`. */

@@ -19,6 +19,15 @@ function toolkitOf(name: string, version: string): Toolkit {
   return /^gtk$/i.test(name) && Number.parseInt(version, 10) >= 4 ? "gtk4" : "atk";
 }
 
+/** Makers of trees that differ from the others of their toolkit: Firefox, Java and LibreOffice. */
+export type Dialect = "gecko" | "java" | "vcl";
+
+function dialectOf(name: string): Dialect | undefined {
+  if (/^gecko$/i.test(name)) return "gecko";
+  if (/^j2se/i.test(name)) return "java";
+  return /^vcl$/i.test(name) ? "vcl" : undefined;
+}
+
 /** The way to one app's elements. */
 export class Link {
   readonly name: string;
@@ -26,6 +35,9 @@ export class Link {
   readonly root: Element;
   readonly memory = new Memory();
   toolkit: Toolkit = "atk";
+  dialect: Dialect | undefined;
+  /** The second number of the toolkit's version, as the 14 of GTK 4.14. */
+  minor = 0;
   /** The last few elements that were new, or said they were shown or focused. */
   announced: Element[] = [];
   /** The last few menus that were found through them. A menu that is shown again may say nothing. */
@@ -125,12 +137,16 @@ export class Link {
   }
 
   async #greet(): Promise<void> {
-    const [name = "", version = "", address] = await Promise.all([
+    const [name = "", current, deprecated, address] = await Promise.all([
       this.root.get<string>("Application", "ToolkitName"),
+      this.root.get<string>("Application", "ToolkitVersion"),
       this.root.get<string>("Application", "Version"),
       this.root.ask<string>("Application.GetApplicationBusAddress"),
     ]);
+    const version = current || deprecated || "";
     this.toolkit = toolkitOf(name, version);
+    this.dialect = dialectOf(name);
+    this.minor = Number(version.split(".")[1]) || 0;
     // The app chooses this address, and other kinds would reach the network or start a program.
     if (address && /^unix:path=[^;]+$/.test(address)) this.#peerAddress = address;
     this.#peer = await this.#dial();

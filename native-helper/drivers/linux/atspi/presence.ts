@@ -47,16 +47,32 @@ const atk: Rule = async (item, parent) => {
   return within(parent, ({ element }) => element.role === ROLE.viewport) ? "scrolled" : "hidden";
 };
 
+/** From this version on, GTK 4 hides what is on a page that has been left, and `Contains` compares the wrong numbers. */
+const HIDES_PAGES = 10;
+const MAY_FLOAT: ReadonlySet<string> = new Set(["dialog", "generic", "group", "listbox"]);
+
+/** A page that has been left may stay as an empty panel, whose box is uninitialised memory. */
+async function isLeftPage({ element, look }: Item, survey: Survey): Promise<boolean> {
+  if (element.role !== ROLE.panel || has(look.states, "focusable")) return false;
+  return (await survey.children(element, look)).length === 0;
+}
+
 const gtk4: Rule = async (item, parent, survey) => {
   const { element, look } = item;
+  const current = element.link.minor >= HIDES_PAGES;
   if (!has(look.states, "visible")) return "hidden";
-  element.popover = element.role === ROLE.menu || (element.role === ROLE.filler && /Popover$/.test(look.name));
+  const [floats, left] = await Promise.all([
+    current ? MAY_FLOAT.has(ariaRole(element.role)) && element.floats() : /Popover$/.test(look.name),
+    current && look.name !== "" && isLeftPage(item, survey),
+  ]);
+  if (left) return "hidden";
+  element.popover = element.role === ROLE.menu || (floats && (current || element.role === ROLE.filler));
   // A popover is not clipped by whatever holds its button.
   if (element.popover || NAMED_BY_CONTENT.has(ariaRole(parent.element.role))) return "shown";
   const container = look.childCount !== 0 && !NAMED_BY_CONTENT.has(ariaRole(element.role));
   const page = survey.isAdopted(element, parent.element);
   const presence = await byGeometry(item, parent, container || page, element.role === ROLE.scrollPane);
-  if (presence === "hidden" || !item.box || !(page || parent.element.role === ROLE.filler)) return presence;
+  if (current || presence === "hidden" || !item.box || !(page || parent.element.role === ROLE.filler)) return presence;
   // A page that has been left keeps its place and its states, but no longer contains any point.
   const { x, y } = centre(item.box);
   return (await element.ask<boolean>(
@@ -81,8 +97,26 @@ const qt: Rule = async (item, parent) => {
   return byGeometry(item, parent, ariaRole(element.role) === "generic", true);
 };
 
-const web: Rule = async ({ look: { states } }, parent) => {
+function isInPage(item: Item): boolean {
+  return within(item, ({ element }) => element.role === ROLE.webDocument) !== undefined;
+}
+
+/** Firefox keeps the pages of its other tabs, and a spare New Tab page, in the window's tree as if scrolled away. */
+function isBackgroundTab({ element, look }: Item, parent: Item): boolean {
+  if (isInPage(parent)) return false;
+  // In a minimized window nothing shows, and only the current tab's frame can take the focus.
+  if (element.role === ROLE.innerFrame) return !has(look.states, "focusable");
+  return element.role === ROLE.scrollPane && has(parent.look.states, "showing");
+}
+
+const web: Rule = async (item, parent) => {
+  const { states } = item.look;
+  const gecko = item.element.link.dialect === "gecko";
+  // The options inside Firefox's select answer to nothing. Opening it brings up a menu of others that do.
+  if (gecko && parent.element.role === ROLE.combo && item.element.role === ROLE.menu && isInPage(parent))
+    return "hidden";
   if (has(states, "showing")) return "shown";
+  if (gecko && isBackgroundTab(item, parent)) return "hidden";
   if (within(parent, ({ element }) => element.role === ROLE.combo)) return "options";
   return has(states, "visible") ? "scrolled" : "hidden";
 };

@@ -9,6 +9,8 @@ const RICH_DEPTH = 8;
 const BLOCKS = [32, 73, 83, 85];
 /** One character over and over, but for the last one typed, which may show for a moment. */
 const MASK = /^(.)\1*.?$/u;
+/** Newer versions of GTK 4 hand these out in place of the text. */
+const BULLETS = /^([●•∙✱✺])\1*$/u;
 
 export async function characterCount(element: Element): Promise<number | undefined> {
   return element.get<number>("Text", "CharacterCount");
@@ -22,6 +24,7 @@ async function isMasked(element: Element): Promise<boolean | undefined> {
   const draw = async (): Promise<string | undefined> =>
     (await element.ask<[string]>("Text.GetStringAtOffset", "iu", 0, BY_LINE))?.[0];
   const drawn = await draw();
+  if (drawn !== undefined && BULLETS.test(drawn)) return true;
   if (drawn === undefined || !MASK.test(drawn) || drawn === (await readText(element))?.text) return false;
   // The two differ also in a plain field that is being typed in.
   return (/^[^\p{L}\p{N}]/u.test(drawn) && drawn === (await draw())) || undefined;

@@ -52,8 +52,15 @@ async function selectRow(cell: Element): Promise<Delivery | undefined> {
   };
 }
 
+/** A GTK 4 list view counts rows that it does not show, so a row's index is known only while the view is at its start. */
+async function isScrolledView({ link, parent: scroller }: Element): Promise<boolean> {
+  if (link.toolkit !== "gtk4" || scroller?.role !== ROLE.scrollPane) return false;
+  const offsets = (await scroller.readChildren()).map((bar) => bar.get<number>("Value", "CurrentValue"));
+  return (await Promise.all(offsets)).some(Boolean);
+}
+
 async function selectChild(container: Element | undefined, child: Element): Promise<Delivery | undefined> {
-  if (!container?.offers("Selection")) return undefined;
+  if (!container?.offers("Selection") || (await isScrolledView(container))) return undefined;
   const index = (await child.parent?.readChildren())?.indexOf(child) ?? -1;
   return index < 0
     ? undefined
@@ -82,7 +89,9 @@ export async function select(element: Element): Promise<Delivery | undefined> {
   // Selecting leaves Qt's current row where it was, and that is the one that most apps then act on.
   if (cell) return toolkit === "qt" ? undefined : selectRow(cell);
   if (element.role === ROLE.tab && toolkit === "qt") return byAction(await action(element, "press"));
-  return has(await element.states(), "selectable") ? selectChild(element.parent, element) : undefined;
+  // GTK 4.14 calls a list view's row selectable only once it has been selected.
+  const inView = toolkit === "gtk4" && element.link.minor === 14 && element.parent?.parent?.role === ROLE.scrollPane;
+  return inView || has(await element.states(), "selectable") ? selectChild(element.parent, element) : undefined;
 }
 
 /** Qt leaves a menu open when its item is pressed. One that hangs from the menu bar is closed by showing it again. */

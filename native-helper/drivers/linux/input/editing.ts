@@ -63,7 +63,8 @@ export async function writeText(field: Element, node: UiNode, { text, mode }: Ty
   const element = [field, ...(node.role === "combobox" ? (field.children ?? []) : [])].find((at) =>
     at.offers("EditableText"),
   );
-  if (!element) return undefined;
+  // Firefox's pages offer to take text this way, and drop it.
+  if (!element || element.link.dialect === "gecko") return undefined;
   if (mode === "replace")
     return byBus("accessibility text", message(element, "EditableText.SetTextContents", "s", text));
   if (mode === "keys") return byBus("accessibility text, at the caret", ...(await atCaret(element, text)));
