@@ -52,6 +52,14 @@ install_macos_tools() {
     echo "setup: that failed, so there will be no .vsix for macOS." >&2
 }
 
+install_gtk() { # VERSION
+  local folder=$HOME/.cache/deskhand-dev/gtk-$1
+  if [ -x "$folder/bin/python" ] || ! command -v micromamba >/dev/null; then return; fi
+  echo "Installing conda-forge's GTK $1 into $folder"
+  micromamba create -y -q -p "$folder" -c conda-forge "gtk4=$1" pygobject >/dev/null ||
+    echo "setup: that failed, so the suites on GTK $1 will be left out." >&2
+}
+
 node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || fail "Node 20 or later is needed."
 
 if [ "$(uname)" = Linux ]; then
@@ -68,7 +76,7 @@ node -e 'process.exit(process.features.typescript ? 0 : 1)' ||
   fail "npm has no Node 24 for this kind of machine. Install Node 24 yourself, then try again."
 
 case $(uname)-$job in
-Linux-test) bash scripts/install-editor.sh >/dev/null && install_macos_tools ;;
+Linux-test) bash scripts/install-editor.sh >/dev/null && install_macos_tools && install_gtk 4.14 && install_gtk 4.22 ;;
 Linux-package) install_macos_tools ;;
 Linux-bench) install_npm_packages bench ;;
 esac

@@ -1,9 +1,10 @@
 /** One form in each toolkit, with and without a ticking clock. Each verdict is held against the app's own log. */
 import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, beforeAll, describe, type expect, test } from "vitest";
-import { type Event, type Fixture, type Stage, startStage, TOOLKITS } from "./support.ts";
+import { type Event, type Fixture, type Stage, startStage } from "./support.ts";
+import { ALL_TOOLKITS, CURRENT, on } from "./toolkits.ts";
 
-type Toolkit = (typeof TOOLKITS)[number];
+type Toolkit = (typeof ALL_TOOLKITS)[number]["form"];
 
 interface Step {
   verb: string;
@@ -71,7 +72,8 @@ function essentials(events: Event[]): Event[] {
   return events.filter(([name], at) => name !== "scroll" && !(FIELDS.includes(name) && events[at + 1]?.[0] === name));
 }
 
-describe.concurrent.each(TOOLKITS)("%s", (toolkit) => {
+describe.concurrent.each(ALL_TOOLKITS)("$name", (version) => {
+  const toolkit = version.form;
   let stage: Stage;
   beforeAll(async () => {
     stage = await startStage();
@@ -103,8 +105,8 @@ describe.concurrent.each(TOOLKITS)("%s", (toolkit) => {
   }
 
   test("every verdict agrees with the app's log, also with a clock ticking", { timeout: 300_000 }, async (context) => {
-    for (const args of [[], ["--clock"]]) {
-      const form = await stage.fixture(toolkit, args);
+    for (const args of CURRENT.includes(version) ? [["--clock"]] : [[], ["--clock"]]) {
+      const form = await stage.fixture(...on(version, args));
       const mine = await stage.userWindow();
       context.expect((await form.call("snapshot")).text).not.toContain("hunter2");
       for (const each of STEPS.filter(({ not }) => not !== toolkit)) await take(form, each, context.expect);

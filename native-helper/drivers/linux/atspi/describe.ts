@@ -48,8 +48,17 @@ function ownName({ element, look }: Item, role: string): string {
   return fromClass || (stock && /^Tab( list)?$/.test(look.name)) ? "" : look.name;
 }
 
+/** Java ties a label to a combobox only from the label's side. */
+async function labelsFor(element: Element): Promise<Element[]> {
+  const own = await element.related("labelledBy");
+  if (own.length > 0 || element.link.dialect !== "java") return own;
+  const siblings = element.parent?.children ?? [];
+  const targets = await Promise.all(siblings.map((sibling) => sibling.related("labelFor")));
+  return siblings.filter((_, at) => targets[at]?.includes(element));
+}
+
 async function labelOf(element: Element, survey: Survey): Promise<string> {
-  const related = await element.related("labelledBy");
+  const related = await labelsFor(element);
   const looks = await Promise.all(related.map((label) => survey.look(label)));
   // Qt takes a group box for the label of all that is in it.
   const labels = related.map(async (label, at) => {
@@ -161,6 +170,7 @@ export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   const node: UiNode = { key: element.key, role, name: plainText(ownName(item, role)), children: [] };
   if (look.description.trim() && !UNDESCRIBED.has(role)) node.description = plainText(look.description);
   setFlags(node, item);
+  if (element.role === ROLE.fileChooser) node.identifier = "file-chooser";
   // The fields of LibreOffice's status bar have a text and no name.
   if (role === "text" && !node.name && item.parent?.element.role === ROLE.statusBar)
     node.name = plainText((await readText(element))?.text ?? "");

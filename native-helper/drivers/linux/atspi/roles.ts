@@ -1,7 +1,7 @@
 /** The AT-SPI roles that the driver treats in a way of their own. The numbers are those of `AtspiRole`. */
 // biome-ignore format: a table
 export const ROLE = {
-  combo: 11, filler: 20, innerFrame: 28, label: 29, list: 31, listItem: 32, menu: 33, menuBar: 34, menuItem: 35,
+  combo: 11, fileChooser: 19, filler: 20, innerFrame: 28, label: 29, list: 31, listItem: 32, menu: 33, menuBar: 34, menuItem: 35,
   tab: 37, panel: 39, password: 40, popupMenu: 41, rootPane: 46, scrollBar: 48, scrollPane: 49, statusBar: 54,
   table: 55, cell: 56, text: 61, toggle: 62, viewport: 68, window: 69, webDocument: 95,
 } as const;

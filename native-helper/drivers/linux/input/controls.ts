@@ -53,9 +53,13 @@ async function selectRow(cell: Element): Promise<Delivery | undefined> {
 }
 
 /** A GTK 4 list view counts rows that it does not show, so a row's index is known only while the view is at its start. */
-async function isScrolledView({ link, parent: scroller }: Element): Promise<boolean> {
+async function isScrolledView(view: Element): Promise<boolean> {
+  const { link, parent: scroller } = view;
   if (link.toolkit !== "gtk4" || scroller?.role !== ROLE.scrollPane) return false;
-  const offsets = (await scroller.readChildren()).map((bar) => bar.get<number>("Value", "CurrentValue"));
+  const bars = (await scroller.readChildren()).filter((child) => child !== view);
+  // The value is on a child of the bar.
+  const handles = (await Promise.all(bars.map((bar) => bar.readChildren()))).flat();
+  const offsets = handles.map((handle) => handle.get<number>("Value", "CurrentValue"));
   return (await Promise.all(offsets)).some(Boolean);
 }
 
