@@ -5,6 +5,7 @@ import { Problem } from "../../../../src/protocol/errors.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import { type StartedProgram, startProgram } from "../../../../src/shared/programs.ts";
 import type { App, OpenRequest } from "../../driver.ts";
+import { accessibleEnvironment } from "./accessibility.ts";
 import type { Entry } from "./entries.ts";
 
 const FILE_CODE = /%[fFuU]/;
@@ -61,5 +62,7 @@ export function commandFor(entry: Entry, app: App, request: OpenRequest): string
 
 /** The app gets a session of its own, so it outlives the helper. */
 export function start([program = "", ...args]: string[], directory: string | undefined): StartedProgram {
-  return startProgram(program, args, { cwd: directory ?? homedir(), env: cleanEnvironment() });
+  const clean = cleanEnvironment();
+  const env = { ...clean, ...accessibleEnvironment(program, clean) };
+  return startProgram(program, args, { cwd: directory ?? homedir(), env });
 }
