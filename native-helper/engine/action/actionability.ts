@@ -8,6 +8,7 @@ import { looksDestructive } from "../../gate/destructive/labels.ts";
 import { blockerOf } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import type { ResolvedTarget } from "../locate/resolve.ts";
+import { isDrawnMenu } from "../pixels/ocr/drawn.ts";
 import { type AppSnapshot, findByKey, successorOf } from "../tree/app-snapshot.ts";
 import { label, nodeLine } from "../tree/lines.ts";
 import type { InputPlan } from "./plan.ts";
@@ -21,8 +22,18 @@ export function isForWindow({ kind }: Input): boolean {
   return kind === "window" || kind === "place" || kind === "navigate";
 }
 
+/** The window's pixels do not show a list that is open over them. A press there would choose from it, or only close it. */
+function requireClearOfMenus({ snapshot, tree, node, point }: ResolvedTarget, input: Input): void {
+  if (tree.window.kind === "popup" || PASSIVE.has(input.kind) || !(point || node?.fromPixels)) return;
+  if (!snapshot.trees.some(isDrawnMenu)) return;
+  throw new Problem("covered", `${node ? label(node) : "that point"} is behind an open menu or list`, {
+    next: "Choose from it, or press escape first.",
+  });
+}
+
 /** Toolkits accept input that a person could not give, and report success. */
-export function requireActionable({ snapshot, tree, node }: ResolvedTarget, input: Input, context: CallContext): void {
+export function requireActionable(found: ResolvedTarget, input: Input, context: CallContext): void {
+  const { snapshot, tree, node } = found;
   if (isForWindow(input)) return;
   const blocker = blockerOf(tree, snapshot.handles);
   if (blocker) {
@@ -35,6 +46,7 @@ export function requireActionable({ snapshot, tree, node }: ResolvedTarget, inpu
       lines: parts.slice(0, SHOWN_PARTS).map((part) => nodeLine(part, dialog ?? tree, context.refs)),
     });
   }
+  requireClearOfMenus(found, input);
   if (!node) return;
   const line = tree.lineage(node);
   const modal = tree.modal();

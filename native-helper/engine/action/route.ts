@@ -1,7 +1,7 @@
 /** Asks the driver how an input would be sent. A driver knows nothing of nodes read from pixels, so those go by place. */
 
 import { Problem } from "../../../src/protocol/errors.ts";
-import { centre, type Point, type Rect, type UiNode } from "../../../src/protocol/node.ts";
+import { centre, contains, type Point, type Rect, type UiNode } from "../../../src/protocol/node.ts";
 import { type Call, withCall } from "../../call.ts";
 import type { Aim, Delivery, Input } from "../../drivers/driver.ts";
 import { looksDestructive } from "../../gate/destructive/labels.ts";
@@ -47,6 +47,11 @@ export function pointOf(input: Input): Point | undefined {
   return aim?.point ?? (aim?.node?.bounds && middleOf(aim.node));
 }
 
+/** Whether the point is that of a field which the drawn text only labels. */
+export function isBeside({ node, point }: Pick<ResolvedTarget, "node" | "point">): boolean {
+  return Boolean(node?.fromPixels && point && !contains(node.bounds as Rect, point));
+}
+
 /** Touches nothing. */
 export async function chooseRoute(
   found: Omit<ResolvedTarget, "snapshot">,
@@ -67,7 +72,7 @@ export async function chooseRoute(
   const drawn = node?.fromPixels || (found.point && (!node || node.role === "canvas"));
   if (!drawn) return prepare(input);
   if (input.kind === "submit") return prepare({ ...input, node: undefined });
-  if (input.kind !== "type" || (node && looksDestructive(node))) {
+  if (input.kind !== "type" || (node && looksDestructive(node) && !isBeside(found))) {
     const subject = node ? label(node) : "that point";
     throw new Problem("unsupported", `${subject} is only drawn, so it takes only the pointer`, {
       next: "Click it, then send any keys without a target.",

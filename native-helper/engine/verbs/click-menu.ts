@@ -12,7 +12,10 @@ import type { CallContext } from "../context.ts";
 import { type WindowAction, windowAction } from "../job.ts";
 import { matchMenu } from "../locate/match.ts";
 import type { ResolvedTarget } from "../locate/resolve.ts";
-import { type AppSnapshot, findByKey, searchOrder } from "../tree/app-snapshot.ts";
+import { isDrawnMenu, isTreeless } from "../pixels/ocr/drawn.ts";
+import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
+import { readsAs } from "../pixels/ocr/text.ts";
+import { type AppSnapshot, findByKey, searchOrder, type TreeNode } from "../tree/app-snapshot.ts";
 import { changeLines } from "../tree/diff.ts";
 import { candidateLine } from "../tree/lines.ts";
 import { readApp } from "../tree/read.ts";
@@ -36,6 +39,22 @@ function inOpenMenu(node: UiNode, tree: WindowTree): boolean {
   return !node.offscreen && (tree.window.kind === "popup" || around.some(({ role }) => role === "menu"));
 }
 
+/** In an app that only draws its menus: the item in the front one that has it, or else the topmost text of that name. */
+async function drawnItem(
+  trees: WindowTree[],
+  name: string,
+  inMenu: InMenu,
+  context: CallContext,
+): Promise<TreeNode | undefined> {
+  const menus = trees.filter(isDrawnMenu);
+  for (const tree of menus.length > 0 ? menus : trees.slice(0, 1).filter(isTreeless)) {
+    await addDrawnNodes(tree, context);
+    const node = [...tree.nodes()].find((each) => each.fromPixels && inMenu(each, tree) && readsAs(each.name, name));
+    if (node) return { node, tree };
+  }
+  return undefined;
+}
+
 /** The deepest item of the path that the app shows now, and how many of the path's names that uses up. */
 async function deepest(
   admitted: AdmittedWindow,
@@ -49,6 +68,8 @@ async function deepest(
   const [best] = trees
     .map((tree) => ({ tree, ...matchMenu(path, tree, (node) => inMenu(node, tree)) }))
     .sort((a, b) => b.depth - a.depth);
+  const drawn = best?.depth ? undefined : await drawnItem(trees, path[0] ?? "", inMenu, context);
+  if (drawn) return { found: { snapshot, ...drawn }, depth: 1 };
   const { tree, hits = [], depth = 0 } = best ?? {};
   const [node] = hits;
   // A menu whose items are known and do not include the next name is not opened just to find that out.
@@ -63,7 +84,7 @@ async function deepest(
     [...each.nodes()]
       .filter(
         (item) =>
-          item.role.startsWith("menu") &&
+          (item.role.startsWith("menu") || item.fromPixels) &&
           item.name &&
           /^menu(?:bar)?$/.test(each.parent(item)?.role ?? "") &&
           !item.offscreen &&

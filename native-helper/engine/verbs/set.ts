@@ -17,6 +17,8 @@ import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { checkedText, label, valueText } from "../tree/lines.ts";
 import { existingPath } from "./paths.ts";
 import { chooseByClicking, chooseByTyping } from "./set-choice.ts";
+import { chooseDrawn } from "./set-drawn.ts";
+import { chooseFile, isFileDialogCall } from "./set-file.ts";
 
 type Value = Args<"set">["value"];
 
@@ -150,6 +152,8 @@ export const set: Verb<"set"> = (args) =>
     const locate = (after?: AppSnapshot): Promise<ResolvedElement> =>
       findWithOptions(admitted, args.target, after, context);
     const first = await locate();
+    if (isFileDialogCall(first, args.value)) return yield* chooseFile(admitted, args, first, context);
+    if (first.node.fromPixels) return yield* chooseDrawn(admitted, args, first, context);
     const plan = planInput(first, args.value, context);
     if (!hasValueAlready(first, plan, args.value)) {
       if (!plan) return yield* chooseByClicking(admitted, args, first, context);

@@ -158,6 +158,7 @@ export async function snapshotOf(
     throw new Problem("not-found", `there is no page ${page}`, { next: "Ask for an earlier one." });
   const plain = !target && !find && !format && page === 1;
   const open = plain ? await Promise.all(popups.map((popup) => readTree(popup, read, context))) : [];
+  for (const popup of open) await addDrawnNodes(popup, context);
   const menus = open.flatMap((popup) => [
     ...treeLines([popup.root], popup, context.refs, (each) => !each.offscreen && !tree.get(each.key)),
   ]);

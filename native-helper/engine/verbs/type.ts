@@ -9,10 +9,12 @@ import type { CallContext } from "../context.ts";
 import { type Verb, windowAction } from "../job.ts";
 import { isControl } from "../locate/match.ts";
 import { nameOf, type ResolvedTarget, resolve, wholeWindow } from "../locate/resolve.ts";
+import { type DrawnField, isDrawnField, requireDrawnField } from "../pixels/ocr/fields.ts";
 import { type AppSnapshot, findByKey } from "../tree/app-snapshot.ts";
 import { label } from "../tree/lines.ts";
 import { readApp } from "../tree/read.ts";
 import type { Refs } from "../tree/refs.ts";
+import { type Typing, typeInto } from "./type-drawn.ts";
 
 async function findField(
   admitted: AdmittedWindow,
@@ -39,6 +41,15 @@ async function findField(
     next: fields.length > 0 ? "Give a target, such as:" : "None is in view: open one first.",
     lines: fields.slice(0, 8).map((field) => `${label(field)} ${context.refs.of(field, found.tree)}`),
   });
+}
+
+/** Only `mode: keys` goes to wherever the caret is in a field that is only drawn. */
+async function withDrawnField(
+  found: ResolvedTarget,
+  { mode }: Args<"type">,
+  context: CallContext,
+): Promise<DrawnField> {
+  return mode !== "keys" && isDrawnField(found) ? requireDrawnField(found, context) : found;
 }
 
 function planType(found: ResolvedTarget, args: Args<"type">, refs: Refs): Plan {
@@ -72,10 +83,10 @@ async function findAgain(
 }
 
 async function* typeAndSubmit(admitted: AdmittedWindow, args: Args<"type">, context: CallContext): Steps {
-  const { outcome: typed, plan } = yield* input(args, {
-    locate: (after) => findField(admitted, args.target, after, context),
-    plan: (found) => planType(found, args, context.refs),
-  });
+  const locate = async (after?: AppSnapshot): Promise<DrawnField> =>
+    withDrawnField(await findField(admitted, args.target, after, context), args, context);
+  const typing: Typing = { first: await locate(), locate, plan: (found) => planType(found, args, context.refs) };
+  const { outcome: typed, plan } = yield* typeInto(admitted, args, typing, args.mode === "append", context);
   if (!plan.followUp) return typed;
   // Text that is known to be wrong is never submitted. Text that cannot be read back, such as a password, is.
   const unreadable = typed.status === "unverified" && (plan.found.node?.password || !plan.postcondition);

@@ -8,6 +8,8 @@ const EDGE_STEP = 36;
 const FAINT_STEP = 60;
 const LARGE = 20;
 const TALLEST = 160;
+/** A taller field has room enough round its text. */
+const FIELD_HEIGHT = 26;
 /** More shapes than this are a photograph or noise. */
 const MOST_SHAPES = 60_000;
 
@@ -88,8 +90,30 @@ function signOf(image: Mask, inside: Blob[]): Glyph | undefined {
   return flat ? { ...box, sign: first.height > 4 ? "=" : "-" } : undefined;
 }
 
+function isFieldFrame({ y, width, height, runs }: Blob): boolean {
+  const ruled = runs.some((run) => run.y <= y + 1 && run.right - run.left >= 0.85 * width);
+  return height >= 14 && height <= FIELD_HEIGHT && width > 5 * height && ruled;
+}
+
+/** Rubs out the frames of fields, since a letter or a caret that touches one would count as a part of it. */
+function shapesOf(image: Mask): Blob[] {
+  const edges = edgesOf(image, EDGE_STEP);
+  const shapes = blobsOf(edges);
+  const frames = shapes.filter(isFieldFrame);
+  for (const frame of frames) {
+    for (const { left, right: end, y } of frame.runs) {
+      const clear = (from: number, to: number): unknown =>
+        edges.data.fill(0, y * edges.width + Math.max(left, from), y * edges.width + Math.min(end, to));
+      if (end - left >= frame.width / 2) clear(left, end);
+      clear(frame.x, frame.x + 2);
+      clear(right(frame) - 2, right(frame));
+    }
+  }
+  return frames.length > 0 ? blobsOf(edges) : shapes;
+}
+
 export function glyphsOf(image: Mask): Glyph[] {
-  const shapes = blobsOf(edgesOf(image, EDGE_STEP))
+  const shapes = shapesOf(image)
     .filter((shape) => !isRule(image, shape))
     .slice(0, MOST_SHAPES)
     .sort((a, b) => a.x - b.x);

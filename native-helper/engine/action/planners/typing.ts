@@ -7,6 +7,7 @@ import type { Args } from "../../../../src/protocol/verbs.ts";
 import { asNumber } from "../../locate/assertions.ts";
 import { isControl } from "../../locate/match.ts";
 import type { ResolvedTarget } from "../../locate/resolve.ts";
+import type { DrawnField } from "../../pixels/ocr/fields.ts";
 import { cellTook } from "../../tree/cells.ts";
 import { label, nodeLine, valueText } from "../../tree/lines.ts";
 import type { Refs } from "../../tree/refs.ts";
@@ -66,7 +67,7 @@ function fieldIn({ node, tree }: ResolvedTarget): UiNode | undefined {
   return inner.length === 1 ? inner[0] : (tree.lineage(node).find((each) => each.editable) ?? node);
 }
 
-export function planTyping(found: ResolvedTarget, typed: string, asked: Mode | undefined, refs: Refs): InputPlan {
+export function planTyping(found: DrawnField, typed: string, asked: Mode | undefined, refs: Refs): InputPlan {
   const text = unixLines(typed);
   const node = fieldIn(found);
   const isField = node?.editable === true && node.role !== "terminal";
@@ -109,7 +110,8 @@ export function planTyping(found: ResolvedTarget, typed: string, asked: Mode | u
       next: "Give mode: replace, append or keys.",
     });
   }
-  if (!isField && asked === "replace") {
+  const drawnField = !isField && found.framed === true;
+  if (!isField && !drawnField && asked === "replace") {
     throw new Problem("unsupported", "what is there cannot be read, so it cannot be replaced", {
       next: "Clear it with press, then type with mode: keys.",
     });

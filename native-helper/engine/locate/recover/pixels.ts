@@ -8,8 +8,8 @@ import { fold } from "../../../../src/protocol/text.ts";
 import type { CallContext } from "../../context.ts";
 import { captureWindow, decoded } from "../../pixels/capture.ts";
 import { drawnParts, isTreeless } from "../../pixels/ocr/drawn.ts";
-import { cannotSee } from "../../pixels/ocr/nodes.ts";
-import { linesIn, ocrAreaOf, readsAs } from "../../pixels/ocr/text.ts";
+import { addOcrNodes, cannotSee } from "../../pixels/ocr/nodes.ts";
+import { linesIn, ocrAreaOf, readsAs, wordNodes } from "../../pixels/ocr/text.ts";
 import { ownTree, searchOrder, type TreeNode } from "../../tree/app-snapshot.ts";
 import { label } from "../../tree/lines.ts";
 import { readTree } from "../../tree/read.ts";
@@ -42,6 +42,31 @@ export function matchDrawn({ admitted, snapshot, target }: Locator): SearchResul
     if (matches.length > 0) return { snapshot, matches };
   }
   return undefined;
+}
+
+/**
+ * A word of a longer line: in a terminal, or where the target asks for `text`. Elsewhere the line may be a button's
+ * label, and "Save" is a word of "Don't Save".
+ */
+export async function matchWord(
+  { admitted, snapshot, target }: Locator,
+  context: CallContext,
+): Promise<SearchResult | undefined> {
+  const step = labelStep(target);
+  const tree = ownTree(admitted, snapshot);
+  if (!step || !tree) return undefined;
+  const { name, role, nth } = step;
+  const screens = [...tree.nodes()].filter(
+    (node) => node.role === "terminal" && !node.offscreen && fold(node.value ?? "").includes(fold(name)),
+  );
+  if (screens.length === 0 && role !== "text" && !tree.window.app.traits.includes("terminal")) return undefined;
+  const lines =
+    screens.length > 0
+      ? await addOcrNodes(tree, { parts: screens, reach: "all" }, context)
+      : [...tree.nodes()].filter((node) => node.fromPixels);
+  const words = lines.flatMap((line) => wordNodes(line, name).map((word) => tree.addOcrNode(word, line)));
+  const matches = words.slice(nth ? nth - 1 : 0, nth).map((node) => ({ node, tree }));
+  return matches.length > 0 ? { snapshot, matches } : undefined;
 }
 
 /** A page also leaves what is inert or covered out of its tree. Then something else is what the pointer would hit. */

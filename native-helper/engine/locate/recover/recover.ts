@@ -12,7 +12,7 @@ import { Locator } from "../locator.ts";
 import type { SearchResult } from "../search.ts";
 import { awaitArrival } from "./arrival.ts";
 import { pageThrough } from "./paging.ts";
-import { drawnInGap, matchDrawn } from "./pixels.ts";
+import { drawnInGap, matchDrawn, matchWord } from "./pixels.ts";
 
 /** The same window by the desktop's other way, if there is one. */
 export async function fallbackOf(admitted: AdmittedWindow, context: CallContext): Promise<AdmittedWindow | undefined> {
@@ -88,7 +88,7 @@ export async function recover(locator: Locator, context: CallContext): Promise<S
   if (!context.scrollList) return matchDrawn(locator) ?? byFallback(locator, context);
   // A row that was there has more likely been scrolled away than is yet to come.
   const steps = entries[0]?.item === undefined ? [awaitOrRead, pageThrough] : [pageThrough, awaitOrRead];
-  let look = matchDrawn(locator);
+  let look = matchDrawn(locator) ?? (await matchWord(locator, context));
   for (const step of [...steps, nowDrawn, byFallback]) look ??= await step(locator, context);
   const tree = look ? undefined : ownTree(locator.admitted, locator.snapshot);
   // The refusal says what is there now, drawn or not.

@@ -38,8 +38,15 @@ function isLargeEnough(bounds: Rect | undefined): boolean {
   return !bounds || (bounds.width >= 40 && bounds.height >= 16);
 }
 
+/** An open menu or list whose items only its pixels tell. */
+export function isDrawnMenu(tree: WindowTree): boolean {
+  const { window, root } = tree;
+  return window.kind === "popup" && root.role === "menu" && root.children.every(({ fromPixels }) => fromPixels);
+}
+
 /** The nodes whose content is only in pixels. The root stands for whatever the tree leaves uncovered. */
 export function drawnParts(tree: WindowTree): UiNode[] {
+  if (isDrawnMenu(tree)) return [tree.root];
   if (tree.window.kind === "popup" || tree.window.minimized) return [];
   const modal = tree.modal();
   if (partlyDrawn.has(windowKey(tree.window))) return [modal ?? tree.root];

@@ -9,6 +9,7 @@ import { fold } from "../../../../src/protocol/text.ts";
 import type { RecognizedText } from "../../../drivers/driver.ts";
 import { type Bitmap, BLACK, crop, fill } from "../../../imaging/bitmap.ts";
 import { readText } from "../../../imaging/ocr/read.ts";
+import { labelsOf, type Word, wordsOf } from "../../../imaging/ocr/words.ts";
 import type { CallContext } from "../../context.ts";
 import { isControl } from "../../locate/match.ts";
 import { subjectOf } from "../../tree/fingerprint.ts";
@@ -35,7 +36,11 @@ export interface Line {
   text: string;
   bounds: Rect;
   confidence: number;
+  words: Word[];
 }
+
+/** The words of the lines that nodes were made of, by the bounds that a line and its node share. */
+const wordsByBounds = new WeakMap<Rect, Word[]>();
 
 function describes(node: UiNode): boolean {
   if (node.offscreen || node.fromPixels || node.role === "canvas") return false;
@@ -96,6 +101,7 @@ function joined(a: Line, b: Line): Line {
     text: `${a.text} ${b.text}`,
     bounds: hull(a.bounds, b.bounds),
     confidence: Math.min(a.confidence, b.confidence),
+    words: [...a.words, ...b.words],
   };
 }
 
@@ -133,11 +139,18 @@ export async function linesIn(
     { except, terminal: ocrArea.rows, only, system: context.registry.desktop },
     context.call,
   );
+  const placed = ({ text, bounds }: Word): Word => ({
+    text,
+    bounds: unitsOf(shot, { ...bounds, x: bounds.x + frame.x, y: bounds.y + frame.y }),
+  });
   const rows = rowsOf(
-    found.map(({ bounds, ...rest }: RecognizedText) => ({
-      ...rest,
-      bounds: unitsOf(shot, { ...bounds, x: bounds.x + frame.x, y: bounds.y + frame.y }),
-    })),
+    found.flatMap((line: RecognizedText): Line[] => {
+      const { confidence } = line;
+      const words = wordsOf(image, line).map(placed);
+      const labels = ocrArea.rows ? [words] : labelsOf(words);
+      if (labels.length === 1) return [{ ...placed(line), confidence, words }];
+      return labels.map((label) => label.map((word) => ({ ...word, confidence, words: [word] })).reduce(joined));
+    }),
   );
   return ocrArea.rows ? rows.map((row) => row.reduce(joined)) : rows.flat();
 }
@@ -164,7 +177,8 @@ export function nodesOf(lines: Line[], { reach, window }: OcrArea): UiNode[] {
       .digest("base64url")
       .slice(0, 12);
   });
-  return lines.map(({ text, bounds }, index) => {
+  return lines.map(({ text, bounds, words }, index) => {
+    wordsByBounds.set(bounds, words);
     const digest = digests[index] as string;
     const alone = digests.indexOf(digest) === digests.lastIndexOf(digest);
     const { x, y } = centre(bounds);
@@ -182,6 +196,30 @@ export function asRead(text: string): string {
     .replaceAll("o", "0")
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"');
+}
+
+/** Each run of a line's words that reads as `name`. */
+export function wordsReading(words: Word[], name: string): Word[] {
+  const count = name.trim().split(/\s+/).length;
+  return words.flatMap((_, at) => {
+    const run = words.slice(at, at + count);
+    const text = run.map((word) => word.text).join(" ");
+    return run.length === count && readsAs(text, name)
+      ? { text, bounds: run.map(({ bounds }) => bounds).reduce(hull) }
+      : [];
+  });
+}
+
+/** The same for a node that was read from pixels, as nodes. */
+export function wordNodes({ key, bounds }: UiNode, name: string): UiNode[] {
+  return wordsReading((bounds && wordsByBounds.get(bounds)) ?? [], name).map(({ text, bounds: place }) => ({
+    key: `word ${Math.round(place.x)} ${text} of ${key}`,
+    role: "text",
+    name: text,
+    fromPixels: true,
+    bounds: place,
+    children: [],
+  }));
 }
 
 export function readsAs(text: string, name: string): boolean {

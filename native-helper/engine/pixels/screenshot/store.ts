@@ -2,7 +2,7 @@
 
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { contains, type Point, type Rect } from "../../../../src/protocol/node.ts";
-import { project, type Size, whole } from "../../../../src/protocol/rect.ts";
+import { project, relativeTo, type Size, whole } from "../../../../src/protocol/rect.ts";
 import type { Window } from "../../../drivers/driver.ts";
 import { load } from "../../../imaging/bitmap.ts";
 import type { Encoding } from "../../../imaging/encode.ts";
@@ -23,6 +23,8 @@ export interface ScreenshotSource {
   hint?: Hint;
   /** The window that it is of, or for a part of the desktop what lay there, front first. */
   source: Window | Layer[];
+  /** The menus and lists that were open over the window, front first, each with its place in it. */
+  popups?: { window: Window; place: Rect }[];
   /** In the shot's pixels. */
   marks: Mark[];
 }
@@ -90,7 +92,7 @@ export interface Spot {
 
 export function spotOf(id: string, pixel: Point, session: Session): Spot {
   const picture = storedScreenshot(id, session);
-  const { shot, source } = picture.captured;
+  const { shot, source, popups } = picture.captured;
   const { width, height } = picture.size;
   const where = `the point ${pixel.x},${pixel.y}`;
   if (!contains(whole(picture.size), pixel)) {
@@ -99,6 +101,8 @@ export function spotOf(id: string, pixel: Point, session: Session): Spot {
     });
   }
   const at = unitsOf(shot, project({ ...pixel, width: 0, height: 0 }, whole(picture.size), picture.part));
+  const popup = popups?.find(({ place }) => contains(place, at));
+  if (popup) return { picture, window: popup.window, point: relativeTo(popup.place, at), origin: popup.place };
   const desktop = Array.isArray(source);
   const window = desktop ? source.find(({ bounds }) => contains(bounds, at))?.window : source;
   const origin = desktop ? window?.bounds : shot.area;

@@ -15,6 +15,7 @@ import { readTree } from "../../tree/read.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 import { captureWindow, type Hint, pixelsOf, type Shot } from "../capture.ts";
 import { addOcrNodes } from "../ocr/nodes.ts";
+import { popupsOver, uncovered, withPopups } from "./popups.ts";
 import { captureScreen, type Layer } from "./screen.ts";
 import type { ScreenshotSource } from "./store.ts";
 
@@ -66,14 +67,16 @@ export async function windowSubject(
   const found = args.target === undefined ? undefined : await resolve(admitted, args.target, { bounds: true }, context);
   const handle = found?.tree ?? admitted.handle;
   const { window } = handle;
-  const [shot, tree] = await Promise.all([
+  const popups = found ? [] : popupsOver(handle, admitted.handles, context);
+  const [own, tree] = await Promise.all([
     captureWindow(handle, context, hint),
     found?.tree ?? (args.marks || args.ocr ? readTree(handle, { bounds: true }, context) : undefined),
   ]);
   if (tree && (args.ocr || args.marks)) {
     const text = args.ocr ? { parts: [tree.root], reach: "all" as const } : {};
-    if (!found?.node?.fromPixels) await addOcrNodes(tree, { ...text, shot }, context);
+    if (!found?.node?.fromPixels) await addOcrNodes(tree, { ...text, shot: own }, context);
   }
+  const shot = await withPopups(own, popups, context);
   const element = found?.node;
   const wanted = element ? (element.offscreen ? undefined : element.bounds) : (region ?? shot.area);
   const part = wanted && pixelsOf(shot, wanted);
@@ -82,9 +85,9 @@ export async function windowSubject(
       ? new Problem("covered", `${label(element)} is out of view`, { next: "Scroll to it first." })
       : outside("the window", shot.area);
   }
-  const placed = [...(tree?.nodes() ?? [])].flatMap((node) => {
-    const bounds = node.bounds && pixelsOf(shot, node.bounds);
-    const listed = tree && (args.marks ? isMarked(node, tree) : args.ocr && node.fromPixels);
+  const placed = (tree ? await uncovered(tree, popups, context) : []).flatMap(({ node, tree, place }) => {
+    const bounds = pixelsOf(shot, place);
+    const listed = args.marks ? isMarked(node, tree) : args.ocr && node.fromPixels;
     return listed && bounds && overlap(bounds, part) ? { node, tree, bounds } : [];
   });
   const marked = args.marks ? placed.slice(0, MAX_MARKS) : [];
@@ -92,7 +95,7 @@ export async function windowSubject(
   const piece = element ? `${label(element)} in ` : region ? `the region ${rectText(region)} of ` : "";
   const subject = `${piece}${window.kind} ${quote(window.title)} in ${quote(admitted.app.name)}`;
   return {
-    captured: { shot, subject, hint, source: window, marks },
+    captured: { shot, subject, hint, source: window, popups, marks },
     part,
     lines: onePage(placed.map(({ node, tree }) => nodeLine(node, tree, context.refs))),
     evidence: [

@@ -1,5 +1,5 @@
 /** Which changes of pixels show that an input did something. */
-import { contains, type Point, type Rect } from "../../../../src/protocol/node.ts";
+import { centre, contains, type Point, type Rect } from "../../../../src/protocol/node.ts";
 import { encloses, grow, overlap } from "../../../../src/protocol/rect.ts";
 import type { Input } from "../../../drivers/driver.ts";
 import { beyondLooks, type Patch } from "../../../imaging/diff.ts";
@@ -26,6 +26,8 @@ export interface PixelWatch {
   pointers: (Point | undefined)[];
   /** The pointer was in place before the baseline was taken. */
   approached: boolean;
+  /** The field whose text the typing is to take the place of. */
+  replaced?: Rect;
 }
 
 export interface PixelFinding {
@@ -123,11 +125,11 @@ export async function lastingText(
   return lasting.filter((change) => !sampler.asChanges([change]).every(isClockTick));
 }
 
-/** Typed text is believed only when all of it can be read where it could not before. */
+/** Typed text is believed only when all of it can be read where it could not before, or alone in the field that it replaces. */
 export async function readsBack(
   text: string,
   now: Frame,
-  { sampler, baseline }: PixelWatch,
+  { sampler, baseline, replaced }: PixelWatch,
   context: CallContext,
 ): Promise<boolean> {
   const wanted = asRead(text);
@@ -136,5 +138,10 @@ export async function readsBack(
       .map((line) => asRead(line.text))
       .join("")
       .split(wanted).length;
+  if (replaced) {
+    const inside = (await sampler.lines(now, context)).filter(({ bounds }) => contains(replaced, centre(bounds)));
+    // The last thing in a field may be the arrow of its list.
+    return inside.some((line, at) => at === 0 && asRead(line.text) === wanted);
+  }
   return wanted !== "" && (await times(now)) > (await times(baseline));
 }

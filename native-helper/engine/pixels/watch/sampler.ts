@@ -7,7 +7,7 @@ import type { CallContext } from "../../context.ts";
 import type { Change } from "../../tree/diff.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 import { captureWindow, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
-import { asRead, type Line, linesIn, nodesOf, type OcrArea, readsAs } from "../ocr/text.ts";
+import { asRead, type Line, linesIn, nodesOf, type OcrArea, readsAs, wordsReading } from "../ocr/text.ts";
 
 /** Captures are exact, so this only has to pass over dithering. */
 const STEP = 8;
@@ -65,7 +65,8 @@ export class FrameSampler {
   /** Whether a node that was read from an earlier picture is still in its place. */
   async shows(frame: Frame, { name, bounds }: UiNode, context: CallContext): Promise<boolean> {
     const lines = await linesIn(frame, { ...this.#ocrArea, described: [] }, context, { near: [bounds as Rect] });
-    return lines.some((line) => readsAs(line.text, name) && contains(line.bounds, centre(bounds as Rect)));
+    const texts = lines.flatMap((line) => (readsAs(line.text, name) ? line : wordsReading(line.words, name)));
+    return texts.some((text) => contains(text.bounds, centre(bounds as Rect)));
   }
 
   /** The changes of text within `patches`. A line that only moved, as in a terminal that scrolls, has not changed. */

@@ -1,7 +1,7 @@
 /** Watches the pixels of what an app only draws, while the settle loop watches its tree. */
 
 import { Problem } from "../../../../src/protocol/errors.ts";
-import type { UiNode } from "../../../../src/protocol/node.ts";
+import type { Rect, UiNode } from "../../../../src/protocol/node.ts";
 import { hull } from "../../../../src/protocol/rect.ts";
 import type { Delivery, Input } from "../../../drivers/driver.ts";
 import { type ActionEvidence, type SentInput, tracedFacts } from "../../action/evidence.ts";
@@ -14,7 +14,8 @@ import { FRAME_MS, OCR_RESERVE_MS, PATIENCE_MS, PIXEL_LIMIT_MS, PIXEL_PROMPT_MS,
 import { label } from "../../tree/lines.ts";
 import { pixelsOf, unitsOf } from "../capture.ts";
 import { drawnParts, windowKey } from "../ocr/drawn.ts";
-import { cannotSee } from "../ocr/nodes.ts";
+import type { DrawnField } from "../ocr/fields.ts";
+import { addDrawnNodes, cannotSee } from "../ocr/nodes.ts";
 import { ocrAreaOf } from "../ocr/text.ts";
 import { baselineOf, memoryOf, type PixelMemory } from "./baseline.ts";
 import { Motion, remember, touches } from "./motion.ts";
@@ -50,12 +51,14 @@ export class PixelWatcher {
   readonly #memory: PixelMemory;
   readonly #baseline: Frame;
   readonly #aimed: boolean;
+  readonly #replaced: Rect | undefined;
 
-  constructor(sampler: FrameSampler, memory: PixelMemory, baseline: Frame, aimed: boolean) {
+  constructor(sampler: FrameSampler, memory: PixelMemory, baseline: Frame, aimed: boolean, replaced: Rect | undefined) {
     this.#sampler = sampler;
     this.#memory = memory;
     this.#baseline = baseline;
     this.#aimed = aimed;
+    this.#replaced = replaced;
   }
 
   /** Runs `settle` and the watch side by side. Whichever finds an effect first ends the other's waiting. */
@@ -102,6 +105,7 @@ export class PixelWatcher {
       input,
       baseline,
       approached,
+      replaced: this.#replaced,
       pointers: [pointOf(input), memory.pointer],
     };
     const end = Math.min(to + PIXEL_LIMIT_MS, performance.now() + call.remaining() - OCR_RESERVE_MS);
@@ -153,6 +157,8 @@ export class PixelWatcher {
     context: CallContext,
   ): Promise<ActionEvidence> {
     const [sampler, baseline] = [this.#sampler, this.#baseline];
+    const opened = seen.changes.filter(({ kind, node, tree }) => kind === "added" && node === tree.root);
+    for (const { tree } of opened) await addDrawnNodes(tree, context);
     const tree = seen.snapshot.trees.find(({ window }) => windowKey(window) === windowKey(sampler.tree.window));
     // Where the drawn part has made way for a tree, the tree's changes say it all.
     if (!tree || (seen.effects.length > 0 && drawnParts(tree).length === 0)) return seen;
@@ -181,7 +187,7 @@ export class PixelWatcher {
 
 /** Gets ready to watch, if the effect of this input may show only in pixels. */
 export async function startPixelWatch(
-  found: ResolvedTarget,
+  found: DrawnField,
   input: Input,
   approach: Delivery["approach"],
   context: CallContext,
@@ -202,7 +208,7 @@ export async function startPixelWatch(
     // What changed while that was being read would pass for a prompt effect.
     if (node?.fromPixels && performance.now() - baseline.at > PIXEL_PROMPT_MS)
       baseline = await baselineOf(sampler, memory, true, context);
-    return new PixelWatcher(sampler, memory, baseline, aimed);
+    return new PixelWatcher(sampler, memory, baseline, aimed, found.filled);
   } catch (error) {
     if (!cannotSee(error)) throw error;
     if (aimed) context.note(`what the app draws could not be watched: ${error.message}`);
