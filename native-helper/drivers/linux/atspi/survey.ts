@@ -1,3 +1,4 @@
+import { isBrittle } from "./brittle.ts";
 import { optional } from "./bus.ts";
 import { type Element, type Look, PREFIX, type Reference } from "./element.ts";
 import { has, ROLE, type States } from "./roles.ts";
@@ -23,11 +24,13 @@ export class Survey {
   readonly #entries = new Map<string, Entry>();
   readonly #looks = new Map<Element, Promise<Look | undefined>>();
   readonly #children = new Map<Element, Promise<Element[]>>();
+  #brittle = false;
 
   static async of(top: Element): Promise<Survey> {
     const { link, bulk } = top;
     const survey = new Survey();
-    if (!bulk || link.toolkit === "qt" || link.toolkit === "web") {
+    survey.#brittle = await isBrittle(link);
+    if (!bulk || survey.#brittle || link.toolkit === "qt" || link.toolkit === "web") {
       survey.#askAhead(top);
       return survey;
     }
@@ -60,6 +63,8 @@ export class Survey {
 
   async children(element: Element, look: Look): Promise<Element[]> {
     if (look.childCount === 0) return [];
+    const [only, second] = element.children ?? [];
+    if (this.#brittle && only && !second) return this.#onlyChild(element, only);
     const asked = this.#children.get(element);
     if (asked) return asked;
     const known = element.children;
@@ -82,11 +87,20 @@ export class Survey {
     for (const element of top.inView()) {
       // An answer that the read does not come to is dropped, and so is its error.
       this.look(element).catch(() => {});
-      if (!element.children) continue;
+      if (!element.children || this.#brittle) continue;
       const children = element.readChildren();
       children.catch(() => {});
       this.#children.set(element, children);
     }
+  }
+
+  /** What crashes is an element that holds one GTK widget, once that has gone. So a child that still shows is not asked for. */
+  async #onlyChild(element: Element, child: Element): Promise<Element[]> {
+    const [count, look] = await Promise.all([element.get<number>("Accessible", "ChildCount"), this.look(child)]);
+    if (count === 1 && look && has(look.states, "showing") && !has(look.states, "defunct")) return [child];
+    // The look that led here may be older than the element's end.
+    const states = await element.states();
+    return states.length === 0 || has(states, "defunct") ? [] : element.readChildren();
   }
 
   #placeOf(child: Element, parent: Element): string | undefined {
