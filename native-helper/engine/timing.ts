@@ -86,6 +86,17 @@ export const BURST_MS = 80;
 export const SELF_UPDATING_MS = 5_500;
 /** How long a change that nobody asked for counts against an element. */
 export const NOISE_MEMORY_MS = 130_000;
+/** How long an app must have kept still for a change that came late to count, and how long for each ms of the delay. */
+export const CALM_MS = 8_000;
+export const CALM_PER_DELAY = 100;
+/** An app that has changed by itself three times within this is restless. */
+export const RESTLESS_MS = 30_000;
+/** For this long after an input's effect, what else changes is put down to that input. */
+export const AFTERMATH_MS = 900;
+/** How long the user's own input may take to show. */
+export const USER_EFFECT_MS = 1_500;
+/** Changes whose delays after an input differ by less than this came as soon as each other. */
+export const SAME_DELAY_MS = 25;
 /** Monitoring ends this long after the last call about an app, so that an idle helper hears nothing. */
 export const MONITOR_LINGER_MS = 120_000;
 /** An app whose effects are traced is monitored only while something waits on it. */
@@ -116,6 +127,9 @@ export const SCREENSHOT_KEPT_MS = 30 * 60_000;
 
 export const DRAG_MS = 300;
 export const WINDOW_POLL_MS = 60;
+/** How long an app that has closed its windows is given to exit. */
+export const EXIT_MS = 5_000;
+export const EXIT_POLL_MS = 15;
 /** How long a running app is given to show what it was asked to open. */
 export const SHOW_MS = 4_000;
 /** A reading this young still serves as the first snapshot of a page. */

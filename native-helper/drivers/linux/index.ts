@@ -32,6 +32,7 @@ import { layingOut } from "./input/scrolling.ts";
 import { manage } from "./input/window.ts";
 import { observeUser } from "./observe.ts";
 import { openApp } from "./open.ts";
+import { userInputReported, watchUserInput } from "./user-input.ts";
 import { type SystemClipboard, type WindowSystem, watchWindows } from "./window-system.ts";
 import { systemIdOf, Windows, windowId } from "./windows.ts";
 
@@ -136,6 +137,7 @@ class LinuxDriver implements DesktopDriver {
         root.role = window.kind === "dialog" ? "dialog" : "window";
       root.name = window.title || root.name;
       if (bounds) root.bounds = { ...bounds, x: 0, y: 0 };
+      await userInputReported();
       return root;
     });
   }
@@ -175,6 +177,7 @@ class LinuxDriver implements DesktopDriver {
       if (links.length === 0) throw new Problem("unavailable", "the app is not on the accessibility bus");
       const stops = await Promise.all([
         system && watchWindows(system, app.pid, () => listener({})),
+        system && watchUserInput(system, app.pid, listener),
         ...links.map((link) => session.listen(link, hear)),
       ]);
       this.#audiences.set(app.pid, audience);

@@ -72,6 +72,10 @@ export interface Seat {
   keys(): Promise<Keys>;
   /** Resolves once the desktop has handled all input sent so far. */
   sync(): Promise<void>;
+  /** Reports the user's own presses, and none of ours: a button with its place, and a key with none. */
+  watchUser?(listener: (point: Point | undefined) => void): Promise<() => void>;
+  /** Keeps the user's clicks waiting, for a moment, until the result is called. */
+  holdClicks?(): Promise<() => void>;
 }
 
 export interface SystemClipboard {

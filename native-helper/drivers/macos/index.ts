@@ -1,7 +1,7 @@
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
-import type { App, DesktopDriver, Window } from "../driver.ts";
+import type { App, DesktopDriver, Signal, Window } from "../driver.ts";
 import { hasNumber } from "./ax/windows.ts";
 import { captureArea, captureWindow, pngSize } from "./capture.ts";
 import { diagnose } from "./diagnose.ts";
@@ -19,6 +19,8 @@ import { systemEvents } from "./system-events.ts";
 /** How long an app that was just started is given to show a window, from when it first answers. Some never do. */
 const FIRST_WINDOW_MS = 5_000;
 const FIRST_WINDOW_POLL_MS = 150;
+/** The system is asked for the user's last press whenever the app changes. An older one is not worth reporting. */
+const RECENT_PRESS_MS = 5_000;
 
 async function listWindows(mac: Mac, app: App, call: Call): Promise<Window[]> {
   const connection = await mac.find(app, call);
@@ -73,7 +75,14 @@ export function createMacDriver(home: string, host: MacHost = systemHost()): Des
     },
     async watch(app, listener, call) {
       const connection = await mac().find(app, call);
-      return connection?.listen("signal", (event) => "signal" in event && listener(event.signal), call) ?? (() => {});
+      const hear = (signal: Signal): void => {
+        // A press brings its app to the front, or was a key for the app that is there.
+        const userInputAt = mac().events.lastUserPress();
+        const recent = userInputAt !== undefined && performance.now() - userInputAt < RECENT_PRESS_MS;
+        if (recent && mac().workspace.frontmost() === app.pid) listener({ userInputAt });
+        listener(signal);
+      };
+      return connection?.listen("signal", (event) => "signal" in event && hear(event.signal), call) ?? (() => {});
     },
     observe: async (app, listener, call) => observeUser(mac(), await mac().connect(app, call), listener, call),
     async open(app, request, call) {

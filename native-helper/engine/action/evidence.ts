@@ -33,6 +33,8 @@ export interface ActionEvidence {
   changes: Change[];
   /** Those that this input accounts for. */
   effects: Change[];
+  /** Why something that changed is not among the effects. */
+  doubt?: string;
   /** Whether the postcondition holds, if there is one and it can be read. */
   reached?: boolean;
   /** The postcondition held for a moment and then no longer did. */

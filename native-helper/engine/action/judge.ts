@@ -38,6 +38,13 @@ export function judgeOpening(faults: Fact[], shown: boolean): Verdict {
   return shown ? { status: "verified" } : { status: "unverified", code: "no-effect", why: "no window changed" };
 }
 
+/** For an app that was asked to quit and has only closed its windows. */
+export const STILL_RUNS: Verdict = {
+  status: "unverified",
+  code: "still-running",
+  why: "it only closed its windows and still runs, as an app does that hides in the tray",
+};
+
 export function judge(sent: SentInput, evidence: ActionEvidence): Verdict {
   const { postcondition } = sent;
   const { snapshot, effects, reached, reverted, running, facts, expectation } = evidence;
@@ -71,6 +78,8 @@ export function judge(sent: SentInput, evidence: ActionEvidence): Verdict {
     return { status: "unverified", code: "unreadable", why: "the result cannot be read back" };
   }
   if (shown) return { status: "verified" };
+  if (evidence.doubt)
+    return { status: "unverified", code: "no-effect", why: `what changed may not be its effect: ${evidence.doubt}` };
   return {
     status: "unverified",
     code: "no-effect",

@@ -4,6 +4,8 @@ import type { CallContext } from "../context.ts";
 import { type Assertion, awaitAssertion, evaluate } from "../locate/assertions.ts";
 import type { PixelWatcher } from "../pixels/watch/watcher.ts";
 import { type ActionEvidence, measuredFacts, type SentInput, tracedFacts } from "./evidence.ts";
+import { type Fact, hasEffect } from "./facts.ts";
+import { DOUBTS } from "./noise/attribution.ts";
 import type { ChangeMonitor } from "./noise/monitor.ts";
 import { settleTraced, settleWatched } from "./settle.ts";
 
@@ -25,7 +27,10 @@ export async function observe(sent: SentInput, watch: Watch, context: CallContex
     pixels ? pixels.settle(sent, settleTree, proven, context) : settleTree(context, proven);
   const withFacts = async (seen: ActionEvidence): Promise<ActionEvidence> => {
     const measured = await measuredFacts(sent, context.call);
-    return { ...seen, facts: [...tracedFacts(sent), ...measured, ...seen.facts] };
+    // The pixels do not show whose input changed them.
+    const shared = hasEffect(seen.facts) && monitor.background.userWasActive(sent.from, performance.now());
+    const drawn = shared ? seen.facts.map((fact): Fact => ({ ...fact, kind: "note" })) : seen.facts;
+    return { ...seen, doubt: shared ? DOUBTS.user : seen.doubt, facts: [...tracedFacts(sent), ...measured, ...drawn] };
   };
   if (!assertion) return withFacts(await settle(false));
 

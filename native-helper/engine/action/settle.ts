@@ -3,7 +3,7 @@
  *
  * Where the driver traces effects, `settleTraced` waits for the traced work to end and reads once. Elsewhere
  * `settleWatched` goes round: wait for a signal, read the app, sort the changes since the baseline into effects and
- * noise, and work out from when such a reading may be taken as final. It ends once a reading is at least that late and
+ * the rest (`noise/attribution.ts`), and work out from when such a reading may be taken as final. It ends once a reading is at least that late and
  * nothing has changed since it began. A prompt effect on a stable element ends it at once; no effect takes the longest.
  */
 
@@ -15,7 +15,6 @@ import {
   CLOCK_TICK_MS,
   FIRST_CONTACT_MS,
   FOLLOW_UP_MS,
-  OVERDUE_MS,
   PATIENCE_MS,
   PROMPT_MS,
   QUIET_MS,
@@ -28,17 +27,9 @@ import { type Change, diffSnapshots } from "../tree/diff.ts";
 import { readApp, readAppOrSkip } from "../tree/read.ts";
 import { type ActionEvidence, measuredFacts, type SentInput } from "./evidence.ts";
 import { hasEffect } from "./facts.ts";
-import {
-  canBeEvidence,
-  isClockTick,
-  isOpening,
-  isPrelude,
-  isSelfEvident,
-  onlyNumbersChanged,
-} from "./noise/changes.ts";
+import { type Attribution, Attributor, SMALL_CHANGE } from "./noise/attribution.ts";
+import { canBeEvidence, isOpening, isPrelude, isSelfEvident, onlyNumbersChanged } from "./noise/changes.ts";
 import type { ChangeMonitor } from "./noise/monitor.ts";
-
-const SMALL_CHANGE = 4;
 
 async function readAfter(
   { admitted, input, target, postcondition, baseline }: SentInput,
@@ -73,37 +64,9 @@ export async function settleTraced(sent: SentInput, trace: Trace, context: CallC
   return { snapshot, changes, effects, reached: sent.postcondition?.holds(snapshot), running, facts: [] };
 }
 
-/** `undecidedUntil` is when the first of the undecided changes can be told. */
-type Weighed = Pick<ActionEvidence, "changes" | "effects"> & { undecidedUntil?: number };
-
-/** Sorts changes into effects and noise. */
-function weigh(sent: SentInput, snapshot: AppSnapshot, monitor: ChangeMonitor): Weighed {
-  const promptUntil = sent.to + sent.route.delivery.latency + PROMPT_MS;
-  // What comes late may be the effect of an earlier input that has shown none so far.
-  const overdue = monitor.awaited !== undefined && sent.from - monitor.awaited < OVERDUE_MS;
-  const changes: Change[] = [];
-  const effects: Change[] = [];
-  let undecidedUntil: number | undefined;
-  for (const change of diffSnapshots(sent.baseline, snapshot)) {
-    const own = change.node.key === sent.target?.key;
-    const evident = isSelfEvident(change, sent.target) && !monitor.isSelfUpdating(change);
-    const stability = evident
-      ? "stable"
-      : isClockTick(change)
-        ? "noise"
-        : monitor.stability(change, { read: sent.baseline.at, sent: sent.from, promptUntil }, snapshot.at);
-    if (stability !== "noise" || own || change.node === change.tree.root) changes.push(change);
-    if (stability === "noise" || !canBeEvidence(change, sent.input, sent.target)) continue;
-    if (overdue && monitor.firstChange(change, sent.from) > promptUntil + PROMPT_MS) continue;
-    if (stability === "stable") effects.push(change);
-    else undecidedUntil = Math.min(undecidedUntil ?? stability, stability);
-  }
-  return { changes, effects, undecidedUntil };
-}
-
 /** The time from which a reading like this one may be taken as final. */
-function finalFrom(sent: SentInput, seen: Weighed, reached: boolean | undefined, monitor: ChangeMonitor): number {
-  const { effects, undecidedUntil = 0 } = seen;
+function finalFrom(sent: SentInput, seen: Attribution, reached: boolean | undefined, monitor: ChangeMonitor): number {
+  const { effects, undecidedUntil = 0, calmAt } = seen;
   const due = sent.to + sent.route.delivery.latency;
   const patience = due + PATIENCE_MS;
   if (sent.proven || (sent.postcondition?.implied && effects.some(isOpening))) return 0;
@@ -111,7 +74,7 @@ function finalFrom(sent: SentInput, seen: Weighed, reached: boolean | undefined,
   // Text may arrive in pieces, so a postcondition is waited for as long as the app keeps changing.
   if (reached === false)
     return Math.min(Math.max(patience, monitor.lastChangeAt + FOLLOW_UP_MS), patience + 4 * PATIENCE_MS);
-  if (effects.length === 0) return undecidedUntil || patience;
+  if (effects.length === 0) return undecidedUntil || calmAt || patience;
   // A toggle button may flip back, or be about to show what it opens.
   const toggled = effects.every(({ node, fields }) => node.key === sent.target?.key && fields.includes("checked"));
   if (toggled) return Math.max(due + TOGGLE_HOLD_MS, undecidedUntil);
@@ -161,6 +124,7 @@ export async function settleWatched(
   const last = performance.now() + call.remaining() - SETTLE_RESERVE_MS;
   const due = sent.to + delivery.latency;
   const hold = Math.max(postcondition?.hold ?? 0, sent.from - monitor.since < FIRST_CONTACT_MS ? FIRST_CONTACT_MS : 0);
+  const attributor = new Attributor(sent, monitor, last);
   let heldSince: number | undefined;
   let reverted = false;
   call.step("waiting for the effect");
@@ -171,7 +135,7 @@ export async function settleWatched(
     const snapshot = await readAfter(sent, context);
     const readMs = performance.now() - snapshot.at;
     monitor.see(snapshot);
-    const seen = weigh(sent, snapshot, monitor);
+    const seen = attributor.weigh(snapshot);
     const reached = postcondition && sent.target?.password ? await measuredEffect() : postcondition?.holds(snapshot);
     reverted ||= reached === false && heldSince !== undefined;
     heldSince = reached ? (heldSince ?? Math.max(sent.to, Math.min(snapshot.at, monitor.lastChangeAt))) : undefined;
@@ -184,7 +148,7 @@ export async function settleWatched(
     const now = performance.now();
     const moving = monitor.lastChangeAt >= snapshot.at && now - Math.max(wake, due) < BURST_LIMIT_MS;
     if ((snapshot.at >= wake && !moving) || now + readMs >= last) {
-      monitor.awaited = seen.changes.length === 0 && !postcondition && !sent.proven ? sent.to : undefined;
+      attributor.conclude(seen);
       const evidence = { snapshot, ...seen, reached, reverted, running: [], facts: [] };
       return monitor.live ? evidence : withoutTickers(sent, evidence, readMs, monitor, context);
     }

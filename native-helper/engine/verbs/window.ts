@@ -3,10 +3,15 @@ import type { Rect } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { Input, Window } from "../../drivers/driver.ts";
-import type { Plan } from "../action/plan.ts";
+import { STILL_RUNS } from "../action/judge.ts";
+import { input as inputStep, type Plan, type Steps } from "../action/plan.ts";
 import type { Postcondition } from "../action/postconditions.ts";
-import { singleInput, type Verb } from "../job.ts";
+import { outcomeOf } from "../action/report.ts";
+import type { AdmittedWindow } from "../apps/windows.ts";
+import type { CallContext } from "../context.ts";
+import { type Verb, windowAction } from "../job.ts";
 import { type ResolvedTarget, wholeWindow } from "../locate/resolve.ts";
+import { EXIT_MS, EXIT_POLL_MS } from "../timing.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
 
 const PAST_TENSE = {
@@ -79,10 +84,26 @@ function planWindow(found: ResolvedTarget, args: Args<"window">): Plan {
   };
 }
 
-export const window: Verb<"window"> = (args) =>
-  singleInput(
-    args,
-    `${args.action} ${args.action === "quit" ? "it" : "its window"}`,
-    (admitted, after, context) => wholeWindow(admitted, { after, frameOnly: true }, context),
-    (found) => planWindow(found, args),
-  );
+/** Whether the app's process ends soon. A browser's tabs and a device's screen go with no process of this desktop's. */
+async function hasExited({ app, handle }: AdmittedWindow, { registry, call }: CallContext): Promise<boolean> {
+  if (handle.driver !== registry.desktop || !app.pid) return true;
+  const end = performance.now() + Math.min(EXIT_MS, call.remaining() / 2);
+  call.step("waiting for the app to exit");
+  for (; performance.now() < end; await call.sleep(EXIT_POLL_MS)) {
+    if (!(await call.race(registry.desktop.identify(app.pid, call)))) return true;
+  }
+  return false;
+}
+
+export const window: Verb<"window"> = (args) => {
+  const quitting = args.action === "quit";
+  const intent = `${args.action} ${quitting ? "it" : "its window"}`;
+  return windowAction(args, intent, async function* (admitted, context): Steps {
+    const { outcome } = yield* inputStep(args, {
+      locate: (after) => wholeWindow(admitted, { after, frameOnly: true }, context),
+      plan: (found) => planWindow(found, args),
+    });
+    if (!quitting || outcome.status !== "verified" || (await hasExited(admitted, context))) return outcome;
+    return outcomeOf(STILL_RUNS, outcome.summary, { evidence: outcome.evidence, changes: outcome.changes });
+  });
+};

@@ -69,6 +69,7 @@ export function byBus(route: string, ...messages: Message[]): Delivery {
   const pressed = messages.find(({ member }) => member === "DoAction")?.to;
   const wait = pressed ? PRESS_MS[pressed.link.toolkit] : 0;
   let refusals = (): string[] => [];
+  let handledAt: number | undefined;
   return {
     route,
     presses: "target",
@@ -82,7 +83,13 @@ export function byBus(route: string, ...messages: Message[]): Delivery {
       call.step("sending the input");
       refusals = await post(messages, call, () => call.markSent());
       if (pressed) pressed.busyUntil = performance.now() + wait;
+      // The app answers a press before it runs the handler, and this question only afterwards.
+      void pressed?.link.root.ask("Accessible.GetRole").then(
+        () => (handledAt = performance.now()),
+        () => {},
+      );
     },
+    handledAt: () => handledAt,
     async measure(): Promise<Measurement[]> {
       return refusals().map((detail) => ({ of: "app-error", detail }));
     },

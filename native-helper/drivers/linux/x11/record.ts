@@ -11,7 +11,9 @@ const BUTTON_RELEASE = 5;
 const KINDS: Record<number, Press["kind"]> = { [KEY_PRESS]: "key", 4: "button", [BUTTON_RELEASE]: "release" };
 const EVENT_BYTES = 32;
 const ALL_CLIENTS = 3;
-const FROM_SERVER = 0;
+const [FROM_SERVER, FROM_CLIENT] = [0, 1];
+/** XTEST's request for an input, and its length. */
+const [FAKE_INPUT, FAKE_INPUT_BYTES] = [2, 36];
 const MASK = { shift: 1, lock: 2, ctrl: 4, alt: 8, numLock: 16, meta: 64, level3: 128 } as const;
 /** The keypad's Enter, and what Shift makes of Tab. */
 const TWINS: Record<number, string> = { 65421: "enter", 65056: "tab" };
@@ -65,22 +67,32 @@ export function chordOf(row: number[], state: number): Chord | undefined {
   return { modifiers, key };
 }
 
+/** A client whose requests for presses are reported, each just before the press that it makes. */
+interface Faker {
+  client: number;
+  listener(kind: Press["kind"], detail: number): void;
+}
+
 /** Recording takes over a connection, so it gets one of its own, and ends with it. */
-export async function recordPresses(listener: (press: Press) => void): Promise<() => void> {
+export async function recordPresses(listener: (press: Press) => void, faker?: Faker): Promise<() => void> {
   const x = await Server.connect();
   try {
     const record = await x.require("record");
     const context = x.display.client.AllocID();
-    record.send(
-      "CreateContext",
-      context,
-      0,
-      [ALL_CLIENTS],
-      [{ deviceEvents: { first: KEY_PRESS, last: BUTTON_RELEASE } }],
-    );
+    const only = (value = 0): object => ({ first: value, last: value });
+    const xtest = faker && (await x.core.ask<{ majorOpcode: number }>("QueryExtension", "XTEST"));
+    const range = {
+      deviceEvents: { first: KEY_PRESS, last: BUTTON_RELEASE },
+      extRequests: xtest && { major: only(xtest.majorOpcode), minor: only(FAKE_INPUT) },
+    };
+    record.send("CreateContext", context, 0, [faker?.client ?? ALL_CLIENTS], [range]);
     await new Promise<void>((started, failed) => {
       const hear = ({ category, data }: { category: number; data: Buffer }): void => {
         started();
+        for (let at = 0; category === FROM_CLIENT && at + FAKE_INPUT_BYTES <= data.length; at += FAKE_INPUT_BYTES) {
+          const kind = KINDS[data.readUInt8(at + 4)];
+          if (kind) faker?.listener(kind, data.readUInt8(at + 5));
+        }
         for (let at = 0; category === FROM_SERVER && at + EVENT_BYTES <= data.length; at += EVENT_BYTES) {
           const kind = KINDS[data.readUInt8(at) & 0x7f];
           if (!kind) continue;

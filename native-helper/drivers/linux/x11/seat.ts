@@ -3,10 +3,12 @@ import type { Point } from "../../../../src/protocol/node.ts";
 import type { Pointer, Seat } from "../window-system.ts";
 import { Keyboard } from "./keyboard.ts";
 import type { Server } from "./server.ts";
+import { userWatch } from "./user.ts";
 import { pidOf, windowsAt } from "./windows.ts";
 
 const [BUTTON_PRESS, BUTTON_RELEASE, MOTION] = [4, 5, 6];
 const BUTTONS = 0x1f00;
+const [FROZEN, FLOWING] = [0, 1];
 
 interface PointerState {
   rootX: number;
@@ -46,5 +48,11 @@ export function x11Seat(x: Server): Seat {
     },
     keys: () => Keyboard.take(x),
     sync: () => x.sync(),
+    watchUser: userWatch(x),
+    async holdClicks(): Promise<() => void> {
+      // This fails, harmlessly, while a menu or a pressed button has the pointer.
+      await x.core.ask("GrabPointer", x.root, 0, 0, FROZEN, FLOWING, 0, 0, 0);
+      return () => x.core.send("UngrabPointer", 0);
+    },
   };
 }

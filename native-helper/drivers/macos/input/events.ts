@@ -13,6 +13,8 @@ const MODIFIER_FLAGS =
   K.kCGEventFlagMaskCommand | K.kCGEventFlagMaskControl | K.kCGEventFlagMaskAlternate | K.kCGEventFlagMaskShift;
 /** How far the system's time for an event of ours may lie from our own, in ms. */
 const CLOCK_SLACK = 60;
+const CLICKS = [K.kCGEventLeftMouseDown, K.kCGEventRightMouseDown, K.kCGEventOtherMouseDown];
+const PRESSES = [...CLICKS, K.kCGEventLeftMouseUp, K.kCGEventKeyDown];
 
 /** One process, and for the pointer one of its windows; or the real devices' own stream. */
 export type Destination = { pid: number; window?: { number: number; origin: Point } } | "real";
@@ -96,6 +98,25 @@ export class Events {
     const age = c.CGEventSourceSecondsSinceLastEventType(state, K.kCGAnyInputEventType) * 1000;
     // The system counts our real input as the user's.
     return age < ms && age < performance.now() - this.#lastReal - CLOCK_SLACK;
+  }
+
+  /** When the user last pressed a key or a button, in any app. Undefined if the last press may have been ours. */
+  lastUserPress(): number | undefined {
+    const at = this.#latest(PRESSES);
+    return at > this.#lastReal + CLOCK_SLACK ? at : undefined;
+  }
+
+  /** The same for the pointer's buttons alone, which can be told while we press keys. */
+  lastUserClick(): number {
+    return this.#latest(CLICKS);
+  }
+
+  #latest(types: number[]): number {
+    const { c } = this.#system;
+    const ages = types.map((type) =>
+      c.CGEventSourceSecondsSinceLastEventType(K.kCGEventSourceStateHIDSystemState, type),
+    );
+    return performance.now() - Math.min(...ages) * 1000;
   }
 
   #post(to: Destination, flags: number, point: Point | undefined, create: () => Ref | null): void {

@@ -1,10 +1,12 @@
 /** Which changes can count as an effect at all, and which need no history to be believed. */
 
 import { type UiNode, walk } from "../../../../src/protocol/node.ts";
-import { DIALOGS, MENU_PARTS } from "../../../../src/protocol/roles.ts";
+import { CONTROLS, DIALOGS, ITEMS, MENU_PARTS } from "../../../../src/protocol/roles.ts";
 import type { Input } from "../../../drivers/driver.ts";
 import type { Change } from "../../tree/diff.ts";
 
+/** A notice may have a button to open it, and one to dismiss it. */
+const NOTICE_CONTROLS = 2;
 const CLOCK = /\d:\d\d|\d ?(?:s|sec|second|m|min|minute|h|hour)s? ago/i;
 
 /** The same text but for its digits, and it tells the time. */
@@ -42,9 +44,47 @@ export function canBeEvidence(change: Change, input: Input, target: UiNode | und
   });
 }
 
-/** No clock does these: the target's own state changes or it goes, or a window comes or goes. */
-export function isSelfEvident({ kind, node, tree, fields }: Change, target: UiNode | undefined): boolean {
-  if (kind !== "changed" && (node === tree.root || DIALOGS.has(node.role) || MENU_PARTS.has(node.role))) return true;
+/** What comes and goes with the pointer, the view or the reading, and says nothing of what the app does. */
+export function isIncidental({ kind, node, tree }: Change): boolean {
+  const tooltip = node.role === "tooltip" || (node === tree.root && node.children[0]?.role === "tooltip");
+  return tooltip || node.role === "scrollbar" || (kind !== "changed" && node.sheetCell === true && !node.value);
+}
+
+/** A menu, or a list that drops down, came or went. No app does that unasked. */
+export function isMenu({ kind, node, tree }: Change): boolean {
+  if (kind === "changed" || node !== tree.root) return kind !== "changed" && MENU_PARTS.has(node.role);
+  return tree.window.kind === "popup" && [...walk(node)].some(({ role }) => MENU_PARTS.has(role) || ITEMS.has(role));
+}
+
+/** A window came or went that only tells something, as a toast does. */
+export function isNotice(change: Change): boolean {
+  const { kind, node, tree } = change;
+  const { window, driver } = tree;
+  if (kind === "changed" || node !== tree.root || driver.capabilities.tracesEffects) return false;
+  if (window.modal || (window.kind !== "window" && window.kind !== "popup") || isIncidental(change) || isMenu(change))
+    return false;
+  // A window may show before its tree does, or have none.
+  if (node.children.length === 0) return window.kind === "window" && !window.active && kind === "added";
+  const controls = [...walk(node)].filter(({ role, editable }) => CONTROLS.has(role) || editable || role === "canvas");
+  return controls.length <= NOTICE_CONTROLS && controls.every(({ role }) => role === "button" || role === "link");
+}
+
+/** The app says that it is at work, so the real effect is still to come. */
+export function looksUnfinished({ kind, node, fields }: Change): boolean {
+  if (kind === "removed") return false;
+  const saysSo = (node.role === "text" || node.role === "status") && /(?:…|\.\.\.)$/.test(node.name);
+  return saysSo || node.role === "progressbar" || (fields.includes("busy") && node.busy === true);
+}
+
+/** No clock and no news does these: a menu, a dialog or a window to work in comes or goes, or the target changes. */
+export function isSelfEvident(change: Change, target: UiNode | undefined): boolean {
+  const { kind, node, tree } = change;
+  const whole = node === tree.root ? !isNotice(change) : DIALOGS.has(node.role) || MENU_PARTS.has(node.role);
+  return (kind !== "changed" && whole) || concernsTarget(change, target);
+}
+
+/** The target's own state changed, or it went. */
+export function concernsTarget({ kind, node, tree, fields }: Change, target: UiNode | undefined): boolean {
   if (kind === "added" || target === undefined) return false;
   if (kind === "removed") {
     const gone = tree.get(target.key);

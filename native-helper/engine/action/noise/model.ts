@@ -77,13 +77,18 @@ export class NoiseModel {
     return this.#entries.get(key)?.bursts.filter((start) => start >= time - BURST_MS) ?? [];
   }
 
-  changedSince(key: string, time: number): boolean {
-    return (this.#entries.get(key)?.latest ?? Number.NEGATIVE_INFINITY) >= time;
+  lastChange(key: string): number {
+    return this.#entries.get(key)?.latest ?? Number.NEGATIVE_INFINITY;
   }
 
   isSelfUpdating(key: string, now: number): boolean {
     const entry = this.#entries.get(key);
     return entry !== undefined && now - entry.latest <= allowance(entry);
+  }
+
+  /** The time between the changes of an element that is self-updating. */
+  periodOf(key: string, now: number): number | undefined {
+    return this.isSelfUpdating(key, now) ? this.#entries.get(key)?.period : undefined;
   }
 
   /** Whether what has become of this key since the read can be put down to the input. */

@@ -4,7 +4,12 @@ import { instanceOf, type WindowHandle } from "../../apps/windows.ts";
 import { MONITOR_LINGER_MS, MONITOR_START_MS, POLL_MS, TRACED_LINGER_MS } from "../../timing.ts";
 import type { AppSnapshot } from "../../tree/app-snapshot.ts";
 import { type Change, diffSnapshots, keysOf } from "../../tree/diff.ts";
+import { Background } from "./background.ts";
+import { isClockTick, isIncidental } from "./changes.ts";
 import { type InputTiming, NoiseModel, type Stability } from "./model.ts";
+import { placeOf } from "./places.ts";
+
+const READINGS_KEPT = 64;
 
 /** Hears one app's changes, during calls and between them. */
 export class ChangeMonitor {
@@ -14,22 +19,34 @@ export class ChangeMonitor {
   acting = 0;
   /** When something last changed that is not known to change by itself. */
   lastChangeAt = Number.NEGATIVE_INFINITY;
-  /** When the last input was sent, if it has shown no effect yet. */
-  awaited: number | undefined;
+  /** The last input and when it was sent, if its effect may be still to come. `unfinished` if the app said so. */
+  awaited: { input: string; at: number; unfinished: boolean } | undefined;
+  /** The last input, if nothing at all came of it. */
+  idleInput: string | undefined;
   /** When the last action ended. */
   acted = Number.NEGATIVE_INFINITY;
   firstRead = Number.POSITIVE_INFINITY;
   readonly since = performance.now();
+  readonly background = new Background();
   readonly #noise = new NoiseModel();
   readonly #windowsSeen = new Map<string, number>();
   readonly #wakers = new Set<(selfUpdating: boolean) => void>();
   #snapshot: AppSnapshot | undefined;
+  #readings: number[] = [];
+  /** When the driver last signalled without naming an element, as it does for windows. */
+  #lastUnnamed = Number.NEGATIVE_INFINITY;
 
-  hear({ key }: Signal): void {
+  hear({ key, userInputAt }: Signal): void {
+    if (userInputAt !== undefined) {
+      this.background.userActed(userInputAt);
+      return;
+    }
     const now = performance.now();
-    if (key !== undefined) {
+    if (key === undefined) this.#lastUnnamed = now;
+    else {
       const tree = this.#snapshot?.trees.find((each) => each.get(key));
-      this.#noise.note(key, now, this.acting > 0, this.#windowsSeen.get(tree?.window.id ?? "") ?? this.since);
+      const asked = this.acting > 0 || this.background.userWasActive(now, now);
+      this.#noise.note(key, now, asked, this.#windowsSeen.get(tree?.window.id ?? "") ?? this.since);
     }
     const selfUpdating = key !== undefined && this.#noise.isSelfUpdating(key, now);
     if (!selfUpdating) this.lastChangeAt = now;
@@ -41,20 +58,50 @@ export class ChangeMonitor {
     const earlier = this.#snapshot;
     this.#snapshot = snapshot;
     this.firstRead = Math.min(this.firstRead, snapshot.at);
+    this.#readings = [...this.#readings.slice(-READINGS_KEPT), snapshot.at];
     for (const { window } of snapshot.trees) {
       if (!this.#windowsSeen.has(window.id)) this.#windowsSeen.set(window.id, earlier ? snapshot.at : this.since);
     }
     for (const id of this.#windowsSeen.keys()) {
       if (!snapshot.handles.some(({ window }) => window.id === id)) this.#windowsSeen.delete(id);
     }
-    for (const change of earlier ? diffSnapshots(earlier, snapshot) : []) {
-      const keys = keysOf(change);
-      if (change.fields.every((field) => field === "focused") && change.kind === "changed") continue;
-      if (keys.some((key) => this.#noise.changedSince(key, earlier?.at ?? 0))) continue;
+    if (earlier) for (const change of diffSnapshots(earlier, snapshot)) this.#learn(change, earlier.at, snapshot.at);
+  }
+
+  #learn(change: Change, earlier: number, at: number): void {
+    if (change.fields.every((field) => field === "focused") && change.kind === "changed") return;
+    const keys = keysOf(change);
+    const announced = this.lastChange(change) >= earlier;
+    let times = keys.flatMap((key) => this.#noise.since(key, earlier));
+    if (!announced) {
       // What comes and goes has a new key each time, so it is its container that has a history.
       const watched = this.#windowsSeen.get(change.tree.window.id) ?? this.since;
-      this.#noise.note(keys.at(-1) as string, snapshot.at, this.acting > 0, watched);
+      this.#noise.note(keys.at(-1) as string, at, this.acting > 0, watched);
+      const ofWindow = change.node === change.tree.root && this.#lastUnnamed >= earlier;
+      // Between actions, readings are too far apart to tell when it was, and so who caused it.
+      times = ofWindow ? [Math.min(at, this.#lastUnnamed)] : this.acting > 0 && this.acted < earlier ? [at] : [];
     }
+    if (!this.live || isIncidental(change) || isClockTick(change)) return;
+    const period = (): number | undefined => this.#periodOf(keys);
+    const place = placeOf(change);
+    for (const time of times) this.background.see({ place, at: time, period });
+  }
+
+  /** Whether a change's time is that of a signal, and not of the reading that found it. */
+  wasAnnounced(time: number): boolean {
+    return !this.#readings.includes(time);
+  }
+
+  lastChange(change: Change): number {
+    return Math.max(...keysOf(change).map((key) => this.#noise.lastChange(key)));
+  }
+
+  periodOf(change: Change): number | undefined {
+    return this.#periodOf(keysOf(change));
+  }
+
+  #periodOf(keys: string[]): number | undefined {
+    return keys.map((key) => this.#noise.periodOf(key, performance.now())).find((period) => period !== undefined);
   }
 
   /** When a change first showed after `sent`. */

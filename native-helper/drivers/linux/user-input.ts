@@ -1,0 +1,38 @@
+/** Reports when the user presses a key or a button in one app. Which key it was is not looked at. */
+import { contains, type Point } from "../../../src/protocol/node.ts";
+import type { Signal } from "../driver.ts";
+import type { WindowSystem } from "./window-system.ts";
+
+let placing: Promise<unknown> = Promise.resolve();
+
+async function receiverOf(system: WindowSystem, point: Point | undefined): Promise<number | undefined> {
+  const [[menu], pid] = await Promise.all([
+    system.menus(),
+    point
+      ? system.shown().then((stack) => stack.find(({ bounds }) => contains(bounds, point))?.pid)
+      : system.seat.focusPid(),
+  ]);
+  return menu?.pid ?? pid;
+}
+
+/** Resolves to undefined where the desktop does not tell. */
+export async function watchUserInput(
+  system: WindowSystem,
+  pid: number | undefined,
+  listener: (signal: Signal) => void,
+): Promise<(() => void) | undefined> {
+  const place = async (point: Point | undefined): Promise<void> => {
+    const userInputAt = performance.now();
+    if ((await receiverOf(system, point).catch(() => pid)) === pid) listener({ userInputAt });
+  };
+  return system.seat
+    .watchUser?.((point) => {
+      placing = Promise.all([placing, place(point)]).then(() => undefined);
+    })
+    .catch(() => undefined);
+}
+
+/** Resolves once every press so far has been reported, so that no reading shows its effect sooner. */
+export function userInputReported(): Promise<unknown> {
+  return placing;
+}
