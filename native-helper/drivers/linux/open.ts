@@ -66,7 +66,7 @@ export async function openApp(
       const patience = performance.now() + TREE_MS;
       while (!(await observer.hasTree(window)) && performance.now() < patience) await call.sleep(LOOK_MS);
       if (system && previous) await returnFocus(system, previous, window.app.pid, call);
-      return { app: window.app, window: window.id };
+      return { app: window.app, window: fresh?.id };
     }
     if (failure) throw new Problem("unavailable", `${quote(app.name)} did not start: ${failure}`);
     await call.sleep(LOOK_MS);

@@ -7,6 +7,7 @@ import type { Input } from "../../driver.ts";
 import { has } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { keysymOf } from "../x11/keyboard.ts";
+import { keepingText } from "./caret.ts";
 import { comboOf, goingTo } from "./controls.ts";
 import { catchUpCursor } from "./cursor.ts";
 import { accessible, type Destination, elementOf } from "./destination.ts";
@@ -37,8 +38,9 @@ function keying(destination: Destination, node: UiNode | undefined, chords: Chor
       if (!node || (element && element === destination.frame)) return catchUpCursor(destination, call).then(() => type);
       const cell = element && isSheetCell(element);
       if (element && !cell && has(await element.states(), "focused")) return type;
+      const caret = element ? await keepingText(element, node) : [];
       if (element && element.link.toolkit !== "gtk4") {
-        const moves = cell ? goingTo(element) : [message(element, "Component.GrabFocus")];
+        const moves = cell ? goingTo(element) : [message(element, "Component.GrabFocus"), ...caret];
         await post(moves, call, () => call.signal.throwIfAborted());
         await focused(call);
         return type;
@@ -52,6 +54,8 @@ function keying(destination: Destination, node: UiNode | undefined, chords: Chor
       return async (sending) => {
         await click?.(sending);
         await focused(sending);
+        if (caret.length > 0) await realInput.drain(sending);
+        await post(caret, sending, () => sending.markSent());
         await type(sending);
       };
     },

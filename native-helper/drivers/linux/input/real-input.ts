@@ -3,6 +3,7 @@ import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord, Modifier } from "../../../../src/protocol/keys.ts";
 import type { Point } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
+import { interruption } from "../../common/interruption.ts";
 import type { Keys, WindowSystem } from "../window-system.ts";
 import type { Foreground } from "./foreground.ts";
 
@@ -13,12 +14,26 @@ const DRAIN_MS = 2000;
 /** An input method looks at the key map again after the app has. */
 const KEYMAP_MS = 40;
 
+/** Presses chords up to the first that is no plain character, since that may move the focus. Returns how many. */
+function pressSome(keyboard: Keys, chords: Chord[], call: Call): number {
+  const moving = chords.findIndex(({ modifiers, key }) => modifiers.length > 0 || [...key].length > 1);
+  const some = moving < 0 ? chords : chords.slice(0, moving + 1);
+  for (const chord of some) {
+    call.markSent();
+    keyboard.press(chord);
+  }
+  return some.length;
+}
+
 export class RealInput {
   readonly #foreground: Foreground;
   readonly #system: WindowSystem;
   readonly #window: number;
   readonly #pid: number | undefined;
   #keyboard: Keys | undefined;
+  /** Whether the user has pressed a key or a button since the keyboard was taken, and so may have moved the focus. */
+  #interrupted = false;
+  #stopWatching: (() => void) | undefined;
 
   constructor(foreground: Foreground, window: number, pid: number | undefined) {
     this.#foreground = foreground;
@@ -29,7 +44,14 @@ export class RealInput {
 
   async take(chords: Chord[], call: Call): Promise<void> {
     await this.#foreground.take(this.#window, this.#pid, call);
-    if (chords.length > 0) (await this.#keys()).check(chords);
+    if (chords.length === 0) return;
+    const [keys, stop] = await Promise.all([
+      this.#keys(),
+      this.#system.seat.watchUser?.(() => (this.#interrupted = true)).catch(() => undefined),
+    ]);
+    this.#stopWatching = stop;
+    if (call.signal.aborted) stop?.();
+    keys.check(chords);
   }
 
   /** Throws unless a click at this point of the screen would go to the window, or to a popup of its app. */
@@ -95,21 +117,22 @@ export class RealInput {
   }
 
   async type(chords: Chord[], call: Call): Promise<void> {
-    const keyboard = await this.#keys();
+    const { seat } = this.#system;
+    const [keyboard, start] = await Promise.all([this.#keys(), this.#stopWatching ? undefined : seat.position()]);
     for (let at = 0; at < chords.length; ) {
       // A key that is given another character before the app has read it would type the wrong one.
       if (keyboard.hasLent) await this.#settleKeys(call);
       const end = at + keyboard.lend(chords, at);
       if (keyboard.hasLent) await this.#settleKeys(call);
       while (at < end) {
-        await call.race(this.#foreground.checkFocus(this.#pid));
-        const first = at;
-        for (let plain = true; plain && at < end && at < first + KEYS_AT_ONCE; at++) {
-          const chord = chords[at] as Chord;
-          call.markSent();
-          keyboard.press(chord);
-          // Anything but a character may move the focus.
-          plain = chord.modifiers.length === 0 && [...chord.key].length === 1;
+        // A click between the checks and the keys would send these to what it hit.
+        const letClicksGo = at > 0 ? await seat.holdClicks?.() : undefined;
+        try {
+          await call.race(this.#foreground.checkFocus(this.#pid));
+          if (this.#interrupted || (start && (await this.#hasLeft(start)))) throw interruption(at, chords.length);
+          at += pressSome(keyboard, chords.slice(at, Math.min(end, at + KEYS_AT_ONCE)), call);
+        } finally {
+          letClicksGo?.();
         }
         if (at < chords.length) await this.drain(call);
       }
@@ -124,9 +147,16 @@ export class RealInput {
     try {
       if (this.#keyboard?.hasLent) await this.#settleKeys(call);
     } finally {
+      this.#stopWatching?.();
       this.#keyboard?.restore();
       await this.#foreground.giveBack(this.#pid, call);
     }
+  }
+
+  /** Where the user's presses cannot be heard, a pointer that has moved stands for them. */
+  async #hasLeft(start: Point): Promise<boolean> {
+    const { x, y } = await this.#system.seat.position();
+    return x !== start.x || y !== start.y;
   }
 
   async #settleKeys(call: Call): Promise<void> {

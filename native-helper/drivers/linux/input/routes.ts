@@ -11,6 +11,7 @@ import type { Element } from "../atspi/element.ts";
 import type { Memory } from "../atspi/memory.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { waylandRefusal } from "../desktop.ts";
+import { keepingText } from "./caret.ts";
 import { act, activate, cellOf, click, select } from "./controls.ts";
 import { withCursor } from "./cursor.ts";
 import { accessible, bringIntoView, type Destination } from "./destination.ts";
@@ -47,9 +48,10 @@ async function scrollersIn(top: Element): Promise<Element[]> {
 }
 
 /** Only an element of the active window has the focus. GTK 4 lets nobody move it. */
-function focus(destination: Destination, element: Element): Delivery | undefined {
+async function focus(destination: Destination, element: Element, node: UiNode): Promise<Delivery | undefined> {
   const quiet = element.link.toolkit !== "gtk4" && destination.window.active;
-  return quiet ? byBus("accessibility action", message(element, "Component.GrabFocus")) : undefined;
+  if (!quiet) return undefined;
+  return byBus("accessibility action", message(element, "Component.GrabFocus"), ...(await keepingText(element, node)));
 }
 
 async function enter(element: Element, node: UiNode): Promise<Delivery | undefined> {
@@ -99,7 +101,7 @@ async function onElement(
       );
     }
     case "act": {
-      if (input.action === "focus") return focus(destination, element);
+      if (input.action === "focus") return focus(destination, element, node);
       const sign = { increment: 1, decrement: -1 }[input.action];
       return (await act(element, node, input.action)) ?? (sign ? stepNumber(element, node, sign) : undefined);
     }

@@ -1,6 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Call } from "../../../call.ts";
+import { interruption } from "../../common/interruption.ts";
 import type { Delivery } from "../../driver.ts";
+import { FIELDS } from "../ax/nodes.ts";
 import type { Probe } from "../ax/service.ts";
 import { MAY_BE_DROPPED } from "../problems.ts";
 import type { Toolkit } from "../toolkits.ts";
@@ -35,6 +37,12 @@ export async function holding(
   }
 }
 
+/** A one-line field selects all of its text as it takes the focus, so the first key would wipe it. */
+export async function keepText({ lane }: Job, { key, role, length }: Probe, call: Call): Promise<void> {
+  if (FIELDS.has(role) && role !== "AXTextArea" && length > 0)
+    await lane.ask(call, "set", key, "AXSelectedTextRange", { range: [length, 0] });
+}
+
 /** Keystrokes for an element, or for whatever has focus in the window. `aim` runs once focus is there. */
 export function keystrokes(
   job: Job,
@@ -48,6 +56,7 @@ export function keystrokes(
   // An open menu is closed by activating its app, so it is always posted to.
   const posted = isMenu(job.window) || (toolkit.postedKeys && !job.foreground);
   const to: Destination = posted ? { pid: job.connection.pid } : "real";
+  let focusedAt = Number.POSITIVE_INFINITY;
   const delivery: Delivery = {
     route: posted ? "keys posted to the app" : "real keyboard",
     presses: "target",
@@ -55,12 +64,17 @@ export function keystrokes(
     caveat: posted && !isMenu(job.window) ? MAY_BE_DROPPED : undefined,
     async ready(call) {
       const moved = await focus(job, element, call);
-      await aim?.(call);
+      focusedAt = performance.now();
+      if (aim) await aim(call);
+      else if (moved && element) await keepText(job, element, call);
       return moved;
     },
     async send(call) {
-      for (const { code, flags, text } of strokes) {
+      for (const [sent, { code, flags, text }] of strokes.entries()) {
         if (!posted) await assertInFront(job, call);
+        // A click in the app may have moved the focus, and keys follow the focus even when they are posted.
+        if (events.lastUserClick() > focusedAt && job.mac.workspace.frontmost() === job.connection.pid)
+          throw interruption(sent, strokes.length);
         call.markSent();
         await holding(events, to, text ? 0 : flags, async () => {
           events.key(to, code, true, flags, text);

@@ -12,7 +12,7 @@ import { needsForeground } from "../problems.ts";
 import { accessible, focus, type Job, toolkitFor, withMeasure } from "./job.ts";
 import { focusedElement } from "./keys.ts";
 import { Layout, type Stroke } from "./layout.ts";
-import { keystrokes } from "./strokes.ts";
+import { keepText, keystrokes } from "./strokes.ts";
 
 type Typing = Extract<Input, { kind: "type" }>;
 
@@ -98,6 +98,7 @@ function written(job: Job, field: Probe, { text, mode }: Typing, atSelection: bo
         if (!(field.web && writes === "taken") && hasCode(error, "needs-foreground", "unsupported")) return true;
         throw error;
       });
+      if (moved && mode === "keys") await keepText(job, field, call);
       if (atSelection) await select(job, field, mode, call);
       return moved;
     },

@@ -1,0 +1,51 @@
+/** Input that could wipe text or go astray, and requests that an app only seems to obey. */
+import { afterAll, expect, test } from "vitest";
+import { startStage, TOOLKITS } from "./support.ts";
+
+const foreground = true;
+const stage = await startStage();
+afterAll(() => stage.stop());
+
+test.each(TOOLKITS)("%s: keys for a field without the focus are added to its text", async (toolkit) => {
+  const form = await stage.fixture(toolkit);
+  const leave = () => form.call("type", { target: "Short", text: "a", mode: "keys", foreground });
+  const held = () => form.events().findLast(([event]) => event === "Name")?.[1];
+  await leave();
+  await form.call("type", { target: "Name", text: "Quarterly report" });
+  const typed = await form.call("type", { target: "Name", text: " v2", mode: "keys", foreground });
+  expect([typed.status, held()], typed.text).toEqual(["verified", "Quarterly report v2"]);
+  await leave();
+  await form.call("press", { target: "Name", keys: "backspace", foreground });
+  expect(held()).toBe("Quarterly report v");
+  await leave();
+  await form.call("act", { target: "Name", action: "focus", foreground });
+  await form.call("press", { keys: "backspace", foreground });
+  expect(held()).toBe("Quarterly report ");
+  await form.end();
+});
+
+test("typing stops when the person clicks another field, and none of it lands there", async () => {
+  const app = await stage.fixture("inbox");
+  const window = await stage.run("xdotool", "search", "--onlyvisible", "--name", "^Inbox$");
+  for (let round = 0; round < Number(process.env.INTERRUPTIONS ?? 3); round++) {
+    const text = `${round} ${"abcdefghij".repeat(300)}`;
+    const typing = app.call("type", { target: "To", text, mode: "keys", foreground, timeout: 60_000 });
+    await expect.poll(() => app.events().some(([event]) => event === "To"), { interval: 5 }).toBe(true);
+    await stage.run("xdotool", "mousemove", "--window", window, "200", "323", "click", "1");
+    expect((await typing).text).toMatch(/^unverified \(user-active\): the user took over after \d+ of \d+ keys/);
+    await expect
+      .poll(async () => (await app.call("snapshot")).text)
+      .toMatch(/"Subject" e\d+ = "Quarterly report" focused/);
+    await app.call("type", { target: "To", text: "" });
+    expect(app.events().filter(([event]) => event === "Subject")).toEqual([]);
+  }
+  await app.end();
+});
+
+test("an app that hides in the tray has not quit", async () => {
+  const [hiding, leaving] = await Promise.all([stage.fixture("inbox", [], { TRAY: "1" }), stage.fixture("inbox")]);
+  expect((await hiding.call("window", { action: "quit" })).text).toMatch(/^unverified \(still-running\).*still runs/);
+  expect(hiding.child.exitCode).toBe(null);
+  expect((await leaving.call("window", { action: "quit", timeout: 30_000 })).status).toBe("verified");
+  await hiding.end();
+});
