@@ -11,11 +11,30 @@ permissions:
   contents: read
 
 jobs:
+  # Off a Mac only the executable can be signed, so this package has its bundle signed where it is installed.
+  package-on-linux:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - uses: mamba-org/setup-micromamba@v2
+      # Under its own name, a release would take it for the signed one.
+      - run: npm run package -- darwin-arm64 && mv deskhand-darwin-arm64-*.vsix selftest.vsix
+      - uses: actions/upload-artifact@v4
+        with:
+          name: selftest-vsix
+          path: selftest.vsix
+
   macos:
+    needs: package-on-linux
     strategy:
       fail-fast: false
       matrix:
         runner: [macos-15, macos-latest]
+        packaged: [linux, macos]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 20
     steps:
@@ -23,10 +42,16 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - name: Package and unpack the extension
+      - if: ${{ matrix.packaged == 'macos' }}
+        run: npm run package -- darwin-arm64 && mv deskhand-darwin-arm64-*.vsix selftest.vsix
+      - if: ${{ matrix.packaged == 'linux' }}
+        uses: actions/download-artifact@v4
+        with:
+          name: selftest-vsix
+      - name: Install the extension in VS Code
         run: |
-          npm run package -- darwin-arm64
-          unzip -q deskhand-darwin-arm64-*.vsix -d "$RUNNER_TEMP/vsix"
+          brew install --cask visual-studio-code
+          code --install-extension selftest.vsix
       # Nobody is there to click, and a hosted runner lets root write the permissions database.
       - name: Grant the helper its permissions
         run: |
@@ -46,12 +71,12 @@ jobs:
             kScreenCapturePrivacyHintDate -date "$far"
           killall -9 replayd || true
       - name: Run the self-test
-        run: node "$RUNNER_TEMP/vsix/extension/dist/deskhand.js" selftest --clipboard --report report.md
+        run: node ~/.vscode/extensions/deskhand.deskhand-*/dist/deskhand.js selftest --clipboard --report report.md
       - name: Show the report
         if: ${{ !cancelled() }}
         run: cat report.md >>"$GITHUB_STEP_SUMMARY"
       - name: Run the tests that need no Linux desktop
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && matrix.packaged == 'macos' }}
         run: npm test
 
   linux:

@@ -27,6 +27,8 @@ export interface App {
   traits: Trait[];
   /** A few words on a device or an app that is not ready: "offline", "booting", "not responding". */
   state?: string;
+  /** Listed without a look at its files, which would raise a prompt. `identify` gives its signer and traits. */
+  unread?: true;
 }
 
 export type Trait = "terminal" | "editor" | "settings" | "secrets" | "browser" | "electron" | "device" | "emulator";
@@ -285,7 +287,7 @@ export interface Driver {
   watch?(app: App, listener: (signal: Signal) => void, call: Call): Promise<() => void>;
   /** Reports that a window's pixels changed, where the platform says so. */
   watchPixels?(window: Window, listener: () => void, call: Call): Promise<() => void>;
-  /** The window's own pixels, also when it is behind others. `hint` is the encoding wanted in the end. */
+  /** The window's own pixels, also when it is behind others. `hint` is given when the picture itself is wanted, with the best encoding for it. */
   capture(window: Window, call: Call, hint?: { format: "png" | "jpeg"; quality: number }): Promise<Capture>;
   /**
    * Launches the app in the background, opens something in it or boots a device, calling `call.markSent()` first.

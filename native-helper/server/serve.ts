@@ -7,6 +7,7 @@ import { withCall } from "../call.ts";
 import { DEFAULTS } from "../gate/config.ts";
 import { type Host, serveConnection, type UserService } from "./connection.ts";
 import { Lifetime } from "./lifetime.ts";
+import { permissionNotices } from "./permission-notices.ts";
 import { Rest } from "./rest.ts";
 import { claimSocket } from "./socket.ts";
 
@@ -49,7 +50,12 @@ export async function serve(home: string, build: () => Assembly, stay: boolean):
     void rest.sync();
     peer.serve(restAddress, () => rest.sync());
   };
-  host = { ...assembly, userServices: [...assembly.userServices, restService], lifetime, stop };
+  host = {
+    ...assembly,
+    userServices: [...assembly.userServices, restService, permissionNotices(assembly.runner)],
+    lifetime,
+    stop,
+  };
   const rest = new Rest(host);
   void rest.sync();
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, stop);

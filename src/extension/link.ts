@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { type FSWatcher, watch } from "node:fs";
-import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { HelperClient } from "../client/client.ts";
 import type { Installation } from "../connect/launcher.ts";
@@ -8,7 +7,7 @@ import { type Identity, stateChanged, subscribe } from "../protocol/messages.ts"
 import { readRecipes, recipesChanged } from "../protocol/recipes.ts";
 import type { Result } from "../protocol/result.ts";
 import { explain } from "../protocol/wording.ts";
-import { prepareHome, socketPath } from "../shared/home.ts";
+import { prepareHome } from "../shared/home.ts";
 import { isPausedOnDisk } from "../shared/pause.ts";
 import type { Peer } from "../shared/peer.ts";
 import { requirePlatform } from "../shared/platform.ts";
@@ -25,6 +24,8 @@ export class Link implements vscode.Disposable {
   status: Status = {};
   readonly #changed = new vscode.EventEmitter<Status>();
   readonly onChange: vscode.Event<Status> = this.#changed.event;
+  readonly #connected = new vscode.EventEmitter<Peer>();
+  readonly onConnect: vscode.Event<Peer> = this.#connected.event;
   #watcher: FSWatcher | undefined;
   #disposed = false;
 
@@ -37,20 +38,24 @@ export class Link implements vscode.Disposable {
     });
   }
 
-  /** Joins the helper if it is running, and otherwise when its socket appears. */
+  /** Joins the helper if it is running, and otherwise when one starts. */
   standBy(): void {
     this.#watcher?.close();
     if (this.#disposed) return;
     try {
       requirePlatform(this.installation.dist);
-      const path = socketPath(prepareHome(this.installation.home));
+      const home = prepareHome(this.installation.home);
       // A helper that has just been killed may still take a connection, so whether one answers is no sign that it runs.
       const join = (): Promise<unknown> =>
         this.client.peerIfRunning().catch((error: unknown) => this.#update({ fault: explain(error) }));
-      this.#watcher = watch(dirname(path), (_event, name) => name === basename(path) && void join());
+      // macOS reports no new socket, so any change counts: the last is the removal of the helper's start-up lock.
+      // A change during one attempt gets an attempt of its own.
+      let attempts = join();
+      this.#watcher = watch(home, () => {
+        attempts = attempts.then(() => this.#disposed || join());
+      });
       this.#watcher.on("error", (error) => this.#update({ fault: explain(error) }));
       this.#update({});
-      void join();
     } catch (error) {
       this.#update({ fault: explain(error) });
     }
@@ -86,10 +91,12 @@ export class Link implements vscode.Disposable {
     this.#watcher?.close();
     this.client.close();
     this.#changed.dispose();
+    this.#connected.dispose();
   }
 
   async #follow(peer: Peer): Promise<void> {
     this.#watcher?.close();
+    this.#connected.fire(peer);
     peer.on(stateChanged, (control) => this.#update({ control }));
     peer.on(recipesChanged, (recipes) => this.#update({ recipes }));
     void peer.closed.then(() => {

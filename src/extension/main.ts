@@ -13,11 +13,12 @@ import { Inspector } from "./inspector.ts";
 import { Link } from "./link.ts";
 import { notifyOfQuestions } from "./questions.ts";
 import { offerConfig, registerServer } from "./registration.ts";
+import { HELPER_COMMANDS, offerPermissions } from "./remedies.ts";
 import { complain } from "./say.ts";
 import { showStatus } from "./status-bar.ts";
 
 function registerCommands(tools: Tools): vscode.Disposable[] {
-  const commands = { ...APP_COMMANDS, ...CONTROL_COMMANDS, ...RECIPE_COMMANDS, ...SETUP_COMMANDS };
+  const commands = { ...APP_COMMANDS, ...CONTROL_COMMANDS, ...RECIPE_COMMANDS, ...SETUP_COMMANDS, ...HELPER_COMMANDS };
   return Object.entries(commands).map(([name, command]) =>
     vscode.commands.registerCommand(`deskhand.${name}`, async (argument: never) => {
       try {
@@ -39,7 +40,7 @@ async function settleIn(link: Link): Promise<void> {
 
 export function activate(context: vscode.ExtensionContext): void {
   const installation = { home: defaultHome(), dist: context.asAbsolutePath("dist") };
-  const registration = registerServer(installation);
+  const registration = registerServer(installation, context.globalState);
   const link = new Link(installation);
   const inspector = new Inspector(link, context.extensionUri);
   context.subscriptions.push(
@@ -47,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): void {
     link,
     inspector,
     showStatus(link),
+    offerPermissions(link),
     notifyOfQuestions(link, inspector),
     ...registerCommands({ context, link, inspector }),
     vscode.workspace.onDidSaveTextDocument(({ uri }) => {

@@ -5,14 +5,25 @@ import { BUILD } from "../shared/build.ts";
 
 const NAME = "deskhand";
 const OFFERED = "configOffered";
+const EXPLAINED = "approvalsExplained";
 
 interface CursorMcp {
   registerServer(config: { name: string; server: { command: string; args: string[]; env: object } }): void;
   unregisterServer(name: string): void;
 }
 
+/** VS Code's way to stop asking about each action is hidden in a menu, so it is pointed out once. */
+function explainApprovals(memory: vscode.Memento): void {
+  if (memory.get(EXPLAINED)) return;
+  void memory.update(EXPLAINED, true);
+  void vscode.window.showInformationMessage(
+    `To be asked only by Deskhand, open the arrow beside Allow in the chat and choose "Always Allow Tools from ${NAME}". Deskhand still asks about each new app and anything destructive.`,
+    "OK",
+  );
+}
+
 /** Offers the MCP server to this editor's agent. Returns undefined where the editor has no API for that. */
-export function registerServer({ home, dist }: Installation): vscode.Disposable | undefined {
+export function registerServer({ home, dist }: Installation, memory: vscode.Memento): vscode.Disposable | undefined {
   // The editor's own Node runs it, so that the user needs none.
   const command = process.execPath;
   const args = [join(dist, "deskhand.js"), "mcp"];
@@ -20,11 +31,16 @@ export function registerServer({ home, dist }: Installation): vscode.Disposable 
   // Cursor comes first: it has VS Code's function as well, but there it does nothing.
   const cursor = (vscode as { cursor?: { mcp?: CursorMcp } }).cursor?.mcp;
   if (cursor?.registerServer) {
-    cursor.registerServer({ name: NAME, server: { command, args, env } });
+    // Cursor has been reported to split a command at its spaces, and on a Mac the path of its Node has some.
+    cursor.registerServer({ name: NAME, server: { command: "/usr/bin/env", args: [command, ...args], env } });
     return { dispose: () => cursor.unregisterServer(NAME) };
   }
   return vscode.lm?.registerMcpServerDefinitionProvider?.(NAME, {
     provideMcpServerDefinitions: () => [new vscode.McpStdioServerDefinition(NAME, command, args, env, BUILD.id)],
+    resolveMcpServerDefinition(server) {
+      explainApprovals(memory);
+      return server;
+    },
   });
 }
 

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { hasCode } from "../protocol/errors.ts";
 import { type Result, succeeded } from "../protocol/result.ts";
 import { adviceToUser, explain } from "../protocol/wording.ts";
 
@@ -11,8 +12,18 @@ export function say(text: string): void {
   void vscode.window.showInformationMessage(inert(text));
 }
 
+/** By button, the command that may help when the helper cannot be reached or cannot do its work. */
+const REMEDIES: Record<string, string> = {
+  "Restart Helper": "deskhand.restartHelper",
+  "Check Permissions": "deskhand.checkPermissions",
+  "Open the Log": "deskhand.openHelperLog",
+};
+
 export function complain(error: unknown): void {
-  void vscode.window.showErrorMessage(inert(explain(error)));
+  const buttons = hasCode(error, "unavailable", "permission", "internal") ? Object.keys(REMEDIES) : [];
+  void vscode.window
+    .showErrorMessage(inert(explain(error)), ...buttons)
+    .then((chosen) => chosen && vscode.commands.executeCommand(REMEDIES[chosen] as string));
 }
 
 /** A notification runs its lines together and cuts them short, so a list needs a dialog. */

@@ -15,7 +15,7 @@ const PACKAGED: Record<string, string> = {
 
 function unsupported(what: string): Problem {
   return new Problem("unsupported", `Deskhand does not run on ${what}`, {
-    next: "It needs macOS on Apple silicon, or Linux on x64 or Arm.",
+    next: "It needs macOS, or Linux on x64 or Arm.",
   });
 }
 
@@ -32,7 +32,12 @@ export function requirePlatform(dist: string): void {
   const translated = process.platform === "darwin" && process.arch === "x64" && /Apple/.test(cpus()[0]?.model ?? "");
   const here = `${process.platform}-${translated ? "arm64" : process.arch}`;
   const name = PACKAGED[here] ?? here;
-  if (here === "darwin-x64") throw unsupported("an Intel Mac");
+  // Node's single executable does not run on an Intel Mac, so there is no extension for one.
+  if (here === "darwin-x64" && madeFor) {
+    throw new Problem("unsupported", "Deskhand's extension does not run on an Intel Mac, but its npm package does", {
+      next: 'Install Node and that package, then run "deskhand connect vscode" or "deskhand connect cursor" in a terminal.',
+    });
+  }
   // An extension's helper is a program of its own, but npm's runs on this Node.
   if (translated && !madeFor) {
     throw new Problem("unsupported", "Deskhand does not run on a Node for Intel Macs", {

@@ -19,19 +19,20 @@ function runOn(platform: string, cpu: string, madeFor: string | undefined, ...ar
     `Object.defineProperties(process, { platform: { value: "${os}" }, arch: { value: "${arch}" } });
     require("node:os").cpus = () => [{ model: "${cpu}" }];`,
   );
-  const options = { cwd: root, env: { HOME: root }, encoding: "utf8" } as const;
+  const options = { cwd: root, env: { HOME: root, DISPLAY: "" }, encoding: "utf8" } as const;
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
     ["-r", "./disguise.cjs", "dist/deskhand.js", ...args],
     options,
   );
+  spawnSync(process.execPath, ["dist/deskhand.js", "stop"], options);
   return { status, text: stdout + stderr };
 }
 
 test.each([
   ["win32-x64", "Intel", undefined, "does not run on Windows"],
   ["win32-x64", "Intel", "linux-x64", "does not run on Windows"],
-  ["darwin-x64", "Intel", "darwin-arm64", "does not run on an Intel Mac"],
+  ["darwin-x64", "Intel", "darwin-arm64", "but its npm package does"],
   ["darwin-x64", "Apple M2", undefined, "Install Node for Apple silicon"],
   ["darwin-arm64", "Apple M2", "linux-x64", "Install the .vsix for darwin-arm64"],
   ["linux-arm64", "", "linux-x64", "Install the .vsix for linux-arm64"],
@@ -40,6 +41,13 @@ test.each([
   const text = expect.stringContaining(words);
   expect(runOn(platform, cpu, madeFor, "apps")).toEqual({ status: 2, text });
   expect(runOn(platform, cpu, madeFor, "doctor")).toEqual({ status: 1, text });
+});
+
+test("on an Intel Mac the npm package starts its helper", () => {
+  expect(runOn("darwin-x64", "Intel", undefined, "recipe", "list")).toEqual({
+    status: 0,
+    text: expect.stringMatching(/^ok/),
+  });
 });
 
 test("on Windows the help still shows, and no client's configuration is written", () => {

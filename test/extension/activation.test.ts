@@ -32,7 +32,7 @@ async function activate(extra: object, answer?: string, folder = ROOT) {
       createStatusBarItem: thing,
       registerWebviewViewProvider: thing,
       registerWebviewPanelSerializer: thing,
-      showErrorMessage: vi.fn(),
+      showErrorMessage: vi.fn(async () => undefined),
       showInformationMessage: vi.fn(async () => answer),
     },
     ...extra,
@@ -59,7 +59,7 @@ test("Cursor's own API is used even though VS Code's function is there too", asy
   const lm = { registerMcpServerDefinitionProvider: vi.fn() };
   const { window } = await activate({ cursor: { mcp }, lm });
   const env = { ELECTRON_RUN_AS_NODE: "1", DESKHAND_HOME: home };
-  const server = { command: process.execPath, args: [join(ROOT, "dist/deskhand.js"), "mcp"], env };
+  const server = { command: "/usr/bin/env", args: [process.execPath, join(ROOT, "dist/deskhand.js"), "mcp"], env };
   expect(mcp.registerServer).toHaveBeenCalledWith({ name: "deskhand", server });
   expect(mcp.unregisterServer).toHaveBeenCalledWith("deskhand");
   expect(lm.registerMcpServerDefinitionProvider).not.toHaveBeenCalled();

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { App } from "../driver.ts";
 import { knownBrowser, userDataDirectory } from "./chromium-apps.ts";
-import { switchValues } from "./processes.ts";
+import { loopbackPortsOf, switchValues } from "./processes.ts";
 
 export interface Endpoint {
   port: number;
@@ -18,8 +18,25 @@ export function parseActivePort(text: string): Endpoint | undefined {
   return port && path && Number(port) > 0 && Number(port) < 65_536 ? { port: Number(port), path } : undefined;
 }
 
-export async function activePortIn(directory: string): Promise<Endpoint | undefined> {
-  return parseActivePort(await readFile(join(directory, "DevToolsActivePort"), "utf8").catch(() => ""));
+/** Asking the system for a process's sockets takes a tenth of a second, so its answer is kept for this long. */
+const SOCKETS_MS = 5_000;
+const sockets = new Map<number, Promise<number[]>>();
+
+async function endpointBySocket(pid: number): Promise<Endpoint | undefined> {
+  if (!sockets.has(pid)) {
+    sockets.set(pid, loopbackPortsOf(pid));
+    setTimeout(() => sockets.delete(pid), SOCKETS_MS).unref();
+  }
+  const [port] = (await sockets.get(pid)) ?? [];
+  return port === undefined ? undefined : { port };
+}
+
+/** macOS may keep a browser's profile from other programs. Then the sockets of its process, `pid`, give the port. */
+export function activePortIn(directory: string, pid?: number): Promise<Endpoint | undefined> {
+  return readFile(join(directory, "DevToolsActivePort"), "utf8").then(
+    parseActivePort,
+    ({ code }: NodeJS.ErrnoException) => (code === "EPERM" && pid ? endpointBySocket(pid) : undefined),
+  );
 }
 
 /** The file outlives the browser that wrote it, so the caller must check who listens there now. */
@@ -33,7 +50,7 @@ export async function advertisedEndpoint(app: App, commandLine: string): Promise
   if (!browser && port === undefined) return undefined;
   const usual = browser && userDataDirectory(app, browser);
   for (const directory of given.length > 0 || !usual ? given : [usual]) {
-    const endpoint = await activePortIn(directory);
+    const endpoint = await activePortIn(directory, app.pid);
     if (endpoint) return { ...endpoint, asks: !heeded };
   }
   return Number(port) > 0 ? { port: Number(port) } : undefined;

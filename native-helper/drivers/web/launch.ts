@@ -1,7 +1,7 @@
 /** Starts a browser with a throwaway profile, or an Electron app with a debugging port. */
 
 import { once } from "node:events";
-import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, readlink, rm } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,7 +13,7 @@ import type { App } from "../driver.ts";
 import { isKnownElectron, knownBrowser, looksLikeElectron } from "./chromium-apps.ts";
 import { activePortIn, type Endpoint } from "./endpoints.ts";
 import { commandOf, packageOf } from "./packages.ts";
-import { executableOf, isAlive, ownerOfPort } from "./processes.ts";
+import { commandLineOf, executableOf, isAlive, ownerOfPort } from "./processes.ts";
 
 const POLL_MS = 50;
 const QUIT_MS = 15_000;
@@ -78,6 +78,13 @@ function listening(
   }, call);
 }
 
+/** Chromium links this name to its host and pid for as long as it uses a profile. */
+async function holderOf(profile: string): Promise<number | undefined> {
+  const [, pid] = /-(\d+)$/.exec(await readlink(join(profile, "SingletonLock")).catch(() => "")) ?? [];
+  const holds = pid && (await commandLineOf(Number(pid))).includes(`--user-data-dir=${profile}`);
+  return holds ? Number(pid) : undefined;
+}
+
 export class Throwaway {
   pid: number | undefined;
   #profile: string | undefined;
@@ -109,7 +116,8 @@ export class Throwaway {
   }
 
   async remove(): Promise<void> {
-    const { pid } = this;
+    // On a Mac the child is `open`, so a browser that never came to listen is found by its profile.
+    const pid = this.pid ?? (this.#profile === undefined ? undefined : await holderOf(this.#profile));
     if (pid === undefined) this.#child?.kill();
     else if (isAlive(pid)) {
       process.kill(pid);

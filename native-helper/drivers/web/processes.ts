@@ -52,6 +52,12 @@ export function lsofListeners(text: string, port: number): number[] {
   });
 }
 
+/** The ports that a process listens on at 127.0.0.1 and nowhere else. It needs macOS's lsof. */
+export async function loopbackPortsOf(pid: number): Promise<number[]> {
+  const text = await output("/usr/sbin/lsof", ["-nP", "-a", "-p", String(pid), "-iTCP", "-sTCP:LISTEN", "-Fn"]);
+  return [...text.matchAll(/^n127\.0\.0\.1:(\d+)$/gm)].map(([, port]) => Number(port));
+}
+
 async function listeners(port: number, candidate?: number): Promise<number[]> {
   if (process.platform === "linux") return linuxListeners(port, candidate);
   return lsofListeners(await output("/usr/sbin/lsof", ["-nP", `-iTCP:${port}`, "-sTCP:LISTEN", "-Fpn"]), port);

@@ -121,7 +121,7 @@ export const screenshot: Verb<"screenshot"> = (args, context) => {
   const region = args.region === undefined ? undefined : parseRegion(args.region);
   const encoding = encodingOf({ ...args, limit: traitsOf(context.session.client).picture });
   const direct = encoding.format === "jpeg" && !tiles && !args.marks && !args.ocr && !args.target && !region;
-  const hint = direct ? ({ format: "jpeg", quality: encoding.quality } as const) : undefined;
+  const hint = { format: direct ? "jpeg" : "png", quality: encoding.quality } as const;
   const show = async (subject: Subject): Promise<Outcome> => {
     const { captured, part, lines, evidence } = subject;
     const picture = { session: context.session, captured, part, size: fitted(part, encoding), encoding };

@@ -3,16 +3,19 @@ import * as vscode from "vscode";
 import { mcpClients } from "../../connect/clients.ts";
 import { Problem } from "../../protocol/errors.ts";
 import { diagnose, repair } from "../../protocol/messages.ts";
+import { GRANTS } from "../../protocol/permissions.ts";
 import { plural } from "../../protocol/text.ts";
 import { adviceToUser, toUser } from "../../protocol/wording.ts";
 import { requireNotPaused } from "../../shared/pause.ts";
+import { obtainPermission } from "../remedies.ts";
 import { inert, say } from "../say.ts";
 import type { Commands, Tools } from "./command.ts";
 import { pick } from "./pick.ts";
 
 const ICONS = { ok: "pass", failed: "error", absent: "circle-slash" };
 
-async function checkPermissions({ link: { client } }: Tools): Promise<void> {
+async function checkPermissions({ link }: Tools): Promise<void> {
+  const { client } = link;
   const checks = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: "Deskhand is trying each capability" },
     () => client.request(diagnose, null),
@@ -38,6 +41,7 @@ async function checkPermissions({ link: { client } }: Tools): Promise<void> {
   const buttons = chosen.repairable || inFile ? ["Fix"] : [];
   if (!(await vscode.window.showWarningMessage(chosen.name, { modal: true, detail }, ...buttons))) return;
   if (inFile) await vscode.commands.executeCommand("deskhand.openFaultyFile");
+  else if (GRANTS.includes(chosen.name)) await obtainPermission(link, chosen.name);
   else say(await client.request(repair, { name: chosen.name }));
 }
 
