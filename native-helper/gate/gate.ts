@@ -231,8 +231,8 @@ export class Gate extends EventEmitter<{ change: [] }> {
     };
     const answers: Answer[] = command ? ["deny", "once", "session", "always"] : ["deny", "once", "session"];
     const covers = [use.covers, origin && "on this site", !origin && app && "in this app"].filter(Boolean).join(" ");
-    const shown = { kind, app: app && identityOf(app), origin, window, action, detail, covers, answers };
-    const place = use.shown && { window: use.shown, element: use.element };
+    const shown = { kind, app: app && identityOf(app), origin, window: window?.title, action, detail, covers, answers };
+    const place = window && { window, element: use.element };
     const implied = (): Answer | undefined => (given.has(broad) ? "session" : undefined);
     await this.#ask(session, { ...shown, key: once, place, record, implied }, call);
     // Two calls may have waited on one card, and then the second must ask again.

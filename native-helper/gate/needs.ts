@@ -18,9 +18,7 @@ export interface Confirmation {
   kind: Exclude<Prompt["kind"], "access" | "foreground" | "settings">;
   app?: App;
   url?: string;
-  /** The title of the window or tab. */
-  window?: string;
-  shown?: Window;
+  window?: Window;
   /** Completes "wants to …". */
   action: string;
   detail?: string;
@@ -40,7 +38,7 @@ export interface Confirmation {
   inPage?: boolean;
 }
 
-export type Need = AccessNeed | Confirmation | { kind: "foreground"; app: App };
+export type Need = AccessNeed | Confirmation | { kind: "foreground"; app: App; window: Window };
 
 /** The windows that an input can reach. */
 export type InputScope = Pick<Window, "app" | "title" | "url"> | "any window" | "no window";

@@ -85,12 +85,12 @@ async function needsOf(
   context: CallContext,
 ): Promise<Confirmation[]> {
   const { tree } = found;
-  const { app, title } = tree.window;
+  const { app } = tree.window;
   const receiver = receiverOf(found, input);
   const reach = reachIn(tree, receiver, input, presses, text);
   requireNotOwnFiles(reach, context);
   const url = reach.lineage.find((each) => each.url && each.role !== "link")?.url ?? addressOf(tree.window);
-  const where = { app, url, window: title };
+  const where = { app, url, window: tree.window };
   const needs: Confirmation[] = [];
   if (input.kind === "files") {
     const detail = input.paths.join("\n");
@@ -146,7 +146,8 @@ export async function confirmInput(
     const later = await needsOf(found, followUp.input, next.delivery.presses, followUp.text, context);
     needs.push(...later.map((need) => ({ ...need, ordinal: ordinal + 1 })));
   }
-  if (route.foreground || next?.foreground) needs.unshift({ kind: "foreground", app: found.tree.window.app });
+  const { window } = found.tree;
+  if (route.foreground || next?.foreground) needs.unshift({ kind: "foreground", app: window.app, window });
   let asked = false;
   for (const need of needs) asked = (await context.approve(need, context.call)) || asked;
   return asked;
