@@ -21,7 +21,6 @@ export type PlainEvent =
   | "file-requested"
   | "file-not-requested"
   | "frame-left-site"
-  | "download-began"
   | "load-failed"
   | "handler-threw"
   | "form-invalid"
@@ -47,9 +46,28 @@ export interface PasswordReading {
   counted?: { before: number; typed: number };
 }
 
+/** What a page's requests, errors and downloads showed. */
+export type PageReading =
+  /** One that the input's own code made. Without a `status` it failed, with `error`. */
+  | {
+      of: "request";
+      purpose: RequestPurpose;
+      status?: number;
+      error?: string;
+      /** Its status was good, and its body held an error. */
+      objects?: "wholly" | "partly";
+      /** A write of the same input had been accepted when it left. */
+      followsWrite?: boolean;
+    }
+  /** Of a page that the input loaded. `broken` if the page cannot be working. */
+  | { of: "load-error"; sort: "exception" | "console" | "script" | "request"; status?: number; broken: boolean }
+  | { of: "download"; state: "running" | "saved" | "failed" }
+  | { of: "console-error" | "write-unanswered" | "asks-to-leave" | "untied-change" | "only-dismissed" };
+
 type Reading =
   | { of: PlainEvent }
   | PasswordReading
+  | PageReading
   | { of: "focus-moved"; role: string }
   /** The input was stopped on its way to an element that is not the target. */
   | { of: "stray-input"; device: "pointer" | "keys"; role: string }
@@ -61,9 +79,7 @@ type Reading =
   | { of: "dialog-opened"; type: string; caused: boolean }
   | { of: "dialog-answered"; accepted: boolean }
   | { of: "tab-opened"; id: string }
-  | { of: "navigation"; status: number; unreachable: boolean }
-  /** One that the input's own code made. Without a `status` it failed, with `error`. */
-  | { of: "request"; purpose: RequestPurpose; status?: number; error?: string };
+  | { of: "navigation"; status: number; unreachable: boolean };
 
 /** A `script` is code that the page loads, and a `report` goes to a tracker. */
 export type RequestPurpose = "write" | "read" | "script" | "report";

@@ -69,7 +69,9 @@ export type Composer<V extends ComposedVerb> = (args: Args<V>, context: CallCont
 /** The job of a verb that sends input to the window that its arguments name. */
 export function windowAction(args: ActionArgs, intent: string, steps: WindowAction["steps"]): WindowAction {
   assertionOf(args);
-  return { kind: "window-action", window: args, intent, steps };
+  // Quitting is the same whichever window it is asked of.
+  const takesInput = !("action" in args && args.action === "quit");
+  return { kind: "window-action", window: { ...args, takesInput }, intent, steps };
 }
 
 /** The same for a verb with one input. */

@@ -2,6 +2,7 @@
 import type { Measurement } from "../measurements.ts";
 import { isTab, tabId } from "./browser.ts";
 import type { Session } from "./cdp.ts";
+import { Downloads } from "./downloads.ts";
 import { tellable } from "./origins.ts";
 import type { RequestHost } from "./requests.ts";
 import type { Tab } from "./tab.ts";
@@ -27,6 +28,9 @@ export class Departures {
   arrived: "document" | "address" | undefined;
   /** The file panel is answered as part of the input, so it is no outcome of its own. */
   answersChooser = false;
+  /** The input has submitted a form. */
+  submits = true;
+  readonly #downloads = new Downloads();
   #expectedUntil = 0;
   #happened = false;
   readonly #navigations = new Map<string, Navigation>();
@@ -48,6 +52,7 @@ export class Departures {
 
   /** Until when there is something to wait for. */
   get busyUntil(): number {
+    if (this.#downloads.running) return Number.POSITIVE_INFINITY;
     const loading = [...this.#navigations.values()].map(({ until }) => until ?? Number.POSITIVE_INFINITY);
     return Math.max(this.#happened ? 0 : this.#expectedUntil, ...loading);
   }
@@ -58,13 +63,42 @@ export class Departures {
       : [];
   }
 
-  listenForTabs(): () => void {
-    return this.#tab.browser.on("Target.targetCreated", ({ targetInfo }) => {
-      const { openerId, targetId } = targetInfo;
-      if (!isTab(targetInfo) || !(this.#expectedUntil || this.link) || (openerId && openerId !== this.#tab.targetId))
-        return;
-      this.#note({ of: "tab-opened", id: tabId(targetId) });
-    });
+  /** Those that may still change. The others have been given to the host. */
+  get measurements(): Measurement[] {
+    return this.#downloads.measurements;
+  }
+
+  /** The user has chosen to stay on the page. */
+  stay(): void {
+    this.#happened = true;
+    this.#navigations.clear();
+  }
+
+  listenToBrowser(): (() => void)[] {
+    const { browser, targetId: own } = this.#tab;
+    const opened = new Set<string>();
+    const expected = (): boolean => Boolean(this.#expectedUntil || this.link);
+    const claims = (frameId: string): boolean => {
+      const here = [
+        own,
+        ...opened,
+        ...this.#begun,
+        ...(this.#tab.lastRead?.documents.map((each) => each.frameId) ?? []),
+      ];
+      if (!expected() || !here.includes(frameId)) return false;
+      this.#navigations.delete(frameId);
+      this.#happened = true;
+      return true;
+    };
+    return [
+      browser.on("Target.targetCreated", ({ targetInfo }) => {
+        const { openerId, targetId } = targetInfo;
+        if (!isTab(targetInfo) || !expected() || (openerId && openerId !== own)) return;
+        opened.add(targetId);
+        this.#note({ of: "tab-opened", id: tabId(targetId) });
+      }),
+      ...this.#downloads.listen(browser, claims, () => this.#host.changed()),
+    ];
   }
 
   listen(session: Session): (() => void)[] {
@@ -74,7 +108,12 @@ export class Departures {
     };
     return [
       session.on("Page.frameRequestedNavigation", ({ frameId, reason, disposition, url }) => {
-        if (!this.#host.isCaused(session) && url !== this.link && !reason.startsWith("formSubmission")) return;
+        if (
+          !this.#host.isCaused(session) &&
+          url !== this.link &&
+          !(this.submits && reason.startsWith("formSubmission"))
+        )
+          return;
         this.expect();
         if (disposition === "currentTab" && /^(https?|file|blob|about):/.test(url)) this.#begin(frameId);
       }),
@@ -123,11 +162,6 @@ export class Departures {
       session.on("Page.frameStoppedLoading", ({ frameId }) => finish(frameId)),
       session.on("Page.frameDetached", ({ frameId, reason }) => reason === "remove" && finish(frameId)),
       session.on("Page.windowOpen", () => (this.#host.isCaused(session) || this.link) && this.expect()),
-      session.on("Page.downloadWillBegin", ({ frameId, suggestedFilename }) => {
-        if (!this.#expectedUntil && !this.link && !this.steering) return;
-        navigations.delete(frameId);
-        this.#note({ of: "download-began", detail: suggestedFilename });
-      }),
       session.on("Page.fileChooserOpened", () => {
         if (!this.answersChooser) this.#note({ of: "file-requested" });
       }),

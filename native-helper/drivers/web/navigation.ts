@@ -39,8 +39,10 @@ export function navigate(tab: Tab, from: string, url: string): Delivery {
   if (/^\s*javascript:/i.test(url))
     throw new Problem("bad-arguments", "a javascript: address is a script", { next: "Use script." });
   return steer(tab, from, async (trace) => {
+    trace.destination = url;
     const { errorText, isDownload } = await tab.session.send("Page.navigate", { url });
-    if (errorText && !isDownload) trace.add({ of: "load-failed", detail: errorText });
+    // Going is given up when the user answers the page's question by staying.
+    if (errorText && !isDownload && !trace.stayed) trace.add({ of: "load-failed", detail: errorText });
   });
 }
 

@@ -6,6 +6,7 @@ import type { UiNode } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
 import type { Connection, Session } from "./cdp.ts";
 import { documentIdOf, PageDocument, RUN, staleProblem } from "./document.ts";
+import { reportDownloads } from "./downloads.ts";
 import { Drawing } from "./drawing.ts";
 import { NetworkLog } from "./log/network.ts";
 import { PageLog } from "./log/page-log.ts";
@@ -85,10 +86,10 @@ export class Tab extends EventEmitter<TabEvents> {
         this.emit("change");
       });
     }
-    this.session.on("Page.frameNavigated", ({ frame }) => frame.parentId || this.log.reset(frame.loaderId));
+    this.session.on("Page.frameNavigated", ({ frame }) => frame.parentId || this.log.reset(frame));
     this.session.post("Inspector.enable");
     this.session.on("closed", () => clearTimeout(this.#sleep));
-    this.attached = this.#adopt(targetId, this.session);
+    this.attached = Promise.all([this.#adopt(targetId, this.session), reportDownloads(this.browser)]);
   }
 
   get sessions(): Session[] {

@@ -10,6 +10,7 @@ import type { Measurement } from "../measurements.ts";
 import type { Session } from "./cdp.ts";
 import { Departures } from "./departures.ts";
 import { documentIdOf, type PageDocument } from "./document.ts";
+import { PageErrors } from "./errors.ts";
 import { sameOrigin } from "./origins.ts";
 import type { FollowRequest } from "./page/follow.ts";
 import type { Report } from "./page/report.ts";
@@ -30,7 +31,7 @@ export type Following = Omit<FollowRequest, "id" | "lease">;
 /** Whether the page has answered the input with this, so that there is no need to wait for a less certain answer. */
 function isOutcome(measurement: Measurement): boolean {
   if (measurement.of === "dialog-opened") return measurement.caused;
-  if (measurement.of !== "request") return true;
+  if (measurement.of !== "request") return !/^(console-error|untied-change|only-dismissed)$/.test(measurement.of);
   return measurement.purpose === "write" || (measurement.purpose === "read" && hasFailed(measurement));
 }
 
@@ -38,22 +39,35 @@ function sortOf(measurement: Measurement): string {
   return measurement.of === "request" ? `${measurement.purpose} ${hasFailed(measurement)}` : measurement.of;
 }
 
+type SettledIn = Settled & { document: PageDocument };
+
 export class TabTrace implements Trace {
   readonly departures: Departures;
   /** The input was stopped on its way to the wrong element. */
   astray = false;
+  /** The page asked whether to leave, and the answer was no. */
+  stayed = false;
+  /** The address that the tab is being sent to. */
+  destination: string | undefined;
   readonly #id = randomBytes(8).toString("hex");
   readonly #tab: Tab;
   readonly #target: string | undefined;
   readonly #requests: Requests;
+  readonly #errors: PageErrors;
+  /** Work that completes a measurement, such as fetching a body or a source map. */
+  readonly #completing = new Set<Promise<unknown>>();
+  /** The ids of the documents in which nothing but a menu has closed. */
+  readonly #dismissed = new Set<string>();
   readonly #running = new Set<PageDocument>();
   readonly #stops: (() => void)[] = [];
   #measurements: Measurement[] = [];
-  #settled: Settled[] = [];
+  #settled: SettledIn[] = [];
   #documents: PageDocument[] = [];
   #url = "";
+  #loaderId = "";
   #mustReach = false;
   #trustsLikely = false;
+  #askedToLeave = false;
   #changed = (): void => {};
 
   constructor(tab: Tab, target?: string) {
@@ -61,10 +75,16 @@ export class TabTrace implements Trace {
     this.#tab = tab;
     const host: RequestHost = {
       isCaused: (session) => [...this.#running].some((document) => document.session === session && !document.gone),
-      add: (measurement) => this.add(measurement),
+      add: (measurement, always) => (always ? void this.#measurements.push(measurement) : this.add(measurement)),
       changed: () => this.#changed(),
+      wait: (work) => void this.#completing.add(work.catch(() => {})),
+      tell: async (page, word) =>
+        this.#mayTell(page)
+          ? { detail: word(await tab.log.hider(tab.session)) }
+          : { detail: undefined, inOtherSite: true },
     };
     this.#requests = new Requests(host);
+    this.#errors = new PageErrors(tab, host);
     this.departures = new Departures(tab, host, () => this.#url);
   }
 
@@ -72,6 +92,7 @@ export class TabTrace implements Trace {
   listen(url: string): void {
     const tab = this.#tab;
     this.#url = url;
+    this.#loaderId = tab.log.loaded.loaderId;
     const listen = (session: Session): void => {
       this.#stops.push(...this.#requests.listen(session, () => url), ...this.departures.listen(session));
     };
@@ -79,9 +100,15 @@ export class TabTrace implements Trace {
     const changed = (): void => this.#changed();
     tab.sessions.forEach(listen);
     tab.on("session", listen).on("report", hear).on("change", changed);
-    this.#stops.push(tab.drawing.keep(), this.departures.listenForTabs(), () =>
-      tab.off("session", listen).off("report", hear).off("change", changed),
-    );
+    const answered = tab.session.on("Page.javascriptDialogClosed", ({ result }) => {
+      this.stayed = this.#askedToLeave && !result;
+      if (this.stayed) this.departures.stay();
+    });
+    const asked = tab.session.on("Page.javascriptDialogOpening", ({ type }) => {
+      this.#askedToLeave = type === "beforeunload";
+    });
+    this.#stops.push(asked, answered, this.#errors.listen(), ...this.departures.listenToBrowser());
+    this.#stops.push(tab.drawing.keep(), () => tab.off("session", listen).off("report", hear).off("change", changed));
   }
 
   async start(target: PageDocument, following: Following, call: Call): Promise<void> {
@@ -122,12 +149,8 @@ export class TabTrace implements Trace {
       do await this.#settle(deadline, call);
       while (await this.#waitForBrowser(deadline, call));
       if (this.departures.arrived === "document") await this.#awaitContent(deadline, call);
-      const certain = this.#settled.some(({ certain }) => certain) || this.measurements().some(isOutcome);
-      const doubt = Math.max(0, ...this.#settled.map((each) => each.doubt));
-      if (!certain && doubt > 0 && call.remaining() > 2 * doubt) {
-        await this.#tab.wait(call.sleep(doubt), call);
-        this.#trustsLikely = true;
-      }
+      await call.race(Promise.all(this.#completing));
+      if (!this.#settled.some(({ certain }) => certain) && !this.#hasOutcome()) await this.#infer(call);
     } catch (error) {
       if (!(error instanceof Blocked)) throw error;
       await call.sleep(DIALOG_MS / 4);
@@ -148,18 +171,21 @@ export class TabTrace implements Trace {
     const { arrived } = this.departures;
     if (arrived === "document") return new Set(keys);
     const ahead = this.#tab.lastRead?.explained;
-    if (ahead && !arrived && !this.#trustsLikely) return new Set(ahead);
+    if (ahead && !arrived && !this.#trustsLikely) return this.#beyondDismissal(ahead);
     const changed = new Set(keys.map(documentIdOf));
     const explained = this.#documents
       .filter(({ id }) => changed.has(id))
       .map((document) => document.ask("explain", this.#trustsLikely, arrived !== undefined).catch(() => []));
-    return new Set((await this.#tab.wait(Promise.all(explained), call)).flat());
+    return this.#beyondDismissal((await this.#tab.wait(Promise.all(explained), call)).flat());
   }
 
   measurements(): Measurement[] {
     const { dialog, session } = this.#tab;
-    const all = [...this.#measurements, ...this.#settled.flatMap(({ measurements }) => measurements)];
-    if (dialog) all.push({ of: "dialog-opened", type: dialog.type, caused: this.#causedDialog() });
+    const all = this.#measured();
+    if (this.#dismissed.size > 0 && !this.#hasOutcome()) all.push({ of: "only-dismissed" });
+    if (dialog?.type === "beforeunload" && this.departures.steering)
+      all.push({ of: "asks-to-leave", detail: dialog.url });
+    else if (dialog) all.push({ of: "dialog-opened", type: dialog.type, caused: this.#causedDialog() });
     if (this.#mustReach && !this.astray && !dialog && !session.closed) all.push({ of: "input-not-seen" });
     return all;
   }
@@ -170,6 +196,34 @@ export class TabTrace implements Trace {
     for (const document of this.#documents) document.tell("unfollow", this.#id);
   }
 
+  #measured(): Measurement[] {
+    const { arrived, measurements } = this.departures;
+    const all = [
+      ...this.#measurements,
+      ...this.#settled.flatMap((each) => each.measurements),
+      ...measurements,
+      // A request is never answered once its page has gone.
+      ...(arrived === "document" ? [] : this.#requests.unansweredWrites),
+    ];
+    return this.#dismissed.size > 0 ? all.filter(({ of }) => of !== "element-restyled") : all;
+  }
+
+  #hasOutcome(): boolean {
+    return this.#measured().some(isOutcome);
+  }
+
+  #beyondDismissal(keys: string[]): Set<string> {
+    return new Set(this.#hasOutcome() ? keys : keys.filter((key) => !this.#dismissed.has(documentIdOf(key))));
+  }
+
+  /** Where the cause was lost, watches whether what changed there recurs. */
+  async #infer(call: Call): Promise<void> {
+    const doubt = Math.max(0, ...this.#settled.map((each) => each.doubt));
+    if (doubt === 0 || call.remaining() <= 2 * doubt) return;
+    await this.#tab.wait(call.sleep(doubt), call);
+    this.#trustsLikely = true;
+  }
+
   #causedDialog(): boolean {
     return this.#running.size > 0 || this.#tab.dialog?.type === "beforeunload";
   }
@@ -178,25 +232,28 @@ export class TabTrace implements Trace {
     if (report.running === true) this.#running.add(from);
     if (report.running === false) this.#running.delete(from);
     if (report.reached) this.#mustReach = false;
-    if (report.pageWide) this.#requests.nextIsPageWide = true;
+    if (report.pageWide) this.#requests.next = "page-wide";
     if (report.astray) this.astray = true;
     if (report.link) this.departures.link = report.link;
     if (report.traverses) this.departures.steering = true;
     if (report.traverses || report.leaves) this.departures.expect();
-    if (report.measurement) this.add(this.#censored(report.measurement, from));
+    if (report.measurement?.of === "handler-threw") this.#errors.threw(report.measurement.detail ?? "", from.url);
+    else if (report.measurement) this.add(this.#censored(report.measurement, from));
     this.#changed();
   }
 
   /** Only a target shows that the gate has admitted a frame. Keys without one may go to any frame that has the focus. */
+  #mayTell(page: string): boolean {
+    return sameOrigin(page, this.#target ? this.#url : (this.#tab.lastRead?.root.url ?? ""));
+  }
+
   #censored(measurement: Measurement, from: PageDocument): Measurement {
-    return sameOrigin(from.url, this.#target ? this.#url : (this.#tab.lastRead?.root.url ?? ""))
-      ? measurement
-      : { ...measurement, detail: undefined, inOtherSite: true };
+    return this.#mayTell(from.url) ? measurement : { ...measurement, detail: undefined, inOtherSite: true };
   }
 
   async #settle(deadline: number, call: Call): Promise<void> {
     const patience = Math.max(0, deadline - performance.now());
-    const settle = async (document: PageDocument): Promise<Settled[]> => {
+    const settle = async (document: PageDocument): Promise<SettledIn[]> => {
       const answers = document === this.#documents[0] ? this.#requests.answers : [];
       const next = this.#documents.length === 1 && !document.owner ? nextRead(this.#target) : undefined;
       const settled = await document.ask("settle", patience, answers, next).catch(() => undefined);
@@ -205,6 +262,7 @@ export class TabTrace implements Trace {
         ? [
             {
               ...settled,
+              document,
               measurements: settled.measurements.map((measurement) => this.#censored(measurement, document)),
             },
           ]
@@ -212,7 +270,7 @@ export class TabTrace implements Trace {
     };
     const [target, ...others] = this.#documents;
     // The other documents are asked afterwards, so that what the first one told them has arrived.
-    const all = async (): Promise<Settled[]> => [
+    const all = async (): Promise<SettledIn[]> => [
       ...(target ? await settle(target) : []),
       ...(await Promise.all(others.map(settle))).flat(),
     ];
@@ -222,22 +280,33 @@ export class TabTrace implements Trace {
       );
     } catch (error) {
       if (!hasCode(error, "timeout") || call.signal.aborted) throw error;
-      this.#settled = [{ running: ["the page, which is not answering"], measurements: [], certain: false, doubt: 0 }];
+      const silent = {
+        running: ["the page, which is not answering"],
+        measurements: [],
+        certain: false,
+        doubt: 0,
+      };
+      this.#settled = target ? [{ ...silent, document: target }] : [];
     }
   }
 
   async #awaitContent(deadline: number, call: Call): Promise<void> {
-    const patience = Math.min(CONTENT_MS, deadline - performance.now());
-    if (patience <= 0) return;
+    const tab = this.#tab;
+    const patience = Math.max(0, Math.min(CONTENT_MS, deadline - performance.now()));
     // A page that hangs or goes on to another is the next read's concern.
-    const shown = this.#tab
+    const shown = tab
       .document()
       .then((document) => document.ask("awaitContent", patience))
-      .catch(() => {});
-    const timeUp = delay(patience, undefined, { ref: false });
-    await this.#tab.wait(Promise.race([shown, timeUp]), call).catch((error) => {
-      if (!this.#tab.crashed) throw error;
+      .catch(() => undefined);
+    const timeUp = delay(patience + DIALOG_MS, undefined, { ref: false });
+    const shows = await tab.wait(Promise.race([shown, timeUp]), call).catch((error) => {
+      if (!tab.crashed) throw error;
     });
+    // What another site's page says is for the gate to admit, which it has done only for an address that was asked for.
+    const { url: page, loaderId } = tab.log.loaded;
+    if (loaderId === this.#loaderId || !sameOrigin(page, this.destination ?? this.#url)) return;
+    const errors = this.#errors.sinceLoad(page, shows === false).catch(() => []);
+    for (const error of await call.race(errors)) this.add(error);
   }
 
   /** Resolves to true if it waited for something, after which the page may have more to do. */

@@ -3,11 +3,15 @@
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Input } from "../../drivers/driver.ts";
 import type { Measurement, PasswordReading, PlainEvent } from "../../drivers/measurements.ts";
+import { detailOf, isWorthTelling, weighPageReading } from "./page-facts.ts";
 
 /** Something that the tree does not show. `what` is in Deskhand's words, and `detail` in the app's. */
 export interface Fact {
-  /** An `effect` is proof that the input did something. A `fault` is against it. A `note` is neither. */
-  kind: "effect" | "fault" | "note";
+  /**
+   * An `effect` is proof that the input did something. A `fault` is against it, and a `symptom` is if no effect shows.
+   * While something is `pending` the outcome is not known. A `note` is none of these.
+   */
+  kind: "effect" | "fault" | "symptom" | "pending" | "note";
   what: string;
   detail?: string;
 }
@@ -34,7 +38,6 @@ const EVENTS: Record<PlainEvent, Weighed> = {
   "file-requested": ["effect", "the page asked for a file, and set takes its path for this control"],
   "file-not-requested": ["fault", "the control did not ask for a file"],
   "frame-left-site": ["effect", "a frame went to another site"],
-  "download-began": ["effect", "a download began"],
   "load-failed": ["fault", "the page could not be loaded"],
   "handler-threw": ["fault", "the page's handler threw"],
   "form-invalid": ["fault", "validation kept the form from being submitted"],
@@ -75,22 +78,21 @@ function weighScrollBar(before: number, after: number, input: Input | undefined)
   return ["note", atEnd ? "the view is already at that end" : `the scroll bar did not move ${direction}`];
 }
 
-/** A read proves nothing by succeeding, and a script or a report proves nothing either way. */
-function weighRequest({ purpose, status, error }: Measurement & { of: "request" }): Weighed {
-  const outcome = status === undefined ? `failed with ${error ?? "an error"}` : `was answered with status ${status}`;
-  const what = `the handler's request ${outcome}`;
-  if (status !== undefined && status < 400) return [purpose === "write" ? "effect" : "note", what];
-  return [purpose === "write" || purpose === "read" ? "fault" : "note", what];
-}
-
-function weigh(measurement: Measurement, input: Input | undefined): Weighed {
+function weigh(measurement: Measurement, all: Measurement[], input: Input | undefined): Weighed {
   switch (measurement.of) {
     case "password":
       return weighPassword(measurement, input);
     case "scroll-bar":
       return weighScrollBar(measurement.before, measurement.after, input);
     case "request":
-      return weighRequest(measurement);
+    case "load-error":
+    case "download":
+    case "console-error":
+    case "write-unanswered":
+    case "asks-to-leave":
+    case "untied-change":
+    case "only-dismissed":
+      return weighPageReading(measurement, all, input);
     case "focus-moved":
       return ["effect", `focus moved to ${measurement.role}`];
     case "stray-input": {
@@ -129,13 +131,14 @@ export function hasFault(facts: Fact[]): boolean {
   return facts.some(({ kind }) => kind === "fault");
 }
 
-export function factsOf(measurements: Measurement[], input?: Input): Fact[] {
+export function factsOf(all: Measurement[], input?: Input): Fact[] {
+  const measurements = all.filter(isWorthTelling);
   const facts = measurements.map((measurement): Fact => {
-    const [kind, what] = weigh(measurement, input);
+    const [kind, what] = weigh(measurement, all, input);
     return {
       kind,
       what: measurement.inOtherSite ? `${what} in a frame of another site` : what,
-      detail: measurement.detail,
+      detail: detailOf(measurement),
     };
   });
   // An input that had an effect has arrived, whether or not the page saw its events.

@@ -55,6 +55,8 @@ export function judge(sent: SentInput, evidence: ActionEvidence): Verdict {
   if (gone) {
     return { status: "unverified", code: "app-gone", why: "the app has exited or has no window left" };
   }
+  if (facts.some(({ kind }) => kind === "pending"))
+    return { status: "unverified", code: "still-running", why: "the outcome is still open" };
   if (reached && sent.route.delivery.echoes) {
     const beyond = effects.some(({ node }) => node.key !== sent.target?.key);
     return beyond
@@ -78,6 +80,7 @@ export function judge(sent: SentInput, evidence: ActionEvidence): Verdict {
     return { status: "unverified", code: "unreadable", why: "the result cannot be read back" };
   }
   if (shown) return { status: "verified" };
+  if (facts.some(({ kind }) => kind === "symptom")) return APP_ERROR;
   if (evidence.doubt)
     return { status: "unverified", code: "no-effect", why: `what changed may not be its effect: ${evidence.doubt}` };
   return {

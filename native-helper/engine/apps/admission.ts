@@ -4,10 +4,10 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import { parseTarget, type Target } from "../../../src/protocol/target.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { App } from "../../drivers/driver.ts";
-import type { Session } from "../../session.ts";
 import type { CallContext } from "../context.ts";
 import { locateSpot } from "../pixels/screenshot/points.ts";
 import { appLine, windowLine } from "./listing.ts";
+import { currentTab, lastVisit, recordVisit } from "./tabs.ts";
 import {
   type Address,
   type AdmittedWindow,
@@ -19,18 +19,8 @@ import {
   windowsNamed,
 } from "./windows.ts";
 
-/** By app id, the copy of it and the tab that a session last worked in. They stay its default, in front or not. */
-const lastWindows = new WeakMap<Session, Map<string, { instance: string; tab?: string }>>();
-
-function lastWindow(app: App, { session }: CallContext): { instance: string; tab?: string } | undefined {
-  return lastWindows.get(session)?.get(app.id);
-}
-
 export function rememberWindow(handle: WindowHandle, context: CallContext): void {
-  const { window } = handle;
-  const tab = isEmbedded(handle) ? window.id : lastWindow(window.app, context)?.tab;
-  const handles = lastWindows.get(context.session) ?? new Map();
-  lastWindows.set(context.session, handles.set(window.app.id, { instance: instanceOf(window.app), tab }));
+  recordVisit(handle, [handle], context.session);
 }
 
 export async function runningApp(name: string, context: CallContext): Promise<App | undefined> {
@@ -40,7 +30,7 @@ export async function runningApp(name: string, context: CallContext): Promise<Ap
     name.trim(),
     offered,
     call,
-    (each) => lastWindow(each, context)?.instance === instanceOf(each),
+    (each) => lastVisit(each, context.session) !== undefined,
   );
   if (app?.traits.includes("device")) call.extend(context.deviceAllowance);
   return app;
@@ -102,9 +92,16 @@ async function chooseWindow(
 
 export function defaultWindow(app: App, handles: WindowHandle[], context: CallContext): WindowHandle | undefined {
   const front = frontOf(handles);
-  const last = lastWindow(app, context);
-  const tab = last?.instance === instanceOf(app) && handles.find(({ window }) => window.id === last.tab);
-  return (isEmbedded(front) && tab) || front;
+  return (isEmbedded(front) && currentTab(app, handles, context.session)) || front;
+}
+
+/** Input must not go to whichever tab the user has in front, because the session's own has closed. */
+function requireCurrentTab(app: App, handles: WindowHandle[], { session, access }: CallContext): void {
+  if (!lastVisit(app, session)?.tab || !isEmbedded(frontOf(handles)) || currentTab(app, handles, session)) return;
+  throw new Problem("no-window", "the tab that this session worked in has closed", {
+    next: "Give the id of one of these as window:",
+    lines: handles.flatMap(({ window }) => windowLine(window, access) ?? []),
+  });
 }
 
 /** Finds the app and the window, and passes the gate. `action` completes "wants to …". */
@@ -115,16 +112,21 @@ export async function admitWindow(address: Address, action: string, context: Cal
   // This app may be frozen or need approval, which must not hold up the one that a batch worked in before.
   if (!lease.key?.startsWith(queueOf(app))) lease.end();
   const handles = await registry.handles(app, call);
-  const handle = address.window
+  const named = address.window
     ? await chooseWindow(address.window, app, handles, action, context)
-    : (impliedBy(target, app, handles, context) ?? defaultWindow(app, handles, context));
+    : impliedBy(target, app, handles, context);
+  if (!named && address.takesInput) requireCurrentTab(app, handles, context);
+  const handle = named ?? defaultWindow(app, handles, context);
   if (!handle) {
     const state = app.state ? ` (it is ${app.state})` : "";
     throw new Problem("no-window", `${quote(app.name)} has no window${state}`, { next: "Use open to get one." });
   }
   const approved = access.shows(handle.window);
   await context.approve({ kind: "access", app, shown: handle.window, action }, call);
-  rememberWindow(handle, context);
+  const before = lastVisit(app, context.session)?.tab;
+  recordVisit(handle, handles, context.session);
+  if (before && before !== handle.window.id && isEmbedded(handle) && !address.window)
+    context.note(`now in ${windowLine(handle.window, access)}`);
   // While the user was asked, the window may have gone on to another page.
   if (!approved) return admitWindow(address, action, context);
   return { app, handle, handles, pinned: Boolean(address.window) };

@@ -28,6 +28,8 @@ export interface Address {
   app: string;
   window?: string;
   target?: string;
+  /** Input will go to this very window, so no other may stand in for it. */
+  takesInput?: boolean;
 }
 
 /** The modal window that keeps input from this one, if any. */

@@ -14,7 +14,7 @@ const SECRETS = [
   /((?:^|[^\w-])(?:set-cookie|cookie|(?:proxy-)?authorization)[ \t]*:[ \t]*)(?!["'\s]).+/gim,
   /(\b(?:Bearer|Basic) )(?=[\w.~+/=-]{0,200}[\d=_.-])[\w.~+/=-]{8,}/g,
   new RegExp(
-    String.raw`((?<![\w.-])${SECRET_NAME}(?:\\?["']|\]|%5D|%22)?[ \t]*(?:=>|[:=]|%3[AD])\s{0,40})(?!\[hidden\]|(?:null|undefined|true|false)\b)(?:${STRING}|\[[^\]]*\]?|\{[^}]*\}?|[^\s&,;"'})]+)`,
+    String.raw`((?:(?<![\w.-])|(?<=%26|%3F|%5B))${SECRET_NAME}(?:\\?["']|\]|%5D|%22)?[ \t]*(?:=>|[:=]|%3[AD])\s{0,40})(?!\[hidden\]|(?:null|undefined|true|false)\b)(?:${STRING}|\[[^\]]*\]?|\{[^}]*\}?|[^\s&,;"'})]+)`,
     "gi",
   ),
   // A field of a multipart form, and an element of XML.

@@ -170,7 +170,7 @@ describe("files", () => {
   ])("reports the download of %s", async (name, html) => {
     const page = await web.show(html);
     expect((await page.call("click", { target: "Get" })).text).toMatch(
-      new RegExp(`^verified[\\s\\S]*download began "${name}"`),
+      new RegExp(`^verified[\\s\\S]*download was saved as "${join(folder, name)}"`),
     );
     await expect.poll(() => readFileSync(join(folder, name), "utf8")).toBe("{}");
   });

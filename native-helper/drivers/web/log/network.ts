@@ -17,6 +17,7 @@ export interface Exchange extends LogEntry {
   session: Session;
   loaderId: string;
   url: string;
+  type: string;
   /** The page's code asked for it or went to it, unlike a picture, a style sheet or a script. */
   data: boolean;
   /** By the browser's own clock, in seconds. */
@@ -60,6 +61,11 @@ export class NetworkLog {
     for (const [id, exchange] of this.#open) if (exchange.loaderId !== loaderId) this.#open.delete(id);
   }
 
+  /** How many requests for this address have no answer yet. */
+  underWay(url: string): number {
+    return [...this.#open.values()].filter((exchange) => exchange.url === url && !exchange.status).length;
+  }
+
   /** Fills in `received`, if that is text and the browser still has it. */
   async fetchBody(exchange: Exchange): Promise<void> {
     const { session, id, data, error, ended, mimeType = "" } = exchange;
@@ -92,6 +98,7 @@ export class NetworkLog {
       session,
       loaderId,
       url: request.url,
+      type: type ?? "",
       data: /^(Fetch|XHR|Document|EventSource|Ping)$/.test(type ?? ""),
       started: timestamp,
       sent: request.postDataEntries?.map(({ bytes = "" }) => Buffer.from(bytes, "base64").toString()).join(""),
@@ -115,7 +122,7 @@ export function requestText(method: string, url: string, page: string): string {
 }
 
 /** Empty if the browser has not kept it. */
-function bodyOf(session: Session, requestId: string): Promise<string> {
+export function bodyOf(session: Session, requestId: string): Promise<string> {
   return session.send("Network.getResponseBody", { requestId }).then(
     ({ body, base64Encoded }) => (base64Encoded ? Buffer.from(body, "base64").toString() : body),
     () => "",

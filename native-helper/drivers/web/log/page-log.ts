@@ -21,6 +21,8 @@ export interface ConsoleEntry extends LogEntry, Message {
 export class PageLog extends EventEmitter<{ entry: [ConsoleEntry] }> {
   readonly console = new LogBuffer<ConsoleEntry>();
   readonly network = new NetworkLog();
+  /** The latest page that was seen to come. */
+  loaded = { url: "", loaderId: "" };
   readonly #maps = new SourceMaps();
 
   /** To be called before the session's `Runtime` is enabled, which repeats what the page has logged so far. */
@@ -44,7 +46,9 @@ export class PageLog extends EventEmitter<{ entry: [ConsoleEntry] }> {
     session.post("Log.enable");
   }
 
-  reset(loaderId: string): void {
+  /** A new page has come into the tab. */
+  reset({ url, loaderId }: PageLog["loaded"]): void {
+    this.loaded = { url, loaderId };
     this.console.reset();
     this.network.reset(loaderId);
     this.#maps.clear();

@@ -4,16 +4,16 @@ export type WorkKind = "timer" | "frame" | "task" | "request" | "reply";
 
 /** From the page's world. `begin` answers with an id for the work, or with 0 if the input did not start it. */
 export type HookMessage =
-  | { op: "begin"; kind: WorkKind; delay: number }
+  | { op: "begin"; kind: WorkKind; delay: number; requests?: boolean }
   | { op: "run" | "drop"; id: number }
   | { op: "thrown" | "rejected"; text: string }
   | { op: "copied" }
-  | { op: "scroll" | "traverse" | "route" | "download" };
+  /** An XMLHttpRequest of the input's is about to end, or has ended. */
+  | { op: "arriving" | "arrived" }
+  | { op: "scroll" | "traverse" | "route" | "download" | "log" };
 
 /** To the page's world. `source` answers with the id of the work that the current event belongs to, or with 0. */
-export interface HookCommand {
-  op: "start" | "stop" | "source";
-}
+export type HookCommand = { op: "start" | "stop" | "source" } | { op: "claim"; url: string; id: number };
 
 /**
  * One end of the bridge. Worlds share nodes and nothing else, so calls are events on a node that is in no document.

@@ -15,10 +15,11 @@ function showsAnything(root: Node): boolean {
   return false;
 }
 
-/** Waits for a page that has scripts to show something. */
-export async function awaitContent(patience: number): Promise<void> {
+/** Waits for a page that has scripts to show something, and resolves to whether it does. */
+export async function awaitContent(patience: number): Promise<boolean> {
   const deadline = performance.now() + patience;
   while (document.scripts.length > 0 && !showsAnything(document.body ?? document) && performance.now() < deadline) {
     await new Promise<void>((resolve) => startTimer(resolve, 30)).then(nextFrame);
   }
+  return showsAnything(document.body ?? document);
 }

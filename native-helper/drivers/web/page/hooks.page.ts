@@ -3,6 +3,8 @@
  * that the cause is carried along. It defines no global, and puts every function back.
  */
 import { Bridge, type HookCommand, type HookMessage, type WorkKind } from "./bridge.ts";
+import { Channel } from "./channels.ts";
+import { Claims, takeIn } from "./responses.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: these stand for functions of any signature
 type Callable = (...args: any[]) => any;
@@ -33,8 +35,6 @@ const CALLBACKS: [owner: string, method: string][] = [
 const SOURCES: [owner: string, methods: string, kind: WorkKind, on: "self" | "result", lastEvents: string][] = [
   ["XMLHttpRequest", "send", "request", "self", "loadend"],
   ["FileReader", "readAsText readAsDataURL readAsArrayBuffer", "task", "self", "loadend"],
-  ["WebSocket", "send", "reply", "self", "message"],
-  ["Worker", "postMessage", "reply", "self", "message"],
   ["IDBFactory", "open", "task", "result", "success error"],
   ["IDBDatabase", "transaction", "task", "result", "complete abort"],
   ["Element", "animate", "task", "result", "finish cancel"],
@@ -46,9 +46,11 @@ const handles = new Map<string, number>();
 let undo: (() => void)[] = [];
 const sources = new Map<unknown, number>();
 const messages = new Set<number>();
+const channels = new Map<unknown, Channel>();
+const claims = new Claims();
 
-function begin(kind: WorkKind, delay = 0): number {
-  return bridge.call({ op: "begin", kind, delay });
+function begin(kind: WorkKind, delay = 0, requests = false): number {
+  return bridge.call({ op: "begin", kind, delay, requests });
 }
 
 interface Patch {
@@ -63,7 +65,9 @@ const patches: Patch[] = [];
 
 function wrap(ownerName: string, methods: string, around: Around): void {
   const globals = window as unknown as Record<string, { prototype?: object } | undefined>;
-  const owner = (ownerName === "window" ? window : globals[ownerName]?.prototype) as Patch["owner"] | undefined;
+  const owner = (/^[a-z]/.test(ownerName) ? globals[ownerName] : globals[ownerName]?.prototype) as
+    | Patch["owner"]
+    | undefined;
   for (const method of methods.split(" ")) {
     if (typeof owner?.[method] === "function") patches.push({ owner, method, around });
   }
@@ -124,13 +128,14 @@ function wrapSchedulers(): void {
 
 function wrapPromises(): void {
   for (const [owner, methods, kind, copies] of PROMISES) {
-    wrap(owner, methods, (proceed) => {
-      const id = begin(kind);
+    wrap(owner, methods, (proceed, args) => {
+      const id = begin(kind, 0, methods === "fetch");
       const promise = proceed() as Promise<unknown>;
       if (id === 0) return promise;
       return promise.then(
         (value) => {
           bridge.call({ op: "run", id });
+          if (value instanceof Response) takeIn(value, args).catch(() => {});
           if (copies) bridge.call({ op: "copied" });
           return value;
         },
@@ -143,14 +148,47 @@ function wrapPromises(): void {
   }
 }
 
+/** A handler that only fills in a field calls nothing that is wrapped, so fields are looked at before and after it. */
+function listenForArrival(request: XMLHttpRequest): void {
+  listen(request, "readystatechange", () => request.readyState < request.DONE && bridge.call({ op: "arriving" }));
+  listen(request, "loadend", () => request.status > 0 && bridge.call({ op: "arrived" }));
+}
+
+function wrapChannels(): void {
+  const around: Around = (proceed, [data], self) => {
+    const likely = begin("reply");
+    if (likely === 0) return proceed();
+    const known = channels.get(self);
+    const channel = known ?? new Channel(begin("task"), likely);
+    channel.sent(data);
+    channels.set(self, channel);
+    bridge.call({ op: "drop", id: channel.certain });
+    listen(
+      self,
+      "message",
+      (event: MessageEvent) => channel.endsWith(event) && bridge.call({ op: "drop", id: likely }),
+    );
+    return proceed();
+  };
+  wrap("WebSocket", "send", around);
+  wrap("Worker", "postMessage", around);
+}
+
 function wrapSources(): void {
   for (const [owner, methods, kind, on, lastEvents] of SOURCES) {
     wrap(owner, methods, (proceed, _args, self) => {
+      const isRequest = self instanceof XMLHttpRequest;
+      // The browser tells the helper of a request as it is sent, and must have been told whose it is by then.
+      const early = isRequest && self.readyState === self.OPENED ? begin(kind, 0, true) : 0;
       const result = proceed();
       const source = on === "self" ? self : (result as EventTarget);
-      const finished = source instanceof XMLHttpRequest && source.readyState === source.DONE;
-      const id = finished || sources.has(source) ? 0 : begin(kind);
+      const id = isRequest ? early : sources.has(source) ? 0 : begin(kind);
       if (id === 0) return result;
+      if (isRequest && self.readyState === self.DONE) {
+        bridge.call({ op: "drop", id });
+        return result;
+      }
+      if (isRequest) listenForArrival(self);
       sources.set(source, id);
       const end = (): void => {
         bridge.call({ op: "drop", id });
@@ -193,7 +231,7 @@ function wrapMessages(): void {
   wrap("window", "postMessage", around);
 }
 
-function announce(owner: string, methods: string, op: "scroll" | "traverse" | "route"): void {
+function announce(owner: string, methods: string, op: "scroll" | "traverse" | "route" | "log"): void {
   wrap(owner, methods, (proceed) => {
     bridge.call({ op });
     return proceed();
@@ -210,6 +248,7 @@ function currentSource(): number | undefined {
     });
     return latest;
   }
+  if (event instanceof MessageEvent && channels.has(target)) return channels.get(target)?.workOf(event);
   return sources.get(target) ?? (target instanceof IDBRequest ? sources.get(target.transaction) : undefined);
 }
 
@@ -229,9 +268,11 @@ function listPatches(): void {
   wrapSchedulers();
   wrapPromises();
   wrapSources();
+  wrapChannels();
   wrapMessages();
   announce("window", "scroll scrollTo scrollBy", "scroll");
   announce("Element", "scroll scrollTo scrollBy scrollIntoView", "scroll");
+  announce("console", "error assert", "log");
   announce("History", "pushState replaceState", "route");
   announce("History", "back forward go", "traverse");
   wrap("HTMLElement", "click", (proceed, _args, self) => {
@@ -251,16 +292,19 @@ function stop(): void {
   undo = [];
   sources.clear();
   messages.clear();
+  channels.clear();
+  claims.clear();
 }
 
 /** Hands the bridge to the isolated world, which is listening for an event of this name. */
 export function install(handshake: string): void {
   listPatches();
   const host = Bridge.createHost();
-  bridge = new Bridge(host, "page", ({ op }) => {
-    if (op === "source") return currentSource();
-    stop();
-    if (op === "start") start();
+  bridge = new Bridge(host, "page", (command) => {
+    if (command.op === "source") return currentSource();
+    if (command.op === "claim") claims.set(command.url, command.id, (id) => bridge.call({ op: "run", id }));
+    else stop();
+    if (command.op === "start") start();
     return undefined;
   });
   window.dispatchEvent(new FocusEvent(handshake, { relatedTarget: host }));
