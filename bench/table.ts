@@ -5,6 +5,7 @@ import type { Outcome } from "./suite.ts";
 export const TITLES: Record<string, string> = {
   native: "Native apps",
   real: "An office suite, a file manager and an editor",
+  wayland: "GNOME Shell on Wayland, against X11",
   web: "Pages",
   interface: "Each verb through each interface, in ms",
   scaling: "Ten times the input",

@@ -8,7 +8,8 @@ import { createIosDriver } from "../../native-helper/drivers/ios/index.ts";
 import { createLinuxDriver } from "../../native-helper/drivers/linux/index.ts";
 import { createWebDriver } from "../../native-helper/drivers/web/index.ts";
 import { startBrowser, startSite } from "../support/browser.ts";
-import { startDesktop } from "../support/desktop.ts";
+import { type Desktop, startDesktop } from "../support/desktop.ts";
+import { startGnome } from "../support/gnome.ts";
 import { FORM } from "./macos/apps.ts";
 import { type FakeApp, StandIn } from "./macos/standin/stand-in.ts";
 import { startAndroid } from "./phones/standin/android.ts";
@@ -91,8 +92,8 @@ async function macos(button = "Count"): Promise<Subject> {
   return { driver: mac.driver, app, names, far: "Order 150", truth: macApp(form, names), stop: () => mac.close() };
 }
 
-async function linux(button = "Add"): Promise<Subject> {
-  const desktop = await startDesktop();
+async function linux(button = "Add", start: () => Promise<Desktop> = startDesktop): Promise<Subject> {
+  const desktop = await start();
   for (const [name, value] of Object.entries(desktop.env)) vi.stubEnv(name, value);
   const log = join(desktop.env.DESKTOP_DIR, "events.log");
   writeFileSync(log, "");
@@ -147,7 +148,11 @@ async function web(button = PHONE.button): Promise<Subject> {
   };
 }
 
-const ON_LINUX = { Linux: linux, "Web (Chromium)": web };
+const ON_LINUX = {
+  Linux: linux,
+  "Linux (GNOME on Wayland)": (button) => linux(button, startGnome),
+  "Web (Chromium)": web,
+};
 
 /** Each takes another label for its button, whose presses it counts. */
 export const SUBJECTS: Record<string, (button?: string) => Promise<Subject>> = {

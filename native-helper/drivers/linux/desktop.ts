@@ -1,8 +1,14 @@
+import { join } from "node:path";
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import { flatpakOf } from "./apps/sandbox.ts";
 import type { Link } from "./atspi/link.ts";
 import { Session } from "./atspi/session.ts";
+import { onGnome } from "./wayland/install.ts";
+import { Portal } from "./wayland/portal.ts";
+import { Shell } from "./wayland/shell.ts";
+import { waylandSystem } from "./wayland/system.ts";
 import type { WindowSystem } from "./window-system.ts";
+import { readKeymap } from "./x11/keyboard.ts";
 import { Server } from "./x11/server.ts";
 import { x11System } from "./x11/system.ts";
 
@@ -49,8 +55,9 @@ export function onWayland(): boolean {
 }
 
 export function waylandRefusal(what: string): Problem {
+  const setUp = onGnome() ? " For the rest, ask the user to set up Deskhand's GNOME Shell extension." : "";
   return new Problem("unsupported", `Wayland does not let one app ${what}`, {
-    next: "Use targets by name, which go through accessibility, or log in to an X11 session.",
+    next: `Use targets by name, which go through accessibility.${setUp}`,
   });
 }
 
@@ -58,13 +65,38 @@ export function waylandRefusal(what: string): Problem {
 export class Desktop {
   readonly x = new Lazy(Server.connect);
   readonly bus = new Lazy(Session.connect);
-  readonly #systems = new WeakMap<Server, WindowSystem>();
+  readonly shell = new Lazy(Shell.connect);
+  readonly portal: Portal;
+  readonly #systems = new WeakMap<Server | Shell, WindowSystem>();
+  readonly #onShell = new WeakSet<WindowSystem>();
 
-  /** The same object for as long as its connection lasts. */
+  /** `home` keeps what the desktop lets Deskhand remember. */
+  constructor(home?: string) {
+    this.portal = new Portal(home && join(home, "portal-token"));
+  }
+
+  /**
+   * The same object for as long as its connection lasts. Under Wayland without the Shell's extension it is XWayland,
+   * which knows only some of the windows.
+   */
   async system(): Promise<WindowSystem> {
-    const x = await this.x.get();
-    const system = this.#systems.get(x) ?? x11System(x);
-    this.#systems.set(x, system);
+    const shell = onWayland() ? await this.shell.get().catch(unlessUnavailable) : undefined;
+    const connection = shell ?? (await this.x.get());
+    const system = this.#systems.get(connection) ?? this.#systemOn(connection);
+    this.#systems.set(connection, system);
+    if (shell) this.#onShell.add(system);
+    return system;
+  }
+
+  /** XWayland alone knows nothing of the windows beside its own. */
+  seesAll(system: WindowSystem): boolean {
+    return !onWayland() || this.#onShell.has(system);
+  }
+
+  /** The window system, if it knows every window. `what` is for the refusal otherwise. */
+  async whole(what: string): Promise<WindowSystem> {
+    const system = await this.optionalSystem();
+    if (!system || !this.seesAll(system)) throw waylandRefusal(what);
     return system;
   }
 
@@ -83,5 +115,18 @@ export class Desktop {
   close(): void {
     this.x.close();
     this.bus.close();
+    this.shell.close();
+    this.portal.close();
+  }
+
+  #systemOn(connection: Server | Shell): WindowSystem {
+    if (connection instanceof Server) return x11System(connection);
+    const ping = async (pid: number | undefined): Promise<boolean> => {
+      const links = await this.linksOf(pid);
+      // The first answer may overtake input that arrived in the same turn of the app's loop.
+      for (let round = 0; round < 2; round++) await Promise.all(links.map(({ root }) => root.states()));
+      return links.length > 0;
+    };
+    return waylandSystem(connection, { portal: this.portal, keymap: async () => readKeymap(await this.x.get()), ping });
   }
 }

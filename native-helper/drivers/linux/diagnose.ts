@@ -5,13 +5,16 @@ import type { Diagnosis } from "../driver.ts";
 import { dialogProgram } from "./ask.ts";
 import { isSwitchedOn } from "./atspi/session.ts";
 import { type Desktop, onWayland } from "./desktop.ts";
+import { onGnome } from "./wayland/install.ts";
+import { describePortal } from "./wayland/portal.ts";
 import { captureScreen } from "./x11/capture.ts";
 import { readKeymap } from "./x11/keyboard.ts";
 import { managerName } from "./x11/windows.ts";
 
 export const SWITCH = "Accessibility in Qt apps and browsers";
+export const EXTENSION = "GNOME Shell extension";
+const [WINDOWS, CAPTURE, INPUT] = ["Windows", "Screen capture", "Real pointer and keyboard"];
 const TRY_MS = 3000;
-const USE_X11 = "Log in to an X11 session if you need it. Targets by name work without it.";
 
 async function attempt(name: string, fix: string, work: () => Promise<string>, call: Call): Promise<Diagnosis> {
   try {
@@ -21,14 +24,22 @@ async function attempt(name: string, fix: string, work: () => Promise<string>, c
   }
 }
 
-function needsX11(name: string, fix: string, work: () => Promise<string>, call: Call): Promise<Diagnosis> | Diagnosis {
-  if (!onWayland()) return attempt(name, fix, work, call);
-  return {
-    name,
-    status: "failed",
-    detail: "under Wayland this reaches only apps that run through XWayland",
-    fix: USE_X11,
+function onWaylandDesktop(desktop: Desktop, call: Call): (Promise<Diagnosis> | Diagnosis)[] {
+  if (!onGnome()) {
+    const detail = "under Wayland this needs GNOME, and elsewhere reaches only apps that run through XWayland";
+    const fix = "Targets by name work without it. For the rest, log in to GNOME or to an X11 session.";
+    return [WINDOWS, CAPTURE, INPUT].map((name) => ({ name, status: "failed", detail, fix }));
+  }
+  const install =
+    "Windows, pictures, real input and the clipboard need it under Wayland. `deskhand doctor --fix` installs it, and it starts at your next log-in.";
+  const extension = async (): Promise<string> => {
+    const shell = await desktop.shell.get();
+    return `${shell.name} shows ${plural((await shell.state()).windows.length, "window")}`;
   };
+  return [
+    attempt(EXTENSION, install, extension, call),
+    attempt(INPUT, "Install xdg-desktop-portal-gnome.", describePortal, call),
+  ];
 }
 
 export function diagnose(desktop: Desktop, call: Call): Promise<Diagnosis[]> {
@@ -78,9 +89,13 @@ export function diagnose(desktop: Desktop, call: Call): Promise<Diagnosis[]> {
       switched,
       call,
     ),
-    needsX11("Windows", session, manager, call),
-    needsX11("Screen capture", session, capture, call),
-    needsX11("Real pointer and keyboard", session, input, call),
+    ...(onWayland()
+      ? onWaylandDesktop(desktop, call)
+      : [
+          attempt(WINDOWS, session, manager, call),
+          attempt(CAPTURE, session, capture, call),
+          attempt(INPUT, session, input, call),
+        ]),
     prompts,
   ]);
 }

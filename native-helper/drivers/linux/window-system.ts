@@ -16,6 +16,8 @@ export interface Details {
   bounds: Rect;
   minimized: boolean;
   modal: boolean;
+  /** Not every toolkit tells the window system that such a window is modal. */
+  modalUnknown?: boolean;
   dialog: boolean;
   tooltip: boolean;
   owner: number | undefined;
@@ -29,6 +31,8 @@ export interface Mapping {
 
 export interface Geometry {
   bounds: Rect;
+  /** The app does not know where this window is. */
+  unplaced?: boolean;
   /** From the box that the toolkit gives for the whole window. Undefined where it cannot be told. */
   mapping(box: Rect | undefined, toolkit: string | undefined): Mapping | undefined;
 }
@@ -37,16 +41,18 @@ export type WindowRequest = "raise" | "minimize" | "close" | { bounds: Rect };
 
 /** The keyboard for the length of one input. */
 export interface Keys {
-  /** Whether the layout has been changed, which an app needs time to take in. */
+  /** Whether there are characters that the layout lacks, around which an app needs a pause. */
   readonly hasLent: boolean;
   /** Throws unless each chord can be pressed, so that nothing is typed in part. */
   check(chords: Chord[]): void;
+  /** Runs once the field has the focus, and throws if that field cannot be given the chords. */
+  ready?(chords: Chord[], call: Call): Promise<void>;
   /** Makes as many chords as it can ready to be pressed, and returns how many. */
   lend(chords: Chord[], from: number): number;
   /** Down and up together, so that no key can be left down. */
   press(chord: Chord): void;
   hold(modifiers: Modifier[]): () => void;
-  restore(): void;
+  restore?(): void;
 }
 
 /** Each of these sends in the tick in which it is called. Buttons have X11's numbers, where 4 to 7 are the wheel. */
@@ -64,7 +70,7 @@ export interface Seat {
   position(): Promise<Point>;
   /** The process that keys would reach. */
   focusPid(): Promise<number | undefined>;
-  /** The windows that a click here would be in, outermost first. Empty off the screen. */
+  /** The windows that a click here would be in, outermost first: a popup, or a frame and its window. Empty off the screen. */
   windowsAt(point: Point): Promise<number[]>;
   /** Whether a drag may be carrying data, and is not just moving a handle. */
   isCarrying(): Promise<boolean>;

@@ -1,15 +1,19 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import type { Rect } from "../../../src/protocol/node.ts";
 import type { App, Window } from "../driver.ts";
 import type { Place } from "./atspi/assemble.ts";
 import type { Element } from "./atspi/element.ts";
 import { ariaRole, has, ROLE } from "./atspi/roles.ts";
-import { type Desktop, onWayland } from "./desktop.ts";
+import type { Desktop } from "./desktop.ts";
 import { distance, type Frame, framesOf, pageUrl } from "./frames.ts";
+import { isMistaken, twinsOf } from "./twins.ts";
 import type { Owned, WindowSystem } from "./window-system.ts";
 
 /** How long the window system may go on listing a window that its app has closed. */
 const CLOSING_MS = 1000;
+/** How long a listing waits to learn an app's toolkit, since a frozen app's windows are listed too. */
+const GREETING_MS = 1000;
 
 /** A window as it is at this moment. One that only the bus knows has no `systemId`, and one without accessibility no `frame`. */
 export interface Located {
@@ -53,12 +57,8 @@ export class Windows {
   async #list(app: App): Promise<Window[]> {
     const system = await this.#desktop.optionalSystem();
     const owned = system ? (await system.list()).filter(({ pid }) => pid === app.pid) : [];
-    const windows =
-      system && owned.length > 0
-        ? await this.#fromSystem(system, app, owned)
-        : onWayland()
-          ? await this.#fromBus(app)
-          : [];
+    const known = system && (owned.length > 0 || this.#desktop.seesAll(system));
+    const windows = known ? await this.#fromSystem(system, app, owned) : await this.#fromBus(app);
     if (!app.traits.includes("browser")) return windows;
     const withUrl = windows.map(async (window) => {
       const frame = await this.#frameOf(window).catch(() => undefined);
@@ -103,7 +103,8 @@ export class Windows {
     if (!geometry || (!frame && this.#isClosing(window))) throw new Problem("no-window", "the window has closed");
     const { bounds } = geometry;
     const mapping = geometry.mapping(box, frame?.link.toolkit);
-    if (!mapping) return { systemId, frame, bounds, place: () => undefined };
+    if (!mapping || (geometry.unplaced && frame && (await isMistaken(system, systemId, frame))))
+      return { systemId, frame, bounds, place: () => undefined };
     const { scale, origin } = mapping;
     const open = popovers && frame?.link.toolkit === "gtk4" ? await system.shown() : [];
     const popups = open.filter(({ managed, pid }) => !managed && pid === window.app.pid).map((popup) => popup.bounds);
@@ -125,10 +126,17 @@ export class Windows {
 
   async #fromSystem(system: WindowSystem, app: App, owned: Owned[]): Promise<Window[]> {
     const [active, ...details] = await Promise.all([system.active(), ...owned.map(({ id }) => system.details(id))]);
+    // Under Wayland, Qt tells nobody that a dialog is modal, and a press would go through behind one.
+    const links = details.some((found) => found?.dialog && found.modalUnknown)
+      ? await this.#desktop.linksOf(app.pid)
+      : [];
+    await Promise.all(links.map((link) => Promise.race([link.greet(), delay(GREETING_MS, 0, { ref: false })])));
+    const inQt = links.some(({ toolkit }) => toolkit === "qt");
     const windows = owned.flatMap(({ id, managed }, at): Window | [] => {
       const found = details[at];
       if (!found) return [];
-      const { title, bounds, minimized, modal, dialog } = found;
+      const { title, bounds, minimized, dialog } = found;
+      const modal = found.modal || (inQt && dialog && found.modalUnknown);
       if (!managed) return { id: windowId(id), app, title: "", kind: "popup", bounds };
       const owner = owned.some((other) => other.id === found.owner) ? windowId(found.owner as number) : undefined;
       const kind = dialog || modal ? "dialog" : "window";
@@ -175,16 +183,22 @@ export class Windows {
       this.#closing.add(key);
       setTimeout(() => this.#closing.delete(key), CLOSING_MS).unref();
     }
-    if (!bounds || systemIdOf(window) === undefined) return undefined;
-    const frames = await this.#allFrames(app, kind === "popup");
+    const systemId = systemIdOf(window);
+    if (!bounds || systemId === undefined) return undefined;
     const system = await this.#desktop.system();
+    const [frames, geometry] = await Promise.all([this.#allFrames(app, kind === "popup"), system.geometry(systemId)]);
+    // An app that does not know where its window is can be held only to the size.
+    const expected = ({ box, element }: Frame): Rect => {
+      if (!box || !geometry?.unplaced) return bounds;
+      return geometry.mapping(box, element.link.toolkit) ? box : { ...bounds, x: box.x, y: box.y };
+    };
     const taken = new Set<Element>();
     const open = new Set((await system.list()).map((other) => `${other.pid} ${windowId(other.id)}`));
     for (const [other, element] of this.#frames) {
-      if (!open.has(other) && other.includes(" x")) this.#frames.delete(other);
+      if (!open.has(other) && (other.includes(" x") || this.#desktop.seesAll(system))) this.#frames.delete(other);
       else if (other !== key) taken.add(element);
     }
-    const [best] = frames
+    const ranked = frames
       .filter(
         ({ element }) =>
           !taken.has(element) &&
@@ -194,9 +208,16 @@ export class Windows {
       )
       // Nothing that merely lies in the same place stands in for a frame that has just gone.
       .filter(({ look }) => !this.#closing.has(key) || look.name === title)
-      .map((frame) => ({ frame, unlike: distance(frame, title, bounds, active) }))
+      .map((frame) => ({ frame, unlike: distance(frame, title, expected(frame), active) }))
       .filter(({ unlike }) => Number.isFinite(unlike))
       .sort((a, b) => a.unlike - b.unlike);
+    // Twins that know no place are paired in the order in which they opened.
+    const twins = geometry?.unplaced ? await twinsOf(system, systemId) : [];
+    const older = twins.filter((twin) => twin < systemId && !this.#frames.has(`${app.pid} ${windowId(twin)}`));
+    const best = ranked
+      .filter(({ unlike }) => unlike === ranked[0]?.unlike)
+      .slice(0, older.length + 1)
+      .at(-1);
     if (best) this.#frames.set(key, best.frame.element);
     return best?.frame.element;
   }

@@ -39,11 +39,15 @@ async function join(address: string): Promise<Bus> {
   }
 }
 
-async function onSessionBus<T>(work: (bus: Bus) => Promise<T>): Promise<T> {
+export async function joinSessionBus(): Promise<Bus> {
   const { DBUS_SESSION_BUS_ADDRESS: given, XDG_RUNTIME_DIR: runtime } = process.env;
   const address = given || (runtime && `unix:path=${runtime}/bus`);
   if (!address) throw unavailable("there is no session bus (DBUS_SESSION_BUS_ADDRESS is not set)");
-  const bus = await join(address);
+  return join(address);
+}
+
+async function onSessionBus<T>(work: (bus: Bus) => Promise<T>): Promise<T> {
+  const bus = await joinSessionBus();
   try {
     return await work(bus);
   } catch (error) {

@@ -7,6 +7,7 @@ import type { Delivery } from "../../driver.ts";
 import type { Measurement } from "../../measurements.ts";
 import { type Element, PREFIX, PROPERTIES } from "../atspi/element.ts";
 import type { Toolkit } from "../atspi/link.ts";
+import { dialogsClosed } from "./nested-loop.ts";
 
 export interface Message {
   to: Element;
@@ -59,7 +60,10 @@ export async function post(messages: Message[], call: Call, before: () => void):
     }
   } finally {
     // The connection stays until the app has answered: a stopped app has yet to read it.
-    void Promise.all(replies).then(done);
+    const pressed = messages.some(({ member }) => member === "DoAction");
+    void Promise.all(replies)
+      .then(() => (pressed ? dialogsClosed(to.link) : undefined))
+      .then(done, done);
   }
   await call.race(Promise.race([Promise.all(replies), delay(REPLY_MS, undefined, { ref: false })]));
   return () => refusals;

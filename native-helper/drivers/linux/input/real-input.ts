@@ -119,6 +119,7 @@ export class RealInput {
   async type(chords: Chord[], call: Call): Promise<void> {
     const { seat } = this.#system;
     const [keyboard, start] = await Promise.all([this.#keys(), this.#stopWatching ? undefined : seat.position()]);
+    await keyboard.ready?.(chords, call);
     for (let at = 0; at < chords.length; ) {
       // A key that is given another character before the app has read it would type the wrong one.
       if (keyboard.hasLent) await this.#settleKeys(call);
@@ -148,7 +149,7 @@ export class RealInput {
       if (this.#keyboard?.hasLent) await this.#settleKeys(call);
     } finally {
       this.#stopWatching?.();
-      this.#keyboard?.restore();
+      this.#keyboard?.restore?.();
       await this.#foreground.giveBack(this.#pid, call);
     }
   }

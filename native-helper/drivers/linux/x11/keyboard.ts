@@ -17,7 +17,7 @@ export const KEYSYMS: Record<NamedKey, number> = {
   f9: 0xffc6, f10: 0xffc7, f11: 0xffc8, f12: 0xffc9, back: 0x1008ff26, forward: 0x1008ff27,
   recents: 0, power: 0, volumeup: 0, volumedown: 0,
 };
-const MODIFIER_KEYSYMS: Record<Modifier, number> = {
+export const MODIFIER_KEYSYMS: Record<Modifier, number> = {
   cmd: 0xffe3,
   ctrl: 0xffe3,
   alt: 0xffe9,

@@ -30,7 +30,7 @@ export interface Press {
 let characters: Map<number, string> | undefined;
 
 /** The older keysyms, such as the Cyrillic ones, are known by the package's table, which shows each one's character. */
-function characterOf(keysym: number): string | undefined {
+export function characterOf(keysym: number): string | undefined {
   if (keysym >= 0x20 && keysym < 0x100) return String.fromCodePoint(keysym);
   if (keysym >> 24 === 1) return String.fromCodePoint(keysym & 0xffffff);
   if (keysym >= 0xffaa && keysym <= 0xffb9) return String.fromCodePoint(keysym - 0xff80);

@@ -1,0 +1,112 @@
+/**
+ * Deskhand's GNOME Shell extension. No portal tells where a window is or whose it is, and none raises one, so this
+ * does. It runs inside the Shell, and does nothing while no helper is connected.
+ */
+import type { Point } from "../../../../../src/protocol/node.ts";
+import { INTERFACE, type Methods, PATH, REVISION, SOCKET } from "../messages.ts";
+import { connect, type Gnome, type GObject } from "./gnome.ts";
+import { Pictures } from "./pictures.ts";
+import { commitText, createPointer, movePointer, readClipboard, seatOf, writeClipboard } from "./seat.ts";
+import { actorOf, carryOut, isAnimated, shellHasInput, stateOf, watchState, windowAt } from "./windows.ts";
+
+const DESCRIPTION = `<node><interface name="${INTERFACE}"><method name="Call">
+  <arg type="s" direction="in"/><arg type="s" direction="in"/><arg type="s" direction="out"/><arg type="ay" direction="out"/>
+</method></interface></node>`;
+
+type Handlers = {
+  [Name in Exclude<keyof Methods, "capture">]: (
+    ...args: Parameters<Methods[Name]>
+  ) => ReturnType<Methods[Name]> | Promise<ReturnType<Methods[Name]>>;
+};
+
+/** Serves one helper. Returns what ends that. */
+function serve(gnome: Gnome, connection: GObject): () => void {
+  const { Config, Gio, GLib } = gnome;
+  const signal = (name: string, id: number): void => {
+    if (!connection.is_closed()) connection.emit_signal(null, PATH, INTERFACE, name, new GLib.Variant("(u)", [id]));
+  };
+  const pictures = new Pictures(gnome, (id) => signal("Painted", id));
+  /** One signal is enough until the helper has asked for the state again. */
+  let told = true;
+  let pointer: GObject;
+  const stopWatching = watchState(gnome, () => {
+    if (!told) signal("Changed", 0);
+    told = true;
+  });
+  const handlers: Handlers = {
+    hello: () => ({ revision: REVISION, name: `GNOME Shell ${Config.PACKAGE_VERSION}` }),
+    state(): ReturnType<Methods["state"]> {
+      told = false;
+      return stateOf(gnome);
+    },
+    seat: () => seatOf(gnome),
+    isSettled(id: number): boolean {
+      const actor = actorOf(gnome, id);
+      return Boolean(actor?.visible) && !isAnimated(actor) && !shellHasInput(gnome);
+    },
+    windowAt: (point) => windowAt(gnome, point),
+    movePointer(point: Point): Promise<boolean> {
+      pointer ??= createPointer(gnome);
+      return movePointer(gnome, pointer, point);
+    },
+    commitText: (text) => commitText(gnome, text),
+    request: (id, request) => carryOut(gnome, id, request),
+    follow: (id, on) => pictures.follow(id, on),
+    readClipboard: () => readClipboard(gnome),
+    writeClipboard: (text) => writeClipboard(gnome, text),
+  };
+  const answer = async (name: keyof Methods, args: [number, number]): Promise<[unknown, Uint8Array?]> =>
+    name === "capture"
+      ? pictures.capture(...args)
+      : [await (handlers[name] as (...all: unknown[]) => unknown)(...args)];
+  const exported = Gio.DBusExportedObject.wrapJSObject(DESCRIPTION, {
+    async CallAsync([name, args]: [keyof Methods, string], invocation: GObject): Promise<void> {
+      try {
+        const [value = null, bytes = new Uint8Array()] = await answer(name, JSON.parse(args));
+        invocation.return_value(new GLib.Variant("(say)", [JSON.stringify(value), bytes]));
+      } catch (error) {
+        invocation.return_dbus_error(`${INTERFACE}.Error`, String(error));
+      }
+    },
+  });
+  exported.export(connection, PATH);
+  return () => {
+    stopWatching();
+    pictures.close();
+    pointer?.run_dispose();
+    exported.unexport();
+    connection.close(null, null);
+  };
+}
+
+/**
+ * The Shell disables an extension while the screen is locked, and every helper loses its connection then.
+ * @public The entry file that install.ts writes calls this.
+ */
+export function create(gnome: Gnome): { enable(): void; disable(): void } {
+  const { Gio, GLib } = gnome;
+  const path = `${GLib.get_user_runtime_dir()}/${SOCKET}`;
+  const helpers = new Set<() => void>();
+  let server: GObject;
+  return {
+    enable(): void {
+      GLib.unlink(path);
+      const address = `unix:path=${Gio.dbus_address_escape_value(path)}`;
+      const flags = Gio.DBusServerFlags.AUTHENTICATION_REQUIRE_SAME_USER;
+      server = Gio.DBusServer.new_sync(address, flags, Gio.dbus_generate_guid(), null, null);
+      connect(server, ["new-connection"], (_, connection) => {
+        const stop = serve(gnome, connection);
+        helpers.add(stop);
+        connect(connection, ["closed"], () => helpers.delete(stop) && stop());
+        return true;
+      });
+      server.start();
+    },
+    disable(): void {
+      server?.stop();
+      server = undefined;
+      for (const stop of helpers) stop();
+      helpers.clear();
+    },
+  };
+}

@@ -1,0 +1,131 @@
+/** The pointer and the keyboard. Input takes several steps here, so it is queued, and `sync` tells how it went. */
+import { Problem } from "../../../../src/protocol/errors.ts";
+import type { Point } from "../../../../src/protocol/node.ts";
+import type { Call } from "../../../call.ts";
+import type { Keys, Pointer, Seat } from "../window-system.ts";
+import { Keyboard, type KeyOutlet } from "./keyboard.ts";
+import type { Portal } from "./portal.ts";
+import type { Shell } from "./shell.ts";
+
+/** The kernel's codes for the left, the middle and the right button. */
+const BUTTONS: Record<number, number> = { 1: 0x110, 2: 0x112, 3: 0x111 };
+const WHEEL: Record<number, [axis: number, steps: number]> = { 4: [0, -1], 5: [0, 1], 6: [1, -1], 7: [1, 1] };
+
+export class WaylandSeat implements Seat {
+  readonly #shell: Shell;
+  readonly #portal: Portal;
+  readonly #keymap: () => Promise<number[][]>;
+  #queue: Promise<void> = Promise.resolve();
+  #failure: unknown;
+  /** Whether the portal may still be passing input on. */
+  #inFlight = false;
+  readonly #down = new Set<number>();
+  #text = "";
+
+  constructor(shell: Shell, portal: Portal, keymap: () => Promise<number[][]>) {
+    this.#shell = shell;
+    this.#portal = portal;
+    this.#keymap = keymap;
+  }
+
+  async engage(call: Call): Promise<void> {
+    await call.race(this.#queue);
+    this.#failure = undefined;
+    await this.#portal.engage(call);
+  }
+
+  activity(): ReturnType<Seat["activity"]> {
+    return this.#shell.ask("seat");
+  }
+
+  async position(): Promise<Point> {
+    await this.#queue;
+    return (await this.#shell.ask("seat")).position;
+  }
+
+  async focusPid(): Promise<number | undefined> {
+    await this.sync();
+    return (await this.#shell.ask("seat")).focusPid;
+  }
+
+  async windowsAt(point: Point): Promise<number[]> {
+    const id = await this.#shell.ask("windowAt", point);
+    if (id === null) return [];
+    const isPopup = (await this.#shell.state()).windows.some((window) => window.id === id && !window.managed);
+    return isPopup ? [id] : [0, id];
+  }
+
+  /** Only the compositor and the two apps know. */
+  async isCarrying(): Promise<boolean> {
+    return true;
+  }
+
+  async pointer(): Promise<Pointer> {
+    return {
+      move: (point) =>
+        this.#enqueue(async () => {
+          await this.#flush();
+          if (!(await this.#shell.ask("movePointer", point)))
+            throw new Problem("user-active", "the pointer did not go where it was sent", { next: "Try again." });
+        }),
+      button: (button, down) => {
+        const wheel = WHEEL[button];
+        if (!wheel) this.#switch("PointerButton", BUTTONS[button] as number, down);
+        else if (down) this.#enqueue(() => this.#notify("PointerAxisDiscrete", "ui", ...wheel));
+      },
+    };
+  }
+
+  async keys(): Promise<Keys> {
+    const outlet: KeyOutlet = {
+      key: (code, down) => this.#switch("KeyboardKeycode", code, down),
+      text: (text) => {
+        // An app keeps only the last of several texts that come in one frame.
+        if (!this.#text) this.#enqueue(() => this.#commit());
+        this.#text += text;
+      },
+      takesText: async () => (await this.#shell.ask("seat")).takesText,
+    };
+    this.#text = "";
+    return new Keyboard(outlet, ...(await Promise.all([this.#keymap(), this.#shell.ask("seat")])));
+  }
+
+  async sync(): Promise<void> {
+    this.#enqueue(() => this.#flush());
+    await this.#queue;
+    if (this.#failure) throw this.#failure;
+  }
+
+  /** After a step has failed, as a move may, nothing more is pressed until the next input. */
+  #enqueue(step: () => Promise<void>, evenAfterFailure = false): void {
+    this.#queue = this.#queue
+      .then(() => (this.#failure && !evenAfterFailure ? undefined : step()))
+      .catch((error: unknown) => {
+        this.#failure ??= error;
+      });
+  }
+
+  #switch(member: string, code: number, down: boolean): void {
+    this.#enqueue(async () => {
+      if (down) this.#down.add(code);
+      if (down || this.#down.delete(code)) await this.#notify(member, "iu", code, Number(down));
+    }, !down);
+  }
+
+  #notify(member: string, signature: string, ...args: number[]): Promise<void> {
+    this.#inFlight = true;
+    return this.#portal.notify(member, signature, ...args);
+  }
+
+  async #flush(): Promise<void> {
+    if (this.#inFlight) await this.#portal.flush();
+    this.#inFlight = false;
+  }
+
+  async #commit(): Promise<void> {
+    const text = this.#text;
+    this.#text = "";
+    if (!(await this.#shell.ask("commitText", text)))
+      throw new Problem("user-active", "the field lost the focus", { next: "Take a snapshot." });
+  }
+}

@@ -1,0 +1,86 @@
+/** GNOME on Wayland, XWayland's windows included: Deskhand's Shell extension for windows, and the portal for input. */
+import { Problem } from "../../../../src/protocol/errors.ts";
+import { LIMITS } from "../../../../src/protocol/limits.ts";
+import type { Call } from "../../../call.ts";
+import type { Geometry, SystemClipboard, WindowRequest, WindowSystem } from "../window-system.ts";
+import { Camera } from "./camera.ts";
+import { mappingOf } from "./mapping.ts";
+import type { ShellWindow } from "./messages.ts";
+import type { Portal } from "./portal.ts";
+import { WaylandSeat } from "./seat.ts";
+import type { Shell } from "./shell.ts";
+
+/** How long an app that cannot be asked is given. */
+const GUESS_MS = 150;
+
+/** What Wayland does not offer, and other connections do. */
+export interface Neighbours {
+  portal: Portal;
+  keymap(): Promise<number[][]>;
+  /** Resolves once the app's main loop has turned, or to false at once if it cannot be asked. */
+  ping(pid: number | undefined): Promise<boolean>;
+}
+
+function clipboardOf(shell: Shell): SystemClipboard {
+  return {
+    held: false,
+    async read(): Promise<string> {
+      const { text, secret } = await shell.ask("readClipboard");
+      if (secret) throw new Problem("denied", "the clipboard holds a password from a password manager");
+      if (text.length > 4 * LIMITS.text)
+        throw new Problem("too-large", `the clipboard holds more than ${LIMITS.text} characters`);
+      return text;
+    },
+    async write(text: string, call: Call): Promise<void> {
+      call.markSent();
+      await shell.ask("writeClipboard", text);
+    },
+  };
+}
+
+export function waylandSystem(shell: Shell, { portal, keymap, ping }: Neighbours): WindowSystem {
+  const camera = new Camera(shell);
+  const seat = new WaylandSeat(shell, portal, keymap);
+  const list = async (): Promise<ShellWindow[]> => (await shell.state()).windows;
+  const find = async (id: number): Promise<ShellWindow | undefined> => (await list()).find((each) => each.id === id);
+  let requested: Promise<unknown> = Promise.resolve();
+  return {
+    seat,
+    clipboard: clipboardOf(shell),
+    name: async () => shell.name,
+    list,
+    shown: async () => (await list()).filter(({ showing }) => showing),
+    menus: async () => (await list()).filter(({ menu }) => menu),
+    active: async () => (await shell.state()).active,
+    isViewable: (id) => shell.ask("isSettled", id),
+    pidOf: async (id) => (await find(id))?.pid,
+    classes: async (id) => (await find(id))?.classes ?? [],
+    details: find,
+    async geometry(id: number): Promise<Geometry | undefined> {
+      const window = await find(id);
+      if (!window) return undefined;
+      camera.follow(id);
+      const { bounds, surface } = window;
+      return { bounds, unplaced: !window.xwayland, mapping: (box) => mappingOf(box, bounds, surface) };
+    },
+    request: async (id: number, request: WindowRequest) => (): void => {
+      requested = shell.ask("request", id, request);
+      requested.catch(() => {});
+    },
+    caughtUp: async () => void (await requested),
+    async drained(id: number, patience: number, call: Call, guess: number = GUESS_MS): Promise<void> {
+      await call.race(seat.sync());
+      const asked = await call.within(patience, async () => ping((await find(id))?.pid)).catch(() => true);
+      await (asked ? call.signal.throwIfAborted() : call.sleep(Math.min(patience, guess)));
+    },
+    watch(listener: () => void): () => void {
+      shell.changeListeners.add(listener);
+      shell.state().catch(() => {});
+      return () => void shell.changeListeners.delete(listener);
+    },
+    watchPixels: async (id, listener) => camera.watch(id, listener),
+    capture: (id, call) => camera.capture(id, call),
+    captureArea: () => Promise.reject(new Problem("unsupported", "under Wayland the screen is not filmed")),
+    displays: async () => (await shell.state()).displays,
+  };
+}

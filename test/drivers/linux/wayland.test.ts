@@ -1,0 +1,221 @@
+/** GNOME Shell on Wayland: the user's consent, real input, pictures and scales. The apps' own logs tell the truth. */
+import { join } from "node:path";
+import sharp from "sharp";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import * as feed from "../../../src/protocol/inspector.ts";
+import { OPEN } from "../../support/agent.ts";
+import type { Gnome } from "../../support/gnome.ts";
+import { type Fixture, type Stage, startStage } from "./support.ts";
+
+const foreground = { foreground: true, timeout: 40_000 };
+const [LEFT_CTRL, SPACE, CAPS_LOCK, SUPER] = [29, 57, 58, 125];
+const APPS = {
+  "GTK 3": ["gtk3", {}],
+  "GTK 4": ["gtk4", {}],
+  Qt: ["qt", { QT_QPA_PLATFORM: "wayland" }],
+  "GTK 3 through XWayland": ["gtk3", { GDK_BACKEND: "x11" }],
+  "Qt through XWayland": ["qt", { QT_QPA_PLATFORM: "xcb" }],
+} as const;
+let stage: Stage;
+let user: Gnome["user"];
+
+beforeAll(async () => {
+  stage = await startStage({ wayland: { screen: "1600x1000 1600x1000", animations: true } });
+  ({ user } = stage.desktop as Gnome);
+});
+afterAll(() => stage.stop());
+
+async function open(name: keyof typeof APPS) {
+  const form = await stage.fixture(APPS[name][0], [], APPS[name][1]);
+  onTestFinished(() => form.end());
+  return form;
+}
+const realClick = (form: Fixture, more = {}) =>
+  form.call("click", { target: "Add", modifiers: ["shift"], ...foreground, ...more });
+const lastText = (form: Fixture, field: string) => form.events().findLast(([name]) => name === field)?.[1];
+
+async function redShare(image: Buffer) {
+  const data = await sharp(image).removeAlpha().raw().toBuffer();
+  let red = 0;
+  for (let at = 0; at < data.length; at += 3) red += Number(data[at] > 200 && data[at + 1] < 60 && data[at + 2] < 60);
+  return (3 * red) / data.length;
+}
+
+test("only real input asks the user, an agent cannot answer for them, and a no is a refusal", async () => {
+  const form = await open("GTK 3");
+  expect((await stage.deskhand.cli("doctor")).stdout).toMatch(/^ok +GNOME Shell extension.*^ok +Real pointer/ms);
+  expect((await form.call("click", { target: "Add", timeout: 40_000 })).text).toMatch(/^verified/);
+  expect((await form.call("screenshot")).text).toMatch(/^ok/);
+  expect(form.events()).toEqual([["Add", null]]);
+
+  const asking = realClick(form);
+  const portal = await stage.run(
+    "dbus-send",
+    "--session",
+    "--print-reply=literal",
+    "--dest=org.freedesktop.DBus",
+    "/",
+    "org.freedesktop.DBus.GetConnectionUnixProcessID",
+    "string:org.freedesktop.impl.portal.desktop.gnome",
+  );
+  await user.answer("look");
+  for (const app of [portal.split(" ").at(-1), "xdg-desktop-portal-gnome"])
+    expect((await stage.deskhand.call("click", { app, target: "Allow remote interaction" })).text).toMatch(
+      /^refused \((denied|no-app)\)/,
+    );
+  await user.answer("cancel");
+  expect((await asking).text).toMatch(/^refused \(denied\): the user did not let/);
+  expect(form.events()).toEqual([]);
+
+  const [reply] = await Promise.all([realClick(form), user.answer("allow")]);
+  expect(reply.text).toMatch(/^verified[\s\S]*real pointer/);
+  expect(form.events()).toEqual([["Add", null]]);
+});
+
+describe.each(Object.keys(APPS) as (keyof typeof APPS)[])("%s", (name) => {
+  test("clicks, keys, drags and a context menu arrive, the focus goes back, and a dialog blocks", async () => {
+    const form = await open(name);
+    const mine = await stage.userWindow();
+    onTestFinished(() => void mine.child.kill());
+    const before = await stage.userState();
+    expect((await realClick(form)).text).toMatch(/^verified[\s\S]*real pointer/);
+    expect(form.events()).toEqual([["Add", null]]);
+    const text = "Yes & no, 1|2";
+    expect((await form.call("type", { target: "Name", text, mode: "keys", ...foreground })).text).toMatch(
+      /^verified[\s\S]*real keys/,
+    );
+    expect(lastText(form, "Name")).toBe(text);
+    expect((await form.call("drag", { target: "slider", to: 'textbox "Notes"', ...foreground })).text).toMatch(
+      /^verified/,
+    );
+    expect(lastText(form, "Volume")).toBeGreaterThan(0);
+    const menu = { button: "right", expect: { target: 'menuitem "Select All"', timeout: 20_000 } };
+    expect((await form.call("click", { target: 'textbox "Name"', ...menu, ...foreground })).text).toMatch(/^verified/);
+    expect((await form.call("click", { target: 'menuitem "Select All"', ...foreground })).text).toMatch(/^verified/);
+    await expect.poll(() => stage.userState()).toEqual(before);
+
+    expect((await form.call("click", { target: "Ask", expect: { target: "dialog", timeout: 20_000 } })).text).toMatch(
+      /^verified/,
+    );
+    form.events();
+    expect((await form.call("click", { target: "Add" })).status).toBe("refused");
+    expect(form.events()).toEqual([]);
+  });
+});
+
+test("of two windows with one title and one size, the meant one is clicked", async () => {
+  const twins = await stage.fixture("twins");
+  onTestFinished(() => twins.end());
+  const windows = async () => (await twins.call("apps")).text.match(/(?<="Twin" id )\w+/g) ?? [];
+  await expect.poll(windows).toHaveLength(2);
+  for (const window of await windows()) {
+    const [, target] = /button "(\w+)"/.exec((await twins.call("snapshot", { window })).text);
+    const { text } = await realClick(twins, { window, target });
+    expect(twins.events(), text).toEqual([[target, null]]);
+  }
+});
+
+test("any text arrives with Caps Lock on and on another layout, or none of it does", async () => {
+  const [gtk, x11] = [await open("GTK 3"), await open("GTK 3 through XWayland")];
+  await user.set("org.gnome.desktop.input-sources", "sources", "[('xkb', 'de')]");
+  await user.tap(CAPS_LOCK);
+  onTestFinished(async () => {
+    await user.tap(CAPS_LOCK);
+    await user.set("org.gnome.desktop.input-sources", "sources", "[('xkb', 'us')]");
+  });
+  const typing = { target: "Name", text: "y-Z Grüße 你好 🙂 a|b", mode: "keys", ...foreground };
+  expect((await gtk.call("type", typing)).text).toMatch(/^verified/);
+  expect(lastText(gtk, "Name")).toBe(typing.text);
+  expect((await x11.call("type", typing)).text).toMatch(/^refused \(unsupported\): the keyboard layout lacks/);
+  expect(x11.events()).toEqual([]);
+});
+
+test("nothing is sent while the user holds a key, or to the Shell's overview", async () => {
+  const form = await open("GTK 3");
+  await user.key(LEFT_CTRL, true);
+  const reply = await realClick(form, { timeout: 2500 });
+  await user.key(LEFT_CTRL, false);
+  expect([reply.code, form.events()]).toEqual(["user-active", []]);
+  await user.tap(SUPER);
+  await expect.poll(async () => (await stage.userState()).active).toBe("undefined");
+  const { text } = await form.call("type", { target: "Name", text: "calc", mode: "keys", ...foreground });
+  expect(lastText(form, "Name"), text).toBe("calc");
+});
+
+test("a window that covers the app is in no picture, and the covered app's picture keeps up", async () => {
+  const form = await open("GTK 4");
+  const cover = stage.desktop.launch("xterm", ["-bg", "red", "-maximized"]);
+  onTestFinished(() => {
+    cover.kill();
+    stage.deskhand.configure(OPEN);
+  });
+  const screen = async () => redShare((await stage.deskhand.call("screenshot")).image.data);
+  stage.deskhand.configure({ ...OPEN, allowApps: ["*", "xterm"] });
+  await expect.poll(screen).toBeGreaterThan(0.3);
+  stage.deskhand.configure(OPEN);
+  expect(await screen()).toBe(0);
+  expect((await form.call("click", { target: "Add" })).status).toBe("verified");
+  const { image, text } = await form.call("screenshot", { ocr: true, timeout: 50_000 });
+  expect([await redShare(image.data), text]).toEqual([0, expect.stringMatching(/Count ?1/)]);
+});
+
+test("the inspector's picture is live", async () => {
+  const form = await open("GTK 3");
+  const { peer } = await stage.deskhand.user();
+  onTestFinished(() => peer.close());
+  const pictures = new Set<string>();
+  const showing: feed.Showing[] = [];
+  peer.on(feed.frameChanged, ({ value }) => value && pictures.add(value.jpeg));
+  peer.on(feed.showingChanged, (now) => showing.push(now));
+  await peer.request(feed.openInspector, null);
+  await peer.request(feed.inspect, {});
+  await form.call("snapshot");
+  await expect.poll(() => showing.at(-1)?.window).toMatchObject({ title: "Form GTK 3", live: true });
+  await expect.poll(() => pictures.size).toBeGreaterThan(0);
+  const before = pictures.size;
+  // The user presses the focused button, so no call of an agent's prompts the new picture.
+  await user.tap(SPACE);
+  await expect.poll(() => form.events()).toEqual([["Add", null]]);
+  await expect.poll(() => pictures.size).toBeGreaterThan(before);
+});
+
+test("npm start and the self-test pass", async () => {
+  const demo = join(import.meta.dirname, "../../../scripts/demo.ts");
+  expect(await stage.run(process.execPath, demo)).toContain("The calculator shows 408");
+  await stage.deskhand.call("window", { app: "gnome-calculator", action: "quit" });
+  // The self-test has a helper of its own, for which the desktop asks again.
+  const testing = stage.deskhand.cli("selftest", "--clipboard", "--report", join(stage.folder, "report.md"));
+  const [{ code, stdout }] = await Promise.all([testing, user.answer("allow")]);
+  expect([code, stdout.match(/^fail.*/gm)]).toEqual([0, null]);
+});
+
+test("the clipboard goes both ways", async () => {
+  const form = await open("GTK 4");
+  expect((await stage.deskhand.call("clipboard", { text: "é🙂" })).status).toBe("verified");
+  await form.call("press", { target: "Name", keys: "ctrl+v", ...foreground });
+  await expect.poll(() => lastText(form, "Name")).toBe("é🙂");
+  await form.call("type", { target: "Name", text: "copied" });
+  await form.call("press", { target: "Name", keys: "ctrl+a ctrl+c", ...foreground });
+  expect((await stage.deskhand.call("clipboard")).text).toContain("copied");
+});
+
+test.each([
+  ["200% beside 100%", "[]", [2, 1]],
+  ["125% beside 150%", "['scale-monitor-framebuffer']", [1.25, 1.5]],
+])("the pointer finds its target on both monitors at %s", async (_, features, scales) => {
+  await user.set("org.gnome.mutter", "experimental-features", features);
+  await vi.waitFor(() => user.scale(...scales), 15_000);
+  for (const name of ["GTK 3", "GTK 4", "Qt"] as const) {
+    const form = await open(name);
+    for (const x of [80, 1800]) {
+      await form.call("window", { action: "move", x, y: 90 });
+      const reply = await realClick(form);
+      expect(form.events(), `${name} at ${x}: ${reply.text}`).toEqual([["Add", null]]);
+    }
+    await form.call("window", { action: "move", x: 80, y: 90 });
+    const { text } = await form.call("screenshot", { ocr: true, timeout: 50_000 });
+    expect(text).toMatch(/Count ?2/);
+    expect(Number(/ (\d+)x\d+/.exec(text)[1]), "the picture has the monitor's pixels").toBeGreaterThan(700);
+    await form.end();
+  }
+});
