@@ -58,7 +58,7 @@ export async function tryCalculator(trial: Trial, { calculator: app, buttons, ma
       "not run",
       "it is open and may hold your numbers; quit it and run this again",
     );
-  if (!(await trial.step("frameworks", "Open the calculator", "open", { app, timeout: 20_000 }))) return;
+  if (!(await trial.step("frameworks", "Open the calculator, with a window", "open", { app, timeout: 20_000 }))) return;
   const button = (name: string): string => `button ${JSON.stringify(name)}`;
   // It may come back with the number that it last showed.
   await trial.subject.call("click", { app, target: button(buttons.clear) });
@@ -74,8 +74,8 @@ export async function tryCalculator(trial: Trial, { calculator: app, buttons, ma
     { app, target: "No such control" },
     { want: "refused" },
   );
-  // Holding a button has no accessibility action, so it goes by the pointer.
-  const held = { app, target: button("7"), duration: 50 };
+  // Holding a button has no accessibility action, so it goes by the pointer. This is the hold of a plain click.
+  const held = { app, target: button("7"), duration: 30 };
   if (mac) await trial.step("background", "A click posted to the app", "click", held, { want: "any" });
   await trial.step("foreground", "A click with the real pointer", "click", { ...held, foreground: true });
   await trial.step("foreground", "A key on the real keyboard", "press", { app, keys: "5", foreground: true });
@@ -88,6 +88,18 @@ async function fileFault(path: string, text: string): Promise<string | undefined
     await delay(SAVE_POLL_MS);
   }
   return "the file on disk does not hold the text";
+}
+
+/** As when the user's editor is in full screen, which `fullScreen` stands for: the calculator opens on another Space. */
+async function tryFromFullScreen(trial: Trial, fullScreen: object, app: string): Promise<void> {
+  if (await isRunning(trial, app)) return;
+  const any = { want: "any" } as const;
+  await trial.step("displays", "Go to that Space", "window", { ...fullScreen, action: "raise" }, any);
+  await trial.step("displays", "Open the calculator from there", "open", { app, timeout: 20_000 }, any);
+  await trial.step("displays", "Read it from there", "snapshot", { app }, any);
+  await trial.step("displays", "Raise it", "window", { app, action: "raise" }, any);
+  await trial.step("displays", "It can be read once raised", "check", { app, target: 'button "7"', timeout: 3_000 });
+  await trial.step("cleanup", "Quit the calculator again", "window", { app, action: "quit" });
 }
 
 async function tryWindow(
@@ -118,6 +130,7 @@ async function tryWindow(
   }
   await trial.step("displays", "Read in that Space", "snapshot", place, { want: "any" });
   await trial.step("displays", "Capture in that Space", "screenshot", place, { want: "any" });
+  await tryFromFullScreen(trial, place, PROFILES.darwin.calculator);
   await trial.step("displays", "Come back from it", "press", toggle, { want: "any" });
 }
 

@@ -104,10 +104,11 @@ export async function runSelftest({
     );
     if (bundled) await describeBundle(setup, macUser());
     if (mac) {
-      const ask = async (name: string): Promise<boolean> =>
-        (await confirm(`Open System Settings to grant ${name}?`)) &&
-        (await client.request(repair, { name }).then(() => confirm("Have you turned it on?")));
-      await obtainGrants(setup, { ask, restart: () => stopHelper(home) });
+      await obtainGrants(setup, {
+        confirm,
+        repair: (name) => client.request(repair, { name }),
+        restart: () => stopHelper(home),
+      });
     }
     await tryRealHelper(setup, real);
     trial = new Trial(subject, onFinding);

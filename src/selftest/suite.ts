@@ -2,6 +2,7 @@ import type { Diagnosis } from "../protocol/messages.ts";
 import type { Point } from "../protocol/node.ts";
 import { type Profile, tryCalculator, tryEditor } from "./apps.ts";
 import { tryDevices } from "./devices.ts";
+import { noteFrontApp } from "./mac.ts";
 import type { Topic, Trial } from "./trial.ts";
 
 export interface SuiteOptions {
@@ -19,6 +20,10 @@ const DIAGNOSES: Record<string, Topic> = {
   Keyboard: "keys",
   Displays: "displays",
   Capture: "capture",
+  "Text recognition": "frameworks",
+  "Guarded folders": "frameworks",
+  "Front app": "foreground",
+  Spaces: "displays",
   "Reading apps": "frameworks",
 };
 
@@ -56,6 +61,7 @@ export async function runSuite(trial: Trial, { profile, scratch, clipboard, devi
   if (checks.some(({ name, status }) => name === "Accessibility" && status === "failed")) return;
   const listed = await trial.step("frameworks", "List apps", "apps", {});
   await tryCalculator(trial, profile);
+  if (profile.mac) await noteFrontApp(trial);
   await tryEditor(trial, profile, scratch, displayCorners(checks));
   if (!trial.sentInput) trial.note("background", "Input reaches an app", "fail", "no click, key or text was verified");
   await tryClipboard(trial, clipboard);

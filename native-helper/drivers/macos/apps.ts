@@ -18,6 +18,7 @@ export interface Identity {
 }
 
 const LAUNCH_POLL_MS = 100;
+const NO_FACTS = { names: [], schemes: [], catalyst: false, files: [] };
 
 function names(app: Partial<Running> & { path: string }): string[] {
   return [app.name, basename(app.path, ".app"), app.executable && basename(app.executable)].flatMap(
@@ -55,7 +56,25 @@ export class Apps {
       ({ pid, path, regular, faceless }) =>
         pid !== process.pid && (regular || (!faceless && (showing.has(pid) || isUsersOwn(path)))),
     );
-    return Promise.all(listed.map(async (app) => (await this.#identity(app, call)).app));
+    return Promise.all(listed.map((app) => this.#glance(app, call)));
+  }
+
+  /** Undefined for a process that is no app, and for an app that could be told only after a prompt. */
+  async ownerOf(pid: number, call: Call): Promise<App | undefined> {
+    const running = this.#mac.workspace.withPid(pid);
+    const app = running && (await this.#glance(running, call));
+    return app?.unread ? undefined : app;
+  }
+
+  /** AppKit knows only the processes that have checked in as apps. A headless browser or a tunnel has not. */
+  async identifyProcess(pid: number, call: Call): Promise<App | undefined> {
+    const known = await this.identify(pid, call);
+    if (known) return known.app;
+    const { ok, stdout } = await this.#mac.host.run("ps", ["-ww", "-o", "comm=", "-p", String(pid)], call.signal);
+    const executable = stdout.trim();
+    if (!ok || !executable.startsWith("/")) return undefined;
+    const path = /^(.*\.app)\/Contents\/MacOS\/[^/]+$/.exec(executable)?.[1] ?? executable;
+    return (await this.#identity({ pid, path, executable }, call)).app;
   }
 
   async identify(pid: number | undefined, call: Call): Promise<Identity | undefined> {
@@ -120,11 +139,31 @@ export class Apps {
     return [...top, ...inner.flat()].filter(isApp);
   }
 
+  #isGuarded(path: string): boolean {
+    return this.#mac.host.guarded.some((folder) => path.startsWith(`${folder}/`));
+  }
+
+  /** Reads no guarded folder, since the prompt would be about an app that nobody has asked for. */
+  async #glance(running: Running, call: Call): Promise<App> {
+    const { pid, path } = running;
+    if (!this.#isGuarded(path) || this.#facts.has(`${pid} ${path}`)) return (await this.#identity(running, call)).app;
+    return { ...this.#describe(running, { ...NO_FACTS, signer: `unread:${path}` }).app, unread: true };
+  }
+
   async #identity(found: Partial<Running> & { path: string }, call: Call): Promise<Identity> {
     const { pid, path } = found;
-    const facts =
-      this.#facts.get(`${pid} ${path}`) ?? (await this.#mac.service("identity").ask(call, "describe", path));
+    const read = (): Promise<BundleFacts> => {
+      if (!this.#isGuarded(path)) return this.#mac.service("identity").ask(call, "describe", path);
+      call.step("waiting for the user to let Deskhand Helper read the app's folder");
+      return this.#mac.service("guarded identity").ask(call, "describe", path);
+    };
+    const facts = this.#facts.get(`${pid} ${path}`) ?? (await read());
     if (pid) this.#facts.set(`${pid} ${path}`, facts);
+    return this.#describe(found, facts);
+  }
+
+  #describe(found: Partial<Running> & { path: string }, facts: BundleFacts): Identity {
+    const { pid, path } = found;
     const id = found.id ?? facts.id ?? basename(path);
     const [name = id, ...aliases] = new Set([...names(found), ...facts.names]);
     const app: App = {

@@ -19,9 +19,9 @@ export function pngSize(png: Buffer): { width: number; height: number } {
   return { width: png.readUInt32BE(16), height: png.readUInt32BE(20) };
 }
 
-async function shoot(mac: Mac, what: string[], call: Call): Promise<Buffer> {
+async function shoot(mac: Mac, what: string[], wanted: boolean, call: Call): Promise<Buffer> {
   // Without the grant the tool still succeeds, with a picture of the wallpaper.
-  await mac.grants.require("Screen Recording", call);
+  await mac.grants.require("Screen Recording", call, wanted);
   mac.screen.assertUnlocked();
   call.step("capturing the screen");
   return withScratch(async (folder) => {
@@ -41,11 +41,12 @@ export async function captureArea(mac: Mac, wanted: Rect, call: Call): Promise<C
   if (parts.length === 0) throw new Problem("bad-arguments", "the region lies on no display");
   const { x, y, width, height } = parts.reduce(hull);
   const area = { x: Math.floor(x), y: Math.floor(y), width: Math.ceil(width), height: Math.ceil(height) };
-  const data = await shoot(mac, [`-R${area.x},${area.y},${area.width},${area.height}`], call);
+  const data = await shoot(mac, [`-R${area.x},${area.y},${area.width},${area.height}`], true, call);
   return { pixels: { format: "png", data }, area };
 }
 
-export async function captureWindow(mac: Mac, window: Window, call: Call): Promise<Capture> {
+/** The system prompts for the permission only if the picture is `wanted` for itself, not as a means to a target or a verdict. */
+export async function captureWindow(mac: Mac, window: Window, wanted: boolean, call: Call): Promise<Capture> {
   const own = mac.screen.windows().filter(({ pid }) => pid === window.app.pid);
   const at = own.findIndex(({ number, bounds }) =>
     hasNumber(window.id) ? String(number) === window.id : sameFrame(bounds, window.bounds),
@@ -67,7 +68,7 @@ export async function captureWindow(mac: Mac, window: Window, call: Call): Promi
   // The picture takes in the window's sheets and popovers, which can stick out. Its size tells which of them it has.
   // That of a child window takes in its parent too, and is taken again with nothing attached.
   for (const alone of [[], ["-a"]]) {
-    const data = await shoot(mac, ["-o", ...alone, `-l${number}`], call);
+    const data = await shoot(mac, ["-o", ...alone, `-l${number}`], wanted, call);
     const { width, height } = pngSize(data);
     const covered = candidates.find((rect) =>
       scales.some(

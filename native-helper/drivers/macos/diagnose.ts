@@ -5,6 +5,7 @@ import type { Diagnosis } from "../driver.ts";
 import { captureArea, pngSize } from "./capture.ts";
 import { Layout } from "./input/layout.ts";
 import type { Mac } from "./mac.ts";
+import { recognize } from "./recognition.ts";
 
 const SAMPLE = 64;
 
@@ -31,6 +32,14 @@ async function captureCorner(mac: Mac, call: Call): Promise<string> {
   return `${pngSize(pixels.data).width / SAMPLE} pixels to a point on the primary display`;
 }
 
+/** It also has Vision load its models before any agent waits for that. */
+async function readCorner(mac: Mac, call: Call): Promise<string> {
+  const { pixels } = await captureArea(mac, { x: 0, y: 0, width: SAMPLE, height: SAMPLE }, call);
+  const started = performance.now();
+  await recognize(mac, pixels.data, call);
+  return `Vision answered in ${Math.round(performance.now() - started)} ms`;
+}
+
 export async function diagnose(mac: Mac, call: Call): Promise<Diagnosis[]> {
   const [accessibility, recording] = [
     await mac.grants.diagnose("Accessibility", call),
@@ -41,6 +50,7 @@ export async function diagnose(mac: Mac, call: Call): Promise<Diagnosis[]> {
     recording,
     ...(accessibility.status === "ok" ? [await attempt("Reading apps", () => readDock(mac, call))] : []),
     ...(recording.status === "ok" ? [await attempt("Capture", () => captureCorner(mac, call))] : []),
+    ...(recording.status === "ok" ? [await attempt("Text recognition", () => readCorner(mac, call))] : []),
     await attempt("Displays", () => {
       mac.screen.assertUnlocked();
       const displays = mac.screen
@@ -52,6 +62,17 @@ export async function diagnose(mac: Mac, call: Call): Promise<Diagnosis[]> {
       const { name, composing } = new Layout(mac.system);
       return `${name}${composing ? ", an input method" : ""}; secure input is ${mac.system.c.IsSecureEventInputEnabled() ? "on" : "off"}`;
     }),
+    await attempt("Front app", () => {
+      const agree = mac.workspace.frontmost() === mac.screen.frontApp();
+      return `AppKit and the window server name ${agree ? "the same app" : "different apps"}`;
+    }),
+    await attempt("Guarded folders", async () => {
+      const unread = (await mac.apps.list(call)).filter((app) => app.unread).length;
+      return `${plural(unread, "running app")} in folders that macOS asks about, listed without reading them`;
+    }),
+    mac.system.has("CGSCopySpacesForWindows")
+      ? { name: "Spaces", status: "ok", detail: "a window on another Space can be told from a closed one" }
+      : { name: "Spaces", status: "absent", detail: "this version of macOS does not say which Space a window is on" },
     mac.events.canAimAtWindows
       ? { name: "Background pointer", status: "ok", detail: "pointer events can be addressed to a window" }
       : {

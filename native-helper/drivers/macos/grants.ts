@@ -5,9 +5,9 @@ import { MAC_HELPER } from "../../../src/protocol/macos.ts";
 import { writeAtomically } from "../../../src/shared/atomic.ts";
 import type { Call } from "../../call.ts";
 import type { Diagnosis } from "../driver.ts";
-import { toolFailed } from "./host.ts";
+import { type ToolResult, toolFailed } from "./host.ts";
 import type { Mac } from "./mac.ts";
-import { type Grant, grantAdvice, HOLDER, missingGrant } from "./problems.ts";
+import { type Grant, grantAdvice, helperBundle, holder, missingGrant } from "./problems.ts";
 import { osascript } from "./scripts.ts";
 
 export const GRANTS = {
@@ -26,11 +26,21 @@ const CHECK = `function run([name]) {
   return Boolean($[name]());
 }`;
 
-/** By grant and executable, the code hash that last held it. */
+/** By grant and executable, the code hash that last held it, and the one that last asked for it. */
 type Holders = Record<string, string | undefined>;
 
 function entryFor(grant: Grant): string {
   return `${grant} ${process.execPath}`;
+}
+
+function askedEntryFor(grant: Grant): string {
+  return `asked ${entryFor(grant)}`;
+}
+
+/** Asking does not always put the helper in the list, and it lies in a folder that the Finder hides. */
+function ifUnlisted(): string {
+  const bundle = helperBundle();
+  return bundle ? ` If it is not in the list, add it with +, pressing Cmd+Shift+G to enter ${bundle}` : "";
 }
 
 export class Grants {
@@ -47,43 +57,52 @@ export class Grants {
     this.#file = join(home, "grants.json");
   }
 
-  /** The first refusal also has macOS show its own prompt, which lists the helper in Settings and offers to go there. */
-  async require(grant: Grant, call: Call): Promise<void> {
+  /** With `prompts`, the first refusal also has macOS show its own prompt, which offers to go to Settings. */
+  async require(grant: Grant, call: Call, prompts: boolean = true): Promise<void> {
     const state = await this.#state(grant, call);
     if (state === "held") return;
-    if (state === "missing" && !this.#prompted.has(grant)) this.#prompt(grant);
+    if (prompts && state === "missing" && !this.#prompted.has(grant)) await this.#ask(grant, call);
     throw missingGrant(grant, state === "lost");
   }
 
   async diagnose(grant: Grant, call: Call): Promise<Diagnosis> {
     this.#late.delete(grant);
     const state = await this.#state(grant, call);
-    if (state === "held") return { name: grant, status: "ok", detail: `granted to ${HOLDER}` };
-    const fix = `You need to ${grantAdvice(grant, state === "lost")}.`;
-    return { name: grant, status: "failed", detail: missingGrant(grant, state === "lost").message, fix };
+    if (state === "held") return { name: grant, status: "ok", detail: `granted to ${holder()}` };
+    const fix = `You need to ${grantAdvice(grant, state === "lost")}.${ifUnlisted()}`;
+    return {
+      name: grant,
+      status: "failed",
+      detail: missingGrant(grant, state === "lost").message,
+      fix,
+      repairable: true,
+    };
   }
 
   async repair(grant: Grant, call: Call): Promise<string> {
     const { host } = this.#mac;
-    const lost = (await this.#state(grant, call)) === "lost";
+    const state = await this.#state(grant, call);
+    const lost = state === "lost";
     if (lost) {
-      const reset = await host.run("tccutil", ["reset", GRANTS[grant].service, MAC_HELPER.bundleId], call.signal);
+      const reset = await this.#reset(grant, call);
       if (!reset.ok)
         throw toolFailed(
           "the old permission could not be reset",
           reset,
           "Remove Deskhand Helper from the list in System Settings.",
         );
-      await this.#record(grant, undefined);
+      await this.#record(entryFor(grant), undefined);
+      await this.#record(askedEntryFor(grant), await this.#ownHash(call));
     }
-    this.#prompt(grant);
+    if (state === "missing") await this.#ask(grant, call);
+    else this.#prompt(grant);
     const opened = await host.run(
       "open",
       [`x-apple.systempreferences:com.apple.preference.security?${GRANTS[grant].page}`],
       call.signal,
     );
     if (!opened.ok) throw toolFailed("System Settings did not open", opened);
-    return `${lost ? "Reset the old entry and opened" : "Opened"} Privacy & Security > ${grant}. Turn on ${HOLDER} there.`;
+    return `${lost ? "Reset the old entry and opened" : "Opened"} Privacy & Security > ${grant}. Turn on ${holder()} there.${ifUnlisted()}`;
   }
 
   /** A process is told no for as long as it lives, also once the user has said yes. So a new one is asked too. */
@@ -99,12 +118,35 @@ export class Grants {
   async #state(grant: Grant, call: Call): Promise<"held" | "missing" | "lost"> {
     const held = await this.#isHeld(grant, call);
     if (held && this.#recorded.has(grant)) return "held";
-    const hash = await this.#mac.service("identity").ask(call, "codeHash", process.execPath);
-    const holder = (await this.#holders())[entryFor(grant)];
-    if (!held) return holder && holder !== hash ? "lost" : "missing";
+    const hash = await this.#ownHash(call);
+    const last = (await this.#holders())[entryFor(grant)];
+    if (!held) return last && last !== hash ? "lost" : "missing";
     this.#recorded.add(grant);
-    if (holder !== hash) await this.#record(grant, hash);
+    if (last !== hash) await this.#record(entryFor(grant), hash);
     return "held";
+  }
+
+  #ownHash(call: Call): Promise<string | undefined> {
+    return this.#mac.service("identity").ask(call, "codeHash", process.execPath);
+  }
+
+  #reset(grant: Grant, call: Call): Promise<ToolResult> {
+    return this.#mac.host.run("tccutil", ["reset", GRANTS[grant].service, MAC_HELPER.bundleId], call.signal);
+  }
+
+  /**
+   * An earlier build may have been granted this and never used it, so that nothing records it. Its entry shows as on,
+   * counts for nothing and keeps the prompt away. So each build clears the entry before it first asks.
+   */
+  async #ask(grant: Grant, call: Call): Promise<void> {
+    this.#prompted.add(grant);
+    const [hash, known] = [await this.#ownHash(call), await this.#holders()];
+    if (helperBundle() && known[entryFor(grant)] !== hash && known[askedEntryFor(grant)] !== hash) {
+      // This fails where there is no entry.
+      await this.#reset(grant, call);
+      await this.#record(askedEntryFor(grant), hash);
+    }
+    this.#prompt(grant);
   }
 
   #prompt(grant: Grant): void {
@@ -127,11 +169,11 @@ export class Grants {
       .catch(() => ({}));
   }
 
-  async #record(grant: Grant, hash: string | undefined): Promise<void> {
+  async #record(entry: string, hash: string | undefined): Promise<void> {
     const write = async (): Promise<void> =>
       writeAtomically(
         this.#file,
-        JSON.stringify({ version: 1, holders: { ...(await this.#holders()), [entryFor(grant)]: hash } }),
+        JSON.stringify({ version: 1, holders: { ...(await this.#holders()), [entry]: hash } }),
       );
     this.#writing = this.#writing.then(write).catch(() => {});
     await this.#writing;

@@ -14,6 +14,7 @@ const TOOLS = {
   hdiutil: "/usr/bin/hdiutil",
   open: "/usr/bin/open",
   osascript: "/usr/bin/osascript",
+  ps: "/bin/ps",
   screencapture: "/usr/sbin/screencapture",
   shortcuts: "/usr/bin/shortcuts",
   spctl: "/usr/sbin/spctl",
@@ -35,6 +36,8 @@ export interface MacHost {
   run(tool: Tool, args: string[], signal: AbortSignal, input?: string): Promise<ToolResult>;
   /** Where apps are looked for by name. They are installed into the first of these that can be written to. */
   applications: string[];
+  /** Folders in which a first read blocks until the user has answered a prompt. */
+  guarded: string[];
 }
 
 export async function runTool(path: string, args: string[], signal: AbortSignal, stdin?: string): Promise<ToolResult> {
@@ -53,6 +56,12 @@ export function systemHost(): MacHost {
       join(homedir(), "Applications"),
       "/System/Applications",
       "/System/Library/CoreServices/Applications",
+    ],
+    guarded: [
+      ...["Desktop", "Documents", "Downloads", "Library/Mobile Documents", "Library/CloudStorage"].map((folder) =>
+        join(homedir(), folder),
+      ),
+      "/Volumes",
     ],
   };
 }

@@ -38,7 +38,7 @@ export class Mac {
   }
 
   /** One thread for each purpose, so that a long recognition or a consent alert holds up nothing else. */
-  service(purpose: "identity" | "vision" | "pasteboard"): Lane<SystemService> {
+  service(purpose: "identity" | "guarded identity" | "vision" | "pasteboard"): Lane<SystemService> {
     const known = this.#services.get(purpose);
     const lane = known?.usable ? known : new Lane<SystemService>(this.system, this.host.standIn);
     this.#services.set(purpose, lane);

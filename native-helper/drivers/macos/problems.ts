@@ -3,19 +3,29 @@ import { MAC_HELPER } from "../../../src/protocol/macos.ts";
 
 export type Grant = "Accessibility" | "Screen Recording";
 
-/** Outside its bundle the helper is a plain child process, and macOS goes by the app at the top of the chain. */
-export const HOLDER = process.execPath.includes(MAC_HELPER.bundle)
-  ? "Deskhand Helper"
-  : "the terminal or editor that started Deskhand Helper";
+/** The app that the helper runs from, as the extension installs it. npm's helper is a plain child process. */
+export function helperBundle(): string | undefined {
+  const ending = `/${MAC_HELPER.bundle}/${MAC_HELPER.executable}`;
+  return process.execPath.endsWith(ending) ? process.execPath.slice(0, -MAC_HELPER.executable.length - 1) : undefined;
+}
 
-/** Someone who has only installed the extension has no `deskhand` command. */
-const REPAIR = `"Deskhand: Check Permissions" in the editor, or \`deskhand doctor --fix\`,`;
+/** For a child process macOS goes by the app at the top of the chain. */
+export function holder(): string {
+  return helperBundle() ? "Deskhand Helper" : "the terminal or editor that started Deskhand Helper";
+}
+
+/** The extension comes with no `deskhand` command, and npm's package with no palette. */
+export function remedy(what: "check" | "restart"): string {
+  return helperBundle()
+    ? `"Deskhand: ${what === "check" ? "Check Permissions" : "Restart Helper"}" in the editor`
+    : `\`deskhand ${what === "check" ? "doctor --fix" : "stop"}\``;
+}
 
 export function grantAdvice(grant: Grant, lost: boolean): string {
-  const setting = `turn on ${HOLDER} in System Settings > Privacy & Security > ${grant}`;
+  const setting = `turn on ${holder()} in System Settings > Privacy & Security > ${grant}`;
   return lost
-    ? `run ${REPAIR} which resets the old entry, and then ${setting}`
-    : `${setting}. ${REPAIR} opens that page. If it is on already, \`deskhand stop\` restarts the helper`;
+    ? `run ${remedy("check")}, which resets the old entry, and then ${setting}`
+    : `${setting}. ${remedy("check")} opens that page. If it is on already, ${remedy("restart")} restarts the helper`;
 }
 
 export function missingGrant(grant: Grant, lost = false): Problem {

@@ -2,7 +2,7 @@
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { Rect } from "../../../src/protocol/node.ts";
 import { hasArea } from "../../../src/protocol/rect.ts";
-import type { Display } from "../driver.ts";
+import type { Display, Window } from "../driver.ts";
 import type { Ref } from "./native/bind.ts";
 import { K } from "./native/constants.ts";
 import type { System } from "./native/system.ts";
@@ -18,6 +18,10 @@ export interface ScreenWindow {
 
 const MAX_DISPLAYS = 32;
 const CURSOR_LAYER = 2_147_483_630;
+/** Has `CGSCopySpacesForWindows` give only the Spaces that do not show. */
+const OTHER_SPACES = 6;
+/** Apps keep strips and badges as windows, which are smaller than this. */
+const SMALLEST_WINDOW = 60;
 const SHEET_OWNERS = /^com\.apple\.(dock|notificationcenterui|screencaptureui|WindowManager)$/;
 
 /** Accessibility and the window server round a frame differently. */
@@ -60,11 +64,40 @@ export class Screen {
 
   /** Those that show, front first. */
   windows(): ScreenWindow[] {
+    return this.#list(K.kCGWindowListOptionOnScreenOnly);
+  }
+
+  /** AppKit's word on this comes from a cache that is known to freeze, so the window server's counts first. */
+  frontApp(): number | undefined {
+    return this.windows().find(({ layer }) => layer === 0)?.pid ?? this.#workspace.frontmost();
+  }
+
+  /** An app also keeps windows that it has closed or never shown, which are on no Space. */
+  onOtherSpaces(pid: number | undefined): ScreenWindow[] {
+    const system = this.#system;
+    const { c } = system;
+    if (!system.has("CGSCopySpacesForWindows") || !system.has("CGSMainConnectionID")) return [];
+    const showing = new Set(this.windows().map(({ number }) => number));
+    const spacesOf = (number: number): unknown[] => {
+      const ids = system.array([system.own(c.CFNumberCreate(null, K.kCFNumberSInt32Type, Int32Array.of(number)))]);
+      return system.items(system.own(c.CGSCopySpacesForWindows(c.CGSMainConnectionID(), OTHER_SPACES, ids)));
+    };
+    return this.#list(K.kCGWindowListOptionAll)
+      .filter((window) => window.pid === pid && window.layer === 0 && !showing.has(window.number))
+      .filter(({ bounds }) => Math.min(bounds.width, bounds.height) >= SMALLEST_WINDOW)
+      .filter(({ number }) => system.scoped(() => spacesOf(number).length > 0));
+  }
+
+  isOnAnotherSpace({ id, app }: Window): boolean {
+    return this.onOtherSpaces(app.pid).some(({ number }) => String(number) === id);
+  }
+
+  #list(option: number): ScreenWindow[] {
     const system = this.#system;
     const { c, symbols } = system;
     const rect = new Float64Array(4);
     return system.scoped(() => {
-      const list = system.own(c.CGWindowListCopyWindowInfo(K.kCGWindowListOptionOnScreenOnly, K.kCGNullWindowID));
+      const list = system.own(c.CGWindowListCopyWindowInfo(option, K.kCGNullWindowID));
       if (!list) throw new Problem("unavailable", "the helper is not running in a desktop session");
       return system.items(list).flatMap((entry) => {
         const number = (key: Ref): number => Number(system.decode(system.entry(entry, key)));

@@ -8,7 +8,7 @@ import type { App, Delivery, DesktopDriver, Input, Window } from "../driver.ts";
 import { type Attributes, frameOf, textOf } from "./ax/attributes.ts";
 import { toNode } from "./ax/nodes.ts";
 import type { MacHost } from "./host.ts";
-import { gone } from "./problems.ts";
+import { gone, remedy } from "./problems.ts";
 import { osascript } from "./scripts.ts";
 
 /** Each element takes an Apple event of some 20 ms. */
@@ -139,6 +139,6 @@ function simplify(input: Input): { node: UiNode; value?: string | number } {
     return { node: input.node, value: input.text };
   }
   throw new Problem("unsupported", "through System Events, only plain clicks and replacing a value work", {
-    next: "Ask the user to run `deskhand doctor`.",
+    next: `Ask the user to run ${remedy("check")}.`,
   });
 }

@@ -27,8 +27,12 @@ const methods = flat(METHODS).flatMap(({ library, name, entry }) =>
   Object.entries(entry).map(([selector, signature]) => ({ library, name, selector, signature })),
 );
 
-/** Private, so not in the table. Open-source drivers declare it as `void CGEventSetWindowLocation(CGEventRef, CGPoint)`. */
-const PRIVATE = { CGEventSetWindowLocation: ["void", "pointer", "CGPoint"] };
+/** Private, so not in the table. They are declared as open-source drivers and window switchers declare them. */
+const PRIVATE = {
+  CGEventSetWindowLocation: ["void", "pointer", "CGPoint"],
+  CGSCopySpacesForWindows: ["pointer", "int32", "int32", "pointer"],
+  CGSMainConnectionID: ["int32"],
+};
 /** Names that AppKit, WebKit, Chromium or Electron use and the C headers do not define. */
 // biome-ignore format: a table
 const BEYOND_THE_HEADERS = [

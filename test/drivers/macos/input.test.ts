@@ -109,6 +109,7 @@ describe("keys", () => {
 
 describe("pointer", () => {
   test("a posted double click names its window, its point in it, and its count", async () => {
+    world.mac.activate(form);
     expect(await deliver(click("Canvas", { count: 2 }))).toBe("pointer events posted to the app");
     expect(events().map((event) => [event.type, event[1]])).toEqual([
       [5, 0],
@@ -166,7 +167,7 @@ describe("pointer", () => {
 
   test("something of the app's own over the element is named, and a row out of view is scrolled to", async () => {
     form.windows[0].add(button("Banner", [200, 160, 150, 120]));
-    expect(await deliver(click("Canvas"))).toBe("covered, nothing sent");
+    expect(await deliver(click("Canvas", { button: "middle" }))).toBe("covered, nothing sent");
     expect(await deliver(click("Order 120", { count: 2 }))).toBe("pointer events posted to the app");
     expect(form.at(events()[1])?.value).toBe("Order 120");
   });

@@ -70,6 +70,9 @@ function textEdit(): AppSpec {
       documentWindow("/private/Diary.txt", "Dear diary"),
       menuBar({ File: [menuItem("Save", () => save(app), { AXMenuItemCmdChar: "S" })] }),
     ],
+    // The shortcut for full screen.
+    key: (event, app) =>
+      event[9] === 3 && event.flags && app.windows[0].add(button("Leave Full Screen", [300, 4, 20, 20])),
     opened: ([path], app) => app.root.add(documentWindow(path, readFileSync(path, "utf8")), 0),
   };
 }
@@ -98,6 +101,10 @@ describe("the Mac's steps, against the stand-in", () => {
     expect(lines.filter((line) => line.startsWith("fail"))).toEqual([]);
     for (const line of [
       /^pass +It shows 408/,
+      /^pass +Text recognition: Vision answered/,
+      /^pass +Guarded folders/,
+      /^seen +Front app, after it has changed/,
+      /^pass +It can be read once raised/,
       /^seen +A click posted to the app: verified/,
       /^pass +The saved file/,
       /^pass +Capture on display 2/,
@@ -115,11 +122,17 @@ describe("the Mac's steps, against the stand-in", () => {
     for (const grant of ["trusted", "recording"]) mac.set(grant, false);
     const run = trial();
     await obtainGrants(run, {
-      ask: async (grant) => (grant === "Accessibility" && mac.set("trusted", true)) || true,
+      confirm: async () => true,
+      async repair(grant) {
+        if (grant === "Accessibility") mac.set("trusted", true);
+        return "Opened.";
+      },
       restart: async () => mac.set("recording", true),
     });
     expect(run.findings.map(({ detail }) => detail)).toEqual([
+      "it was listed and off. Opened.",
       "it took hold without a restart",
+      "it was listed and off. Opened.",
       "it took hold only after a restart",
     ]);
   });

@@ -144,6 +144,7 @@ describe("permissions", () => {
   test("one that an update cost is detected, and repair resets it; one that was switched off is not reset", async () => {
     const { mac } = world;
     mac.launch({ name: "Dock", id: "com.apple.dock", build: empty });
+    mac.set("lines", []);
     const diagnose = () => within((call) => mac.driver.diagnose(call));
     const repair = () => within(async (call) => mac.driver.repair?.("Accessibility", call));
     expect((await diagnose()).filter(({ status }) => status !== "ok")).toEqual([]);

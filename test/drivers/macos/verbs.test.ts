@@ -167,8 +167,15 @@ describe("in the background", () => {
     expect(await text("open").finally(() => delete FORM.opened)).toMatch(/^verified[\s\S]*Inbox/);
   });
 
-  test("a control with no action is clicked by events posted to its window", async () => {
+  test("a custom view takes a posted left click only while its window is active", async () => {
+    expect(await text("click", { target: "Canvas" })).toMatch(/^refused \(needs-foreground\).*inactive/);
+    world.mac.activate(form);
     expect(await text("click", { target: "Canvas" })).toMatch(/^verified[\s\S]*Painted/);
+    expect(world.mac.realEvents).toEqual([]);
+  });
+
+  test("a control with no action is clicked by events posted to its window", async () => {
+    expect(await text("click", { target: "Count", modifiers: ["shift"] })).toMatch(/^verified[\s\S]*Counted 1/);
     expect(await text("click", { target: "Canvas", button: "right" })).toMatch(/^verified[\s\S]*menuitem "Green"/);
     expect(await text("click", { target: "Green" })).toMatch(/^verified/);
     expect(form.find("Colour").value).toBe("Green");
@@ -179,7 +186,7 @@ describe("in the background", () => {
   test("posted input that the app drops is not verified, and the reply names the way round", async () => {
     expect(await text("type", { target: "Name", text: "Ann" })).not.toContain("foreground");
     form.spec = { ...form.spec, deaf: true };
-    expect(await text("click", { target: "Canvas" })).toMatch(/^unverified.*may drop.*foreground/s);
+    expect(await text("click", { target: "Count", duration: 40 })).toMatch(/^unverified.*may drop.*foreground/s);
     expect(await text("type", { target: "Name", text: "Bo" })).toMatch(/^(failed|unverified).*may drop.*foreground/s);
     expect([form.find("status").value, form.find("Name").value]).toEqual(["Ready", "Ann"]);
     expect(await text("type", { target: "Name", text: "Bo", foreground: true })).toMatch(/^verified/);

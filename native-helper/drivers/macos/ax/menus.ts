@@ -1,4 +1,4 @@
-import { type Attributes, flagOf, numberOf, textOf } from "./attributes.ts";
+import { flagOf, numberOf, textOf } from "./attributes.ts";
 import { type Element, type Elements, elementOf, elementsOf } from "./elements.ts";
 
 const ITEM = ["AXRole", "AXTitle", "AXChildren", "AXEnabled", "AXMenuItemCmdChar", "AXMenuItemCmdModifiers"];
@@ -6,9 +6,12 @@ const ITEM = ["AXRole", "AXTitle", "AXChildren", "AXEnabled", "AXMenuItemCmdChar
 const LEVELS = 2;
 const ITEMS_PER_MENU = 60;
 
-/** The Apple menu is the system's and not the app's: approving an app does not cover Shut Down or System Settings. */
-export function menuBarItems(items: Element[], look: (item: Element) => Attributes | undefined): Element[] {
-  return items[0] && look(items[0])?.AXTitle === "Apple" ? items.slice(1) : items;
+/**
+ * The Apple menu is the system's and not the app's: approving an app does not cover Shut Down or System Settings. It
+ * comes first in every bar but that of the status items, whatever its title in the user's language.
+ */
+export function menuBarItems(bar: Element, items: Element[], elements: Elements): Element[] {
+  return bar === elementOf(elements.get(elements.app, ["AXExtrasMenuBar"])?.AXExtrasMenuBar) ? items : items.slice(1);
 }
 
 export interface MenuItem {
@@ -34,12 +37,8 @@ export class Shortcuts {
     if (quick) return quick;
     const elements = this.#elements;
     const bar = elementOf(elements.get(elements.app, ["AXMenuBar"])?.AXMenuBar);
-    const items = bar ? elementsOf(elements.get(bar, ITEM)?.AXChildren) : [];
-    return this.#search(
-      menuBarItems(items, (item) => elements.get(item, ITEM)),
-      sought,
-      LEVELS * 2 + 1,
-    );
+    const items = bar ? menuBarItems(bar, elementsOf(elements.get(bar, ITEM)?.AXChildren), elements) : [];
+    return this.#search(items, sought, LEVELS * 2 + 1);
   }
 
   /** Level by level, where a menu and its items are a level each. Of two items with one shortcut, the enabled one. */

@@ -145,7 +145,8 @@ export class TreeReader {
       if (!this.#survey.isWritable(element)) node.readonly = true;
     }
     if (this.#seeking.note(node)) this.#matches.add(element);
-    if (this.#seeking.active && this.#seeking.satisfied && this.#spare > 0 && this.#request.scope === "view") {
+    const enough = this.#seeking.active && this.#seeking.satisfied && !this.#request.seek?.every;
+    if (enough && this.#spare > 0 && this.#request.scope === "view") {
       this.#until = Math.min(this.#until, Date.now() + LINGER);
     }
 
@@ -170,7 +171,7 @@ export class TreeReader {
     const rows = this.#survey.rows(element);
     let children = rows ? elementsOf([attributes.AXHeader]) : elementsOf(attributes.AXChildren);
     const count = children.length;
-    if (element.role === "AXMenuBar") children = menuBarItems(children, (item) => this.#survey.look(item, element));
+    if (element.role === "AXMenuBar") children = menuBarItems(element, children, this.#elements);
     else if (place.offscreen && element.role?.endsWith("Item") && this.#isOffThePath(element, node)) children = [];
     else if (!place.offscreen && !place.whole && !this.#mayGoBeyond(place)) {
       const near = new Set(this.#survey.nearView(element, children, place.view));

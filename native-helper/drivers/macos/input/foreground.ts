@@ -1,5 +1,5 @@
 /** Borrowing the front of the desktop from the user, and giving it back. */
-import { Problem } from "../../../../src/protocol/errors.ts";
+import { hasCode, Problem } from "../../../../src/protocol/errors.ts";
 import type { Point } from "../../../../src/protocol/node.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
@@ -17,13 +17,9 @@ const LANDING_POLLS = 30;
 /** An app that has come forward still restores its focus and enables its toolbar, neither of which is an effect. */
 const ARRIVAL_MS = 100;
 
-function seemsInFront({ mac, connection }: Job): boolean {
-  return mac.workspace.frontmost() === connection.pid;
-}
-
-/** The system's word comes from a cache that is known to freeze, so the app is asked too. */
+/** The app's own answer is live, and also right when it has no window. */
 async function isInFront(job: Job, call: Call): Promise<boolean> {
-  return (await job.lane.ask(call, "flag", "app", "AXFrontmost")) !== false && seemsInFront(job);
+  return (await job.lane.ask(call, "flag", "app", "AXFrontmost")) ?? job.mac.screen.frontApp() === job.connection.pid;
 }
 
 /** Its app is in front at once, while the window still glides in from the Dock, another Space or Stage Manager. */
@@ -39,8 +35,13 @@ export async function bringForward(job: Job, call: Call): Promise<boolean> {
   const address = { window: window.id };
   const arrived = (): Promise<boolean> => isInFront(job, call);
   if (window.minimized) await lane.ask(call, "set", address, "AXMinimized", false);
-  await makeMain(job, call);
-  await lane.ask(call, "perform", address, "AXRaise");
+  try {
+    await makeMain(job, call);
+    await lane.ask(call, "perform", address, "AXRaise");
+  } catch (error) {
+    // Activating an app goes to the Space of its window, which accessibility knows only then.
+    if (!hasCode(error, "no-window") || !mac.screen.isOnAnotherSpace(window)) throw error;
+  }
   if (await arrived()) return true;
   await lane.ask(call, "set", "app", "AXFrontmost", true);
   if (!(await soon(arrived, call))) mac.workspace.activate(connection.pid);
@@ -71,7 +72,7 @@ export function inForeground(job: Job, why: string, delivery: Delivery, needs: "
           next: "Try again in a moment.",
         });
       }
-      before = { app: mac.workspace.frontmost(), pointer: mac.events.pointer() };
+      before = { app: mac.screen.frontApp(), pointer: mac.events.pointer() };
       call.step("bringing the app to the front");
       // Activating would close a menu, and a panel or a status item takes clicks while its app stays behind.
       const forward = isMenu(window) || (await bringForward(job, call));
@@ -86,11 +87,15 @@ export function inForeground(job: Job, why: string, delivery: Delivery, needs: "
       const { app, pointer } = before;
       if (needs === "pointer" && !mac.events.userIsActive(PAUSE_MS)) mac.events.warp(pointer);
       // Where the user or the action has gone on to another app, that one stays.
-      if (app === undefined || app === connection.pid || !seemsInFront(job)) return;
+      const stillInFront = (): Promise<boolean> =>
+        call
+          .within(call.remaining() / 4, (part) => isInFront(job, part))
+          .catch(() => mac.screen.frontApp() === connection.pid);
+      if (app === undefined || app === connection.pid || !(await stillInFront())) return;
       const windows = await call.within(call.remaining() / 2, (part) => lane.ask(part, "windows")).catch(() => []);
       if (windows.some(isMenu)) return;
       mac.workspace.activate(app);
-      if (await soon(() => !seemsInFront(job), call)) return;
+      if (await soon(async () => !(await stillInFront()), call)) return;
       const previous = await mac.apps.identify(app, call);
       await (previous && (await mac.find(previous.app, call)))?.lane.ask(call, "set", "app", "AXFrontmost", true);
     },

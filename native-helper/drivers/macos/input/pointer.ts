@@ -24,6 +24,10 @@ const BUTTONS = {
   middle: { button: K.kCGMouseButtonCenter, down: K.kCGEventOtherMouseDown, up: K.kCGEventOtherMouseUp },
 };
 const BUTTON_GAP_MS = 15;
+/** A control's tracking loop can miss a release that comes sooner than 28 ms after the press. */
+const BUTTON_HOLD_MS = 30;
+/** Views of an app's own making. Unlike AppKit's controls, by default they take no click while their window is inactive. */
+const CUSTOM_VIEWS = new Set(["AXGroup", "AXImage", "AXLayoutArea", "AXScrollArea", "AXUnknown", "AXWindow"]);
 const FRAME_MS = 16;
 /** A drag is only recognised after a rest with the button down, and only dropped after a rest over the target. */
 const DRAG_REST_MS = 80;
@@ -121,9 +125,12 @@ export function pointerClick(
   const { events } = job.mac;
   const { button, down, up } = BUTTONS[input.button];
   const flags = flagsOf(input.modifiers);
+  const custom = !element || (CUSTOM_VIEWS.has(element.role) && !element.row);
+  const refusesFirst = custom && input.button === "left" && !job.window.active;
   return pointing(job, {
     aims: [input.at],
     element,
+    real: refusesFirst ? "this view takes no click while its window is inactive" : undefined,
     exact: true,
     async send(to, [point = { x: 0, y: 0 }], call) {
       call.markSent();
@@ -134,7 +141,7 @@ export function pointerClick(
           call.markSent();
           events.mouse(to, { type: down, point, button, clicks, flags });
           await call
-            .sleep(input.hold || BUTTON_GAP_MS)
+            .sleep(Math.max(input.hold ?? 0, BUTTON_HOLD_MS))
             .finally(() => events.mouse(to, { type: up, point, button, clicks, flags }));
         }
       });

@@ -122,6 +122,8 @@ export const FUNCTIONS = {
     CGPreflightScreenCaptureAccess: ["bool"],
     CGRectMakeWithDictionaryRepresentation: ["bool", p, p],
     CGRequestScreenCaptureAccess: ["bool"],
+    CGSCopySpacesForWindows: [p, "int32", "int32", p],
+    CGSMainConnectionID: ["int32"],
     CGSessionCopyCurrentDictionary: [p],
     CGWarpMouseCursorPosition: ["int32", "CGPoint"],
     CGWindowListCopyWindowInfo: [p, "uint32", "uint32"],

@@ -18,6 +18,12 @@ export interface AppSpec {
   build: (app: FakeApp) => FakeElement[];
   /** It drops events that are posted to it, as Chromium does. */
   deaf?: boolean;
+  /** It runs from a folder that macOS asks about. */
+  inDocuments?: boolean;
+  /** On another Space it still names its main window, but with nothing in it. Other apps name none. */
+  swiftUI?: boolean;
+  /** It was opened while it was running. */
+  reopened?: (app: FakeApp) => void;
   opened?: (what: string[], app: FakeApp) => void;
   /** Sees each write first, and may answer it with a status. */
   written?: (element: FakeElement, name: string, value: any) => number | undefined;
@@ -34,6 +40,7 @@ export class FakeApp {
   readonly pid: number;
   readonly #mac: StandIn;
   #down?: FakeElement;
+  #downAt = 0;
 
   constructor(mac: StandIn, spec: AppSpec, pid: number) {
     this.#mac = mac;
@@ -76,8 +83,17 @@ export class FakeApp {
     for (const window of this.windows) window.props.AXMain = window === main;
     const changed = new Set([...elements, ...this.windows, this.root]);
     for (const element of changed) element.app = this;
-    for (const element of changed) this.#mac.store(element, element.attributes());
+    for (const element of changed) this.#mac.store(element, { ...element.attributes(), ...this.#withheld(element) });
     this.#mac.publish();
+  }
+
+  /** The attributes that an app on another Space gives differently. */
+  #withheld(element: FakeElement) {
+    if (!this.#mac.isElsewhere(this)) return {};
+    if (element.role === "AXWindow") return { AXChildren: element.children.filter(({ props }) => props.AXSubrole) };
+    if (element !== this.root) return {};
+    const none = { AXWindows: [], AXChildren: element.children.filter(({ role }) => role !== "AXWindow") };
+    return this.spec.swiftUI ? none : { ...none, AXMainWindow: undefined, AXFocusedWindow: undefined };
   }
 
   destroy(elements: FakeElement[]) {
@@ -137,7 +153,12 @@ export class FakeApp {
       event.inWindow &&
       window.at({ x: window.frame.x + event.inWindow.x, y: window.frame.y + event.inWindow.y });
     const element = posted ? aimed : this.at(event);
-    if (event.type === K.kCGEventLeftMouseDown) this.#down = element;
+    // A view of an app's own making takes no click while its window is inactive, unless it says otherwise.
+    const inactive = posted && this.#mac.front !== this && ["AXImage", "AXGroup"].includes(element?.role ?? "");
+    if (inactive && [K.kCGEventLeftMouseDown, K.kCGEventLeftMouseUp].includes(event.type)) return;
+    if (event.type === K.kCGEventLeftMouseDown) [this.#down, this.#downAt] = [element, performance.now()];
+    // A control's tracking loop misses a release that comes sooner.
+    if (event.type === K.kCGEventLeftMouseUp && performance.now() - this.#downAt < 25) return;
     if (event.type === K.kCGEventRightMouseDown && element?.props.on?.context) this.perform(element, "context");
     if (event.type === K.kCGEventMouseMoved && !posted) element?.props.on?.hover?.(element);
     if (event.type !== K.kCGEventLeftMouseUp || !element) return;

@@ -39,7 +39,8 @@ double CFDateGetAbsoluteTime(void *d) { LOCKED; return AS(DATE, d)->n[0]; }
 
 void *CFNumberCreate(void *allocator, int64_t type, void *value) {
   LOCKED;
-  if (type != kCFNumberDoubleType) FAIL("only doubles are modelled");
+  if (type == kCFNumberSInt32Type) return give(number(*(int32_t *)value));
+  if (type != kCFNumberDoubleType) FAIL("only doubles and 32-bit integers are modelled");
   return give(number(*(double *)value));
 }
 
@@ -110,7 +111,12 @@ static Obj *about(const char *table, Obj *url, Type type) {
   return found;
 }
 
-void *CFBundleCreate(void *allocator, void *url) { LOCKED; return give(about("bundles", AS(URL, url), BUNDLE)); }
+/* A read of a guarded folder blocks for as long as its prompt shows. */
+void *CFBundleCreate(void *allocator, void *url) {
+  LOCKED;
+  if (amount(world, "guarding")) while (tell("read", keep(AS(URL, url)->items[0]), NULL, NULL)) UNLOCKED(usleep(20000));
+  return give(about("bundles", AS(URL, url), BUNDLE));
+}
 void *CFBundleGetValueForInfoDictionaryKey(void *bundle, void *key) { LOCKED; return lend(lookup(AS(BUNDLE, bundle), AS(STRING, key))); }
 
 int32_t SecStaticCodeCreateWithPath(void *url, uint32_t flags, void *out) {

@@ -16,7 +16,19 @@ uint32_t CGDisplayMirrorsDisplay(uint32_t id) { LOCKED; return amount(display(id
 void *CGDisplayCopyDisplayMode(uint32_t id) { LOCKED; return give(numeric(MODE, amount(display(id), "width"), amount(display(id), "scale"), 0)); }
 uint64_t CGDisplayModeGetWidth(void *mode) { LOCKED; return AS(MODE, mode)->n[0]; }
 uint64_t CGDisplayModeGetPixelWidth(void *mode) { LOCKED; return AS(MODE, mode)->n[0] * AS(MODE, mode)->n[1]; }
-void *CGWindowListCopyWindowInfo(uint32_t options, uint32_t window) { LOCKED; return give(clone(field(world, "windows"))); }
+void *CGWindowListCopyWindowInfo(uint32_t options, uint32_t window) {
+  LOCKED;
+  return give(clone(field(world, options == kCGWindowListOptionAll ? "all windows" : "windows")));
+}
+int32_t CGSMainConnectionID(void) { return 77; }
+void *CGSCopySpacesForWindows(int32_t connection, int32_t mask, void *windows) {
+  LOCKED;
+  if (connection != 77 || mask != 6) FAIL("only the other Spaces of the main connection are modelled");
+  Obj *spaces = make(ARRAY), *elsewhere = field(world, "on other spaces");
+  for (long i = 0; i < elsewhere->count; i++)
+    if (elsewhere->items[i]->n[0] == AS(ARRAY, windows)->items[0]->n[0]) push(spaces, number(2));
+  return give(spaces);
+}
 bool CGRectMakeWithDictionaryRepresentation(void *d, void *out) { LOCKED; *(CGRect *)out = rect_of(AS(DICTIONARY, d)); return true; }
 void *CGSessionCopyCurrentDictionary(void) { LOCKED; return give(clone(field(world, "session"))); }
 bool CGPreflightScreenCaptureAccess(void) { LOCKED; return amount(world, "recording"); }

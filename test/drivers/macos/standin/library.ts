@@ -58,13 +58,13 @@ export function buildLibrary() {
   const sources = readdirSync(here).filter((name) => name.endsWith(".c"));
   const hash = createHash("sha256").update(declarations + sources.map((name) => readFileSync(join(here, name))).join());
   const cache = join(here, "../../../node_modules/.cache/deskhand");
-  const library = join(cache, `standin-${hash.digest("hex").slice(0, 16)}.so`);
+  const library = join(cache, `standin-${process.arch}-${hash.digest("hex").slice(0, 16)}.so`);
   if (existsSync(library)) return library;
   mkdirSync(cache, { recursive: true });
   const folder = mkdtempSync(join(cache, "standin-"));
   try {
     writeFileSync(join(folder, "abi.h"), declarations);
-    execFileSync("cc", [
+    execFileSync(process.env.CC ?? "cc", [
       "-std=gnu11",
       "-O1",
       "-shared",

@@ -119,6 +119,9 @@ static void *VNImageRequestHandler_initWithData(SELF, void *data, void *options)
 static bool VNImageRequestHandler_performRequests(SELF, void *requests, void *error) {
   LOCKED;
   if (on_main()) FAIL("text was recognized on the main thread");
+  long loading = amount(world, "vision loads ms");
+  put(world, "vision loads ms", number(0));
+  UNLOCKED(usleep(loading * 1000));
   Obj *lines = field(world, "lines");
   bool readable = lines && !memcmp(OWN("data")->chars, "\x89PNG", 4);
   if (readable) put(AS(ARRAY, requests)->items[0], "results", instances("VNRecognizedTextObservation", lines));

@@ -49,6 +49,15 @@ export const failed = (stderr: string): ToolResult => ({ ok: false, stdout: "", 
 export class StandIn {
   readonly home = mkdtempSync(join(tmpdir(), "deskhand-mac-"));
   readonly applications = join(this.home, "Applications");
+  /** As Documents is, with a prompt that the user has not answered until `documentsAllowed`. */
+  readonly documents = join(this.home, "Documents");
+  documentsAllowed = false;
+  /** The app whose Space the user is on, if it is in full screen. The others are then on another one. */
+  fullScreen?: FakeApp;
+  /** The app that AppKit's cache goes on naming as the front one. */
+  frozenFront?: FakeApp;
+  /** The permissions that an earlier build has an entry for, which keeps macOS from prompting. */
+  readonly staleEntries = new Set<string>();
   /** Front first. */
   running: FakeApp[] = [];
   pointer = { x: 700, y: 500 };
@@ -65,11 +74,15 @@ export class StandIn {
   > = {
     open: (args) => this.#open(args),
     screencapture: (args) => this.#capture(args),
-    tccutil: () => succeeded(),
+    tccutil: ([, service]) => {
+      this.staleEntries.delete(service === "ScreenCapture" ? "Screen Recording" : service);
+      return succeeded();
+    },
   };
   readonly host: MacHost = {
     standIn: path,
     applications: [this.applications],
+    guarded: [this.documents],
     run: async (tool, args, signal, input) => {
       this.runs.push({ tool, args, input });
       return this.tools[tool]?.(args, input ?? "", signal) ?? failed(`${tool} is not played`);
@@ -119,7 +132,8 @@ export class StandIn {
   }
 
   install(spec: AppSpec) {
-    const bundle = join(this.applications, `${spec.name}.app`);
+    const bundle = this.#bundleOf(spec);
+    if (spec.inDocuments) this.set("guarding", true);
     for (const file of ["MacOS", ...(spec.files ?? [])]) mkdirSync(join(bundle, "Contents", file), { recursive: true });
     this.#installed.set(bundle, spec);
     this.#publishFiles();
@@ -143,7 +157,12 @@ export class StandIn {
 
   activate(app: FakeApp) {
     this.running = [app, ...this.running.filter((other) => other !== app)];
-    for (const each of this.running) each.publish([]);
+    if (app !== this.fullScreen) this.fullScreen = undefined;
+    for (const each of this.running) each.publish(each.spec.swiftUI ? each.root.all() : []);
+  }
+
+  isElsewhere(app: FakeApp) {
+    return this.fullScreen !== undefined && app !== this.fullScreen;
   }
 
   /** Input of the user's own, as an event tap sees it. */
@@ -174,22 +193,37 @@ export class StandIn {
 
   publish() {
     const apps = this.running.map(({ pid, spec }, i) => {
-      const bundle = join(this.applications, `${spec.name}.app`);
+      const bundle = this.#bundleOf(spec);
       const names = {
         bundleIdentifier: idOf(spec),
         localizedName: spec.name,
         bundleURL: url(bundle),
         executableURL: url(join(bundle, "Contents/MacOS", spec.name)),
       };
-      return { ...names, pid, front: i === 0, policy: spec.policy ?? 0 };
+      return {
+        ...names,
+        pid,
+        front: this.frozenFront ? this.frozenFront.pid === pid : i === 0,
+        policy: spec.policy ?? 0,
+      };
     });
-    const windows = this.#surfaces().map(({ number, pid, layer, bounds }) => ({
+    const describe = ({ number, pid, layer, bounds }: any) => ({
       kCGWindowNumber: number,
       kCGWindowOwnerPID: pid,
       kCGWindowLayer: layer,
       kCGWindowAlpha: 1,
       kCGWindowBounds: bounds,
-    }));
+    });
+    const windows = this.#surfaces().map(describe);
+    const elsewhere = this.#windowsOf(this.running.filter((app) => this.isElsewhere(app)));
+    // Every app keeps a window that it has never shown.
+    const bounds = { x: 0, y: 400, width: 500, height: 500 };
+    const unshown = this.running.map(({ pid }) => ({ number: 800_000 + pid, pid, layer: 0, bounds }));
+    this.set("all windows", [...windows, ...[...elsewhere, ...unshown].map(describe)]);
+    this.set(
+      "on other spaces",
+      elsewhere.map(({ number }) => number),
+    );
     for (const [key, value] of Object.entries({ apps, windows, displays: this.displays, pointer: this.pointer }))
       this.set(key, value);
   }
@@ -201,7 +235,12 @@ export class StandIn {
     if (what === "set") return element?.app?.write(element, b, value) ?? 0;
     if (what === "hit") return app?.at({ x: b, y: value })?.id ?? 0;
     if (what === "owner") return this.#ownerAt({ x: a, y: b }) ?? 0;
-    if (what === "prompt") this.prompts.push(a);
+    if (what === "read") {
+      const waits = a.startsWith(this.documents) && !this.documentsAllowed;
+      if (waits && !this.prompts.includes("Documents")) this.prompts.push("Documents");
+      return Number(waits);
+    }
+    if (what === "prompt" && !this.staleEntries.has(a)) this.prompts.push(a);
     if (what === "activate" && app) this.activate(app);
     if (what === "quit" && app) this.quit(app);
     if (what === "warp") this.pointer = { x: a, y: b };
@@ -222,12 +261,20 @@ export class StandIn {
     return this.#surfaces().find(({ bounds, clear }) => !clear && contains(bounds, point))?.pid;
   }
 
-  #surfaces() {
-    const own = this.running.flatMap(({ root, pid }) =>
+  #bundleOf({ name, inDocuments }: AppSpec) {
+    return join(inDocuments ? this.documents : this.applications, `${name}.app`);
+  }
+
+  #windowsOf(apps: FakeApp[]) {
+    return apps.flatMap(({ root, pid }) =>
       root.children
         .filter(({ role, props }) => role === "AXMenu" || (role === "AXWindow" && !props.AXMinimized))
         .map(({ id, role, frame }) => ({ number: id, pid, layer: role === "AXMenu" ? 101 : 0, bounds: frame })),
     );
+  }
+
+  #surfaces() {
+    const own = this.#windowsOf(this.running.filter((app) => !this.isElsewhere(app)));
     return [...this.overlays.map((overlay, i) => ({ number: 900_000 + i, ...overlay })), ...own].sort(
       (a, b) => b.layer - a.layer,
     );
@@ -260,7 +307,9 @@ export class StandIn {
     const [bundle, ...what] = args.slice(args.indexOf("-a") + 1);
     const spec = this.#installed.get(bundle);
     if (!spec) return failed(`Unable to find application named '${bundle}'`);
-    const app = this.running.find((each) => each.spec === spec) ?? this.launch(spec);
+    const running = this.running.find((each) => each.spec === spec);
+    const app = running ?? this.launch(spec);
+    if (running && what.length === 0) spec.reopened?.(app);
     if (!args.includes("-g")) this.activate(app);
     spec.opened?.(what, app);
     return succeeded();

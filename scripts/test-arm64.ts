@@ -1,0 +1,25 @@
+/**
+ * node scripts/test-arm64.ts [FILE...]   Runs the macOS driver's tests on arm64 under qemu-user, where structs and
+ * floats travel as on Apple silicon. Only the tests' own processes are emulated.
+ */
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createVitest } from "vitest/node";
+import { PLATFORMS } from "./packaging/helper/platforms.ts";
+import { installRuntime } from "./packaging/helper/runtime.ts";
+
+const root = join(import.meta.dirname, "..");
+const modules = await installRuntime(root, "linux-arm64");
+const folder = await mkdtemp(join(tmpdir(), "deskhand-arm64-"));
+const node = join(folder, "node");
+const emulated = join(modules, PLATFORMS["linux-arm64"].node, "bin/node");
+await writeFile(node, `#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu "${emulated}" "$@"\n`, { mode: 0o755 });
+
+const vitest = await createVitest("test", { root, watch: false, globalSetup: [], maxWorkers: 1, testTimeout: 600_000 });
+// The packages' add-ons for arm64 are found through NODE_PATH, and workers are forked from `execPath`.
+Object.assign(process.env, { NODE_PATH: modules, CC: "aarch64-linux-gnu-gcc" });
+process.execPath = node;
+await vitest.start(process.argv.length > 2 ? process.argv.slice(2) : ["test/drivers/macos"]);
+await vitest.close();
+await rm(folder, { recursive: true });
