@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, Problem } from "../protocol/errors.ts";
 import { MAC_HELPER, type MacHelperManifest } from "../protocol/macos.ts";
 import { quote } from "../protocol/text.ts";
@@ -20,6 +21,8 @@ export interface MacUser {
 export const CODESIGN = "/usr/bin/codesign";
 /** Beside the installed bundle, the digest of the manifest that it was copied by. */
 const STAMP = "manifest.sha256";
+const RACE_LOOKS = 20;
+const RACE_LOOK_MS = 50;
 const REINSTALL = "Install the Deskhand extension again.";
 
 export function macUser(): MacUser {
@@ -103,7 +106,12 @@ export async function installMacHelper(bin: string, user: MacUser): Promise<stri
     await rename(dirname(fresh), folder);
     return app;
   } catch (error) {
-    if (await isUsable(app, wanted, user)) return app;
+    // Another client's copy has taken the place, and a third may be in the middle of replacing that.
+    const raced = (error as NodeJS.ErrnoException).code === "ENOTEMPTY";
+    for (let looks = raced ? RACE_LOOKS : 1; looks > 0; looks--) {
+      if (await isUsable(app, wanted, user)) return app;
+      await delay(RACE_LOOK_MS);
+    }
     throw error instanceof Problem
       ? error
       : new Problem("bad-file", `the helper could not be installed: ${quote(messageOf(error), 400)}`, {

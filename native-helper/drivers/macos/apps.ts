@@ -18,6 +18,7 @@ export interface Identity {
 }
 
 const LAUNCH_POLL_MS = 100;
+const MAX_PID = 99_999;
 const NO_FACTS = { names: [], schemes: [], catalyst: false, files: [] };
 
 function names(app: Partial<Running> & { path: string }): string[] {
@@ -69,7 +70,7 @@ export class Apps {
   /** AppKit knows only the processes that have checked in as apps. A headless browser or a tunnel has not. */
   async identifyProcess(pid: number, call: Call): Promise<App | undefined> {
     const known = await this.identify(pid, call);
-    if (known) return known.app;
+    if (known || pid <= 0 || pid > MAX_PID) return known?.app;
     const { ok, stdout } = await this.#mac.host.run("ps", ["-ww", "-o", "comm=", "-p", String(pid)], call.signal);
     const executable = stdout.trim();
     if (!ok || !executable.startsWith("/")) return undefined;

@@ -90,7 +90,8 @@ export class FakeApp {
   /** The attributes that an app on another Space gives differently. */
   #withheld(element: FakeElement) {
     if (!this.#mac.isElsewhere(this)) return {};
-    if (element.role === "AXWindow") return { AXChildren: element.children.filter(({ props }) => props.AXSubrole) };
+    if (element.role === "AXWindow")
+      return { AXChildren: element.children.filter(({ props }) => props.AXSubrole === "AXCloseButton") };
     if (element !== this.root) return {};
     const none = { AXWindows: [], AXChildren: element.children.filter(({ role }) => role !== "AXWindow") };
     return this.spec.swiftUI ? none : { ...none, AXMainWindow: undefined, AXFocusedWindow: undefined };
