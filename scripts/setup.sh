@@ -76,7 +76,7 @@ node -e 'process.exit(process.features.typescript ? 0 : 1)' ||
   fail "npm has no Node 24 for this kind of machine. Install Node 24 yourself, then try again."
 
 case $(uname)-$job in
-Linux-test) bash scripts/install-editor.sh >/dev/null && install_macos_tools && install_gtk 4.14 && install_gtk 4.22 ;;
+Linux-test) bash scripts/install-editor.sh >/dev/null && bash scripts/install-clients.sh >/dev/null && install_macos_tools && install_gtk 4.14 && install_gtk 4.22 ;;
 Linux-package) install_macos_tools ;;
 Linux-bench) install_npm_packages bench ;;
 esac
