@@ -15,10 +15,11 @@ const folder = await mkdtemp(join(tmpdir(), "deskhand-arm64-"));
 const node = join(folder, "node");
 const emulated = join(modules, PLATFORMS["linux-arm64"].node, "bin/node");
 await writeFile(node, `#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu "${emulated}" "$@"\n`, { mode: 0o755 });
+await writeFile(join(folder, "cc"), '#!/bin/sh\nexec aarch64-linux-gnu-gcc "$@"\n', { mode: 0o755 });
 
 const vitest = await createVitest("test", { root, watch: false, globalSetup: [], maxWorkers: 1, testTimeout: 600_000 });
 // The packages' add-ons for arm64 are found through NODE_PATH, and workers are forked from `execPath`.
-Object.assign(process.env, { NODE_PATH: modules, CC: "aarch64-linux-gnu-gcc" });
+Object.assign(process.env, { NODE_PATH: modules, PATH: `${folder}:${process.env.PATH}` });
 process.execPath = node;
 await vitest.start(process.argv.length > 2 ? process.argv.slice(2) : ["test/drivers/macos"]);
 await vitest.close();

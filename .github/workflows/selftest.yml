@@ -79,6 +79,24 @@ jobs:
         if: ${{ !cancelled() && matrix.packaged == 'macos' }}
         run: npm test
 
+  macos-driver-on-arm64:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    # An emulator can miss the tests' deadlines, which must not hold up a release.
+    continue-on-error: true
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - name: Install the emulator and the compiler
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq --no-install-recommends \
+            qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++6-arm64-cross
+          npm ci
+      - run: node scripts/test-arm64.ts
+
   linux:
     runs-on: ubuntu-latest
     timeout-minutes: 15

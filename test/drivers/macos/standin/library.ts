@@ -64,7 +64,7 @@ export function buildLibrary() {
   const folder = mkdtempSync(join(cache, "standin-"));
   try {
     writeFileSync(join(folder, "abi.h"), declarations);
-    execFileSync(process.env.CC ?? "cc", [
+    execFileSync("cc", [
       "-std=gnu11",
       "-O1",
       "-shared",
