@@ -1,6 +1,6 @@
 // node esbuild.mjs [--watch]   Bundles every program into dist/, with source maps.
 import { createHash } from "node:crypto";
-import { chmodSync, mkdirSync, watch, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { configSchema } from "./native-helper/gate/config.ts";
@@ -99,6 +99,8 @@ async function buildAll() {
   writeFileSync(join(dist, "build.json"), JSON.stringify({ version: manifest.version, id }));
   writeFileSync(join(dist, "config.schema.json"), JSON.stringify(configSchema()));
   await writeNotices([...new Set(built.flatMap(({ metafile }) => Object.keys(metafile.inputs)))]);
+  // `deskhand test` brings this desktop where there is no display.
+  copyFileSync(join(root, "scripts/desktop.sh"), join(dist, "desktop.sh"));
   chmodSync(join(dist, "deskhand.js"), 0o755);
 }
 

@@ -8,6 +8,7 @@ import type { Chord, Modifier } from "../../src/protocol/keys.ts";
 import type { Diagnosis } from "../../src/protocol/messages.ts";
 import type { Point, Rect, UiNode } from "../../src/protocol/node.ts";
 import type { Call } from "../call.ts";
+import type { Emulated, Emulation } from "./common/emulation.ts";
 import type { Log, LogKind } from "./common/logs.ts";
 import type { Measurement } from "./measurements.ts";
 
@@ -117,7 +118,7 @@ export type Input =
   | { kind: "drag"; from: Aim; via?: Aim[]; to: Aim; duration: number }
   /** `focus`, `select`, `open`, `expand`, `collapse`, `confirm`, `pick`, `increment`, `decrement`, or one it lists. */
   | { kind: "act"; node: UiNode; action: string }
-  | { kind: "navigate"; url: string }
+  | { kind: "navigate"; url: string; reload?: true }
   /** Afterwards the window's `bounds` should equal these. */
   | { kind: "place"; bounds: Rect }
   | { kind: "window"; action: "raise" | "minimize" | "close" | "quit" };
@@ -189,6 +190,11 @@ export interface Signal {
 
 export type Pixels =
   { format: "bgrx" | "rgba"; data: Buffer; width: number; height: number } | { format: "png" | "jpeg"; data: Buffer };
+
+export interface CaptureHint {
+  format: "png" | "jpeg";
+  quality: number;
+}
 
 export interface Capture {
   pixels: Pixels;
@@ -288,7 +294,9 @@ export interface Driver {
   /** Reports that a window's pixels changed, where the platform says so. */
   watchPixels?(window: Window, listener: () => void, call: Call): Promise<() => void>;
   /** The window's own pixels, also when it is behind others. `hint` is given when the picture itself is wanted, with the best encoding for it. */
-  capture(window: Window, call: Call, hint?: { format: "png" | "jpeg"; quality: number }): Promise<Capture>;
+  capture(window: Window, call: Call, hint?: CaptureHint): Promise<Capture>;
+  /** Shows a web page as another screen would, calling `call.markSent()` first. An empty emulation ends that. */
+  emulate?(window: Window, emulation: Emulation, call: Call): Promise<Emulated>;
   /**
    * Launches the app in the background, opens something in it or boots a device, calling `call.markSent()` first.
    * Resolves to undefined, having done nothing, if the request is not for this driver. Drivers are asked in turn.

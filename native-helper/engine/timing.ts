@@ -134,3 +134,20 @@ export const EXIT_POLL_MS = 15;
 export const SHOW_MS = 4_000;
 /** A reading this young still serves as the first snapshot of a page. */
 export const RECENT_MS = 100;
+
+// Started programs
+
+/** How long a new window gets to have content. */
+export const TREE_MS = 3_000;
+/** A program that has printed an address and then nothing for this long is taken to be a server with no window. */
+export const SERVER_QUIET_MS = 1_500;
+/** Kept back from the call's deadline for saying how far the program has got. */
+export const START_RESERVE_MS = 3_000;
+/** How long after its windows have gone a program's end is waited for. */
+export const CRASH_MS = 500;
+/** How long after its end a program's output is waited for. Its children may keep the pipes open. */
+export const LAST_OUTPUT_MS = 100;
+/** What a program has printed this long before its last line may say why it ended. */
+export const LAST_WORDS_MS = 2_000;
+/** How long a program that is asked to end gets before it is killed. */
+export const TERMINATE_MS = 3_000;

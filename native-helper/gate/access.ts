@@ -4,16 +4,17 @@ import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { Problem } from "../../src/protocol/errors.ts";
 import type { SessionAnswer } from "../../src/protocol/messages.ts";
+import { TEST_SUFFIX } from "../../src/protocol/tests.ts";
 import { quote } from "../../src/protocol/text.ts";
 import type { App, Window } from "../drivers/driver.ts";
 import type { Session } from "../session.ts";
 import { answersTo, kindOf, mayHostControls } from "./app-kinds.ts";
 import { type Approvals, type Subject, subjectKey } from "./approvals.ts";
-import type { CommandLine } from "./commands.ts";
+import { COMMAND_ID, type CommandLine } from "./commands.ts";
 import type { Config } from "./config.ts";
 import { addressOf, isNeverOffered, originListed, originOf } from "./origins.ts";
 import type { OwnFiles } from "./own-files.ts";
-import { isInside } from "./unattended.ts";
+import { isInside, isListed } from "./unattended.ts";
 
 /** `off` is a guarded app that the user has not turned on. */
 export type AccessLevel = "allowed" | "ask" | "off" | "denied" | "never";
@@ -60,10 +61,17 @@ export class Access {
     if (pid !== undefined) this.#launched.add(pid);
   }
 
-  /** Whether a file lies in the folder of a command that this session has started, other than a home or the root. */
+  /**
+   * Whether a file lies in the folder of a command that this session has started, other than a home or the root. The
+   * user was not shown the folder of a command in `allowCommands`, so there that holds only for a test.
+   */
   isInProject(path: string): boolean {
+    const wasShown = (command: CommandLine): boolean => !isListed(this.#rules.config(), { command }, undefined);
     return [...this.programs].some(
-      ({ line: { cwd } }) => isInside(cwd, path) && !isInside(cwd, realpathSync(homedir())),
+      ({ line }) =>
+        isInside(line.cwd, path) &&
+        !isInside(line.cwd, realpathSync(homedir())) &&
+        (path.endsWith(TEST_SUFFIX) || wasShown(line)),
     );
   }
 
@@ -72,6 +80,8 @@ export class Access {
     const kind = kindOf(app);
     if (kind === "never" || isInDenyApps(app, config)) return "never";
     if (this.#session.role === "user") return "allowed";
+    // A command that has not started has nothing to show, and a card of its own.
+    if (app.id.startsWith(COMMAND_ID) && !app.running) return "allowed";
     const started = [...this.programs].some((program) => program.owns(app));
     if (config.onlyStartedApps && app.running && !started && !this.#launched.has(app.pid)) return "never";
     const listed = config.allowApps.some((entry) => (entry === "*" ? kind === "ordinary" : answersTo(app, entry)));

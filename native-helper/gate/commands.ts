@@ -7,6 +7,9 @@ import type { AllowedCommand } from "../../src/protocol/messages.ts";
 import { quote } from "../../src/protocol/text.ts";
 import { StoredFile } from "../store.ts";
 
+/** Begins the id of the app that stands for a command. */
+export const COMMAND_ID = "command:";
+
 export interface CommandLine {
   command: string[];
   /** A real path. */

@@ -7,6 +7,7 @@ import { BUILD } from "../../src/shared/build.ts";
 import { desktopVariables, namesDesktop } from "../../src/shared/desktop-variables.ts";
 import { Peer } from "../../src/shared/peer.ts";
 import type { Runner } from "../engine/runner.ts";
+import { endEmulations } from "../engine/verbs/window-page.ts";
 import type { Sessions } from "../session.ts";
 import type { Lifetime } from "./lifetime.ts";
 
@@ -40,6 +41,8 @@ function endSession(id: string, { runner, sessions }: Host): void {
   const used = sessions.all().some((session) => session.id === id);
   gate.prompts.withdraw((session) => session.id === id);
   sessions.end(id);
+  void endEmulations(id);
+  void registry.programs.stop(({ session }) => session.id === id);
   gate.emit("change");
   if (!used || sessions.all().some(({ role }) => role === "agent")) return;
   for (const driver of registry.drivers) driver.unused?.().catch((error: unknown) => console.error(error));

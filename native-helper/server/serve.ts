@@ -27,12 +27,17 @@ export async function serve(home: string, build: () => Assembly, stay: boolean):
   } = assembly.runner;
   const idleMs = (): number => (gate.state().fault ? DEFAULTS : gate.config.read()).idleExitSec * 1000;
   const mustStay = (): boolean =>
-    stay || rest.listening || gate.prompts.all().length > 0 || registry.drivers.some((driver) => driver.mustStay?.());
+    stay ||
+    rest.listening ||
+    registry.programs.running.length > 0 ||
+    gate.prompts.all().length > 0 ||
+    registry.drivers.some((driver) => driver.mustStay?.());
   let exiting = false;
   const exit = async (successor?: Build): Promise<void> => {
     if (exiting) return;
     exiting = true;
     gate.prompts.withdraw(() => true);
+    await registry.programs.stop();
     await Promise.allSettled(registry.drivers.map((driver) => withCall(DISPOSE_MS, () => driver.dispose())));
     ids.close();
     setSuccessor(home, successor?.id);

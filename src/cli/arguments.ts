@@ -26,8 +26,9 @@ function convert(name: string, text: string, schema: JsonSchema | undefined, ear
     return text.trim() === "" || Number.isNaN(Number(text)) ? text : Number(text);
   if (schema?.type === "boolean") return text === "true" ? true : text === "false" ? false : text;
   if (schema?.type !== "array" && schema?.type !== "object")
-    return name === "path" && !text.startsWith("~/") ? resolve(text) : text;
+    return ["path", "cwd", "file"].includes(name) && !text.startsWith("~/") ? resolve(text) : text;
   if (!/^\s*[[{]/.test(text)) {
+    if (name === "command") return [text];
     if (schema.items?.type === "string")
       return [...((earlier as string[]) ?? []), ...(name === "args" || name === "via" ? [text] : text.split(/[,+]/))];
     if (name === "expect") return { target: text };
@@ -76,6 +77,11 @@ export function parseInvocation(entry: CatalogEntry, words: string[]): Invocatio
       throw new Problem("bad-arguments", `${entry.name} has no option ${quote(flag)}`, {
         next: `See deskhand ${entry.name} --help.`,
       });
+    // A command has options of its own, so it takes the rest of the line.
+    if (name === "command" && inline === undefined && !/^\s*\[/.test(words[index + 1] ?? "[")) {
+      given.command = words.slice(index + 1);
+      break;
+    }
     const text = inline ?? (schemas[name]?.type === "boolean" ? "true" : words[++index]);
     if (text === undefined) throw new Problem("bad-arguments", `${flag} needs a value`, { next: "Give one after it." });
     given[name] = convert(name, text, schemas[name], given[name]);
@@ -92,6 +98,7 @@ export function parseInvocation(entry: CatalogEntry, words: string[]): Invocatio
     const name = slots[index] as string;
     given[name] = convert(name, text, schemas[name], undefined);
   }
+  if (given.command) given.cwd ??= process.cwd();
   const { json, out, help, ...args } = given;
   return { args, json, out, help } as Invocation;
 }

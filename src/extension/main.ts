@@ -16,6 +16,7 @@ import { offerConfig, registerServer } from "./registration.ts";
 import { HELPER_COMMANDS, offerPermissions } from "./remedies.ts";
 import { complain } from "./say.ts";
 import { showStatus } from "./status-bar.ts";
+import { showTests } from "./test-explorer.ts";
 
 function registerCommands(tools: Tools): vscode.Disposable[] {
   const commands = { ...APP_COMMANDS, ...CONTROL_COMMANDS, ...RECIPE_COMMANDS, ...SETUP_COMMANDS, ...HELPER_COMMANDS };
@@ -48,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     link,
     inspector,
     showStatus(link),
+    showTests(context),
     offerPermissions(link),
     notifyOfQuestions(link, inspector),
     ...registerCommands({ context, link, inspector }),

@@ -24,11 +24,26 @@ const app = short.min(1);
 const target = short.min(1);
 const place = { app, window: short.optional() };
 
+// biome-ignore format: a list
+const STATES = [
+  "enabled", "disabled", "checked", "unchecked", "selected", "expanded", "collapsed", "focused", "editable", "invalid", "busy",
+] as const;
+
+/** No enum, which the tool list would repeat for every action's `expect`. */
+const state = short.refine(
+  (name) => STATES.some((each) => each === name),
+  `must be one of ${STATES.join(", ")}`,
+) as z.ZodType<(typeof STATES)[number]>;
+
 const condition = {
   target: target.optional(),
   absent: z.boolean().optional(),
   value: scalar.optional(),
   count: z.int().min(0).optional(),
+  contains: short.min(1).optional(),
+  state: state.optional(),
+  url: short.min(1).optional(),
+  file: short.min(1).optional(),
   timeout,
 };
 const expectation = z.strictObject(condition);
@@ -84,11 +99,16 @@ export const VERBS = {
   },
   check: {
     description:
-      "Assert that target exists, is absent, has value (text, number, or true/false for checked) or matches count times. With timeout (ms), wait until it holds.",
+      "Assert that target exists, is absent, has value (text, number, true/false), contains text, is in state or matches count times. Without target: the window or its program's output contains text, the url holds url, file exists. With timeout (ms), wait until it holds.",
     kind: "read",
     approval: "app",
     positional: ["app", "target", "value"],
-    schema: z.strictObject({ ...place, ...condition, target }),
+    schema: z.strictObject({
+      ...place,
+      app: app.optional(),
+      ...condition,
+      state: state.optional().describe(STATES.join(", ")),
+    }),
   },
   logs: {
     description: "Read a page's console, errors and requests since it loaded, or a program's or device's output.",
@@ -104,12 +124,16 @@ export const VERBS = {
   },
   open: {
     description:
-      "Launch an app, go to a url, open a file or boot a device; returns the first snapshot. A url opens a new tab unless window names one.",
+      "Launch an app, start a command (your build; again restarts it), go to a url, open a file or boot a device; returns the first snapshot. A url opens a new tab unless window names one.",
     kind: "act",
     approval: "app",
     positional: ["app", "url"],
     schema: z.strictObject({
       ...action,
+      app: app.optional(),
+      command: z.array(short).min(1).max(200).optional().describe("No shell. With url, waits for that server"),
+      cwd: short.optional(),
+      env: z.record(short, short).optional(),
       url: text.optional(),
       path: short.optional(),
       profile: z
@@ -155,7 +179,8 @@ export const VERBS = {
     }),
   },
   set: {
-    description: "Set a checkbox or switch (true/false), a slider (number), a select (option), a date or a file input.",
+    description:
+      "Set a checkbox or switch (true/false), a slider (number), a select (option), a date or a file input (paths, one a line).",
     kind: "act",
     approval: "app",
     positional: ["app", "target", "value"],
@@ -203,13 +228,16 @@ export const VERBS = {
     schema: z.strictObject({ ...action, target, action: short }),
   },
   window: {
-    description: "Move, resize, raise, minimize or close a window or tab; quit an app or shut a device down.",
+    description:
+      "Move, resize, raise, minimize or close a window or tab; quit an app or shut a device down. For a page: reload, or emulate a device, size or colorScheme (none ends it).",
     kind: "act",
     approval: "app",
     positional: ["app", "action"],
     schema: z.strictObject({
       ...action,
-      action: z.enum(["move", "resize", "raise", "minimize", "close", "quit"]),
+      action: z.enum(["move", "resize", "raise", "minimize", "close", "quit", "reload", "emulate"]),
+      device: short.optional().describe("phone, tablet, iPhone SE, Pixel 7…"),
+      colorScheme: z.enum(["light", "dark"]).optional(),
       x: z.int().min(-32_000).max(32_000).optional(),
       y: z.int().min(-32_000).max(32_000).optional(),
       width: z.int().min(1).max(32_000).optional(),
@@ -274,6 +302,7 @@ export const VERBS = {
       description: short.optional(),
       params: z.record(short, scalar).optional(),
       range: short.optional().describe("Steps to save or run, such as 3-9"),
+      path: short.optional().describe("A test in the workspace, *.deskhand.json, in place of name"),
       timeout,
     }),
   },
@@ -309,6 +338,9 @@ export function verbNamed(name: string): VerbName {
 export function coerceArgs(verb: string, args: Record<string, unknown>): Record<string, unknown> {
   if (!Object.hasOwn(VERBS, verb)) return args;
   const fields = coerceFields(VERBS[verb as VerbName].schema.shape, args);
+  const { value } = fields;
+  if (verb === "set" && Array.isArray(value) && value.every((path) => /^[^\n]*\/[^\n]*$|^[^\n]+\.\w+$/.test(path)))
+    fields.value = value.join("\n");
   if (Array.isArray(fields.steps) && fields.steps.length <= LIMITS.steps) fields.steps = fields.steps.map(coerceStep);
   return fields;
 }

@@ -33,7 +33,7 @@ test.each(Object.entries(VERBS).filter(([, { approval }]) => approval === "app" 
           : {};
     // A no lasts for its session.
     const agent = await web.deskhand.connect();
-    const { code } = await agent.call(verb, { ...args, ...place });
+    const { code } = await agent.call(verb, { ...args, ...place, ...(verb === "check" && { target: "Count" }) });
     expect([code, person.seen.map(({ kind }) => kind)]).toEqual(["denied", [approval === "app" ? "access" : verb]]);
     expect(await page.evaluate("[document.title, document.querySelector('input').value]")).toEqual(["Still", ""]);
     person.close();

@@ -26,7 +26,15 @@ async function activate(extra: object, answer?: string, folder = ROOT) {
       dispose() {}
     },
     commands: { registerCommand: vi.fn(thing), executeCommand: vi.fn() },
-    workspace: { onDidSaveTextDocument: thing },
+    TestRunProfileKind: {},
+    tests: { createTestController: () => ({ createRunProfile: thing }) },
+    workspace: {
+      textDocuments: [],
+      createFileSystemWatcher: () => ({ onDidCreate: thing, onDidDelete: thing }),
+      onDidOpenTextDocument: thing,
+      onDidChangeWorkspaceFolders: thing,
+      onDidSaveTextDocument: thing,
+    },
     window: {
       createTreeView: thing,
       createStatusBarItem: thing,

@@ -1,7 +1,7 @@
 /** A question to the user through whichever dialog program is installed. */
 import { runProgram } from "../../../src/shared/programs.ts";
+import { cleanEnvironment } from "../common/launcher/linux.ts";
 import { findProgram } from "./apps/entries.ts";
-import { cleanEnvironment } from "./apps/launch.ts";
 
 interface Dialog {
   args: string[];

@@ -5,11 +5,13 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { plural } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
+import type { Emulated, Emulation } from "../common/emulation.ts";
 import type { Log, LogKind } from "../common/logs.ts";
 import type {
   App,
   Capabilities,
   Capture,
+  CaptureHint,
   Delivery,
   DesktopDriver,
   Diagnosis,
@@ -27,10 +29,11 @@ import type { Browser } from "./browser.ts";
 import { Browsers } from "./browsers.ts";
 import { capture } from "./capture.ts";
 import { isKnownElectron, knownBrowser } from "./chromium-apps.ts";
+import { emulate } from "./emulation.ts";
 import { type Launched, relaunchForDebugging, Throwaway } from "./launch.ts";
 import { observeBrowser, watchBrowser } from "./listeners.ts";
 import { readLog } from "./log/read-log.ts";
-import { openTab } from "./navigation.ts";
+import { openTab, reload } from "./navigation.ts";
 import { prepare } from "./prepare.ts";
 import { isAlive, ownerOfPort } from "./processes.ts";
 import { readTab } from "./read.ts";
@@ -92,6 +95,7 @@ class WebDriver implements Driver {
   }
 
   async prepare(window: Window, input: Input, _foreground: boolean, call: Call): Promise<Delivery> {
+    if (input.kind === "navigate" && input.reload) return reload(await this.#tab(window, call), input.url);
     return prepare(await this.#browser(window.app, call), window, input, call);
   }
 
@@ -109,8 +113,12 @@ class WebDriver implements Driver {
     return browser ? observeBrowser(browser, app, listener, call) : (): void => {};
   }
 
-  async capture(window: Window, call: Call, hint?: { format: "png" | "jpeg"; quality: number }): Promise<Capture> {
+  async capture(window: Window, call: Call, hint?: CaptureHint): Promise<Capture> {
     return capture(await this.#tab(window, call), call, hint);
+  }
+
+  async emulate(window: Window, emulation: Emulation, call: Call): Promise<Emulated> {
+    return emulate(await this.#tab(window, call), emulation, call);
   }
 
   async html(window: Window, key: string | undefined, call: Call): Promise<string> {

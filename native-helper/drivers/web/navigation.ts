@@ -46,6 +46,10 @@ export function navigate(tab: Tab, from: string, url: string): Delivery {
   });
 }
 
+export function reload(tab: Tab, from: string): Delivery {
+  return steer(tab, from, () => tab.session.send("Page.reload", { ignoreCache: true }));
+}
+
 export async function traverse(tab: Tab, from: string, way: "back" | "forward", call: Call): Promise<Delivery> {
   const { currentIndex, entries } = await call.race(tab.session.send("Page.getNavigationHistory"));
   const entry = entries[currentIndex + (way === "back" ? -1 : 1)];

@@ -97,6 +97,7 @@ async function needsOf(
     needs.push({
       ...where,
       kind: "upload",
+      paths: input.paths,
       action: "upload a file",
       detail,
       key: detail,

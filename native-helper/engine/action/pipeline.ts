@@ -16,6 +16,7 @@ import type { AppAction, WindowAction } from "../job.ts";
 import { type Assertion, evaluate } from "../locate/assertions.ts";
 import type { ResolvedTarget } from "../locate/resolve.ts";
 import { startPixelWatch } from "../pixels/watch/watcher.ts";
+import { stderrFacts, watchingForCrash } from "../programs/causes.ts";
 import type { ActionRecord, Departure, InputRecord } from "../record.ts";
 import { ENABLE_MS, NEW_ROWS_MS } from "../timing.ts";
 import type { AppSnapshot, TreeNode } from "../tree/app-snapshot.ts";
@@ -87,7 +88,7 @@ export class Pipeline {
         ? run(new ChangeMonitor())
         : monitors.during(admitted.handle, call, run);
     };
-    return queues.hold(queue, call, act, lease);
+    return queues.hold(queue, call, () => watchingForCrash(first.app, act, this.#context), lease);
   }
 
   /** The same for a job that needs no window. */
@@ -221,6 +222,7 @@ export class Pipeline {
 
       // 7. Settle and judge.
       const evidence = await observe(sent, { monitor, pixels, expect, heldBefore: heldBefore === true }, context);
+      evidence.facts.push(...stderrFacts(window, from, context));
       const verdict = judge(sent, evidence);
       const { snapshot: after, changes, effects } = evidence;
       const observed: InputRecord = {
@@ -283,7 +285,7 @@ export class Pipeline {
 
   /** Input that goes to an app or to the system. The runner has had it confirmed, and its verb weighs the reply. */
   async #command(command: Command, monitor: ChangeMonitor | undefined): Promise<CommandReplies[Command["kind"]]> {
-    const { registry, call } = this.#context;
+    const { registry, session, call } = this.#context;
     const endGuard = this.#supervisor.guard(scopeOf(command));
     if (monitor) monitor.acting++;
     try {
@@ -291,6 +293,17 @@ export class Pipeline {
         case "launch":
           call.step(`opening ${mention(command.app.name)}`);
           return await registry.firstAnswer(call, (driver) => driver.open(command.app, command.request, call));
+        case "start":
+          call.step("starting the program");
+          return await registry.programs.start(command.request, session, call);
+        case "stop":
+          call.step("ending the program");
+          call.markSent();
+          await call.race(command.program.stop());
+          return undefined;
+        case "emulate":
+          call.step("changing how the page is shown");
+          return await command.handle.driver.emulate?.(command.handle.window, command.emulation, call);
         case "script":
           call.step("running the script");
           return await registry.firstAnswer(call, (driver) =>

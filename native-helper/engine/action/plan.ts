@@ -2,12 +2,15 @@
 
 import type { Outcome } from "../../../src/protocol/result.ts";
 import type { Condition } from "../../../src/protocol/verbs.ts";
+import type { Emulated, Emulation } from "../../drivers/common/emulation.ts";
 import type { App, Input, Opened, OpenRequest, ScriptRequest, Window } from "../../drivers/driver.ts";
 import type { Measurement } from "../../drivers/measurements.ts";
 import type { InputScope } from "../../gate/needs.ts";
 import type { Address, WindowHandle } from "../apps/windows.ts";
 import { type Assertion, assertionOf } from "../locate/assertions.ts";
 import type { ResolvedTarget } from "../locate/resolve.ts";
+import { appFor, type Program } from "../programs/program.ts";
+import type { StartRequest } from "../programs/programs.ts";
 import type { InputRecord } from "../record.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import type { Postcondition } from "./postconditions.ts";
@@ -47,6 +50,9 @@ export interface InputStep<T extends ResolvedTarget = ResolvedTarget> {
 /** Input that goes to an app or to the system, and not to an element. */
 export type Command =
   | { kind: "launch"; app: App; request: OpenRequest }
+  | { kind: "start"; request: StartRequest }
+  | { kind: "stop"; program: Program }
+  | { kind: "emulate"; handle: WindowHandle; emulation: Emulation }
   | { kind: "script"; window: Window; request: ScriptRequest }
   | { kind: "install"; device: App | undefined; path: string; replace: boolean }
   | { kind: "copy"; text: string };
@@ -54,6 +60,9 @@ export type Command =
 /** Undefined where no driver takes the command. */
 export interface CommandReplies {
   launch: Opened | undefined;
+  emulate: Emulated | undefined;
+  start: Program;
+  stop: undefined;
   script: string | undefined;
   install: Measurement[] | undefined;
   copy: undefined;
@@ -104,6 +113,8 @@ export function* command<C extends Command>(wanted: C): Generator<Step, CommandR
 /** The windows that a command can reach. */
 export function scopeOf(wanted: Command): InputScope {
   if (wanted.kind === "launch") return { app: wanted.app, title: "" };
+  if (wanted.kind === "start") return { app: appFor(wanted.request.line), title: "" };
+  if (wanted.kind === "emulate") return wanted.handle.window;
   if (wanted.kind !== "script") return "no window";
   // Only JavaScript stays in the window that it is run for.
   return wanted.request.language === "javascript" ? wanted.window : "any window";

@@ -3,6 +3,7 @@ import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import type { App, DesktopDriver, Driver } from "../../drivers/driver.ts";
 import { answersTo } from "../../gate/app-kinds.ts";
+import { Programs } from "../programs/programs.ts";
 import { fallbackWindows, isBroken } from "./fallback.ts";
 import { instanceOf, type WindowHandle } from "./windows.ts";
 
@@ -13,6 +14,7 @@ export class AppRegistry {
   readonly desktop: DesktopDriver;
   /** The particular ones first, the desktop's last: the order in which they are offered a request. */
   readonly drivers: Driver[];
+  readonly programs: Programs = new Programs();
 
   constructor(desktop: DesktopDriver, others: Driver[]) {
     this.desktop = desktop;

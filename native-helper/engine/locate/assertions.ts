@@ -10,6 +10,7 @@ import type { Condition } from "../../../src/protocol/verbs.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { drawnParts } from "../pixels/ocr/drawn.ts";
+import { readableProgram } from "../programs/causes.ts";
 import {
   ASSERTION_QUIET_LIMIT_MS,
   ASSERTION_QUIET_MS,
@@ -20,21 +21,22 @@ import {
 } from "../timing.ts";
 import { type AppSnapshot, searchOrder } from "../tree/app-snapshot.ts";
 import { nodeLine, valueText } from "../tree/lines.ts";
+import { readApp } from "../tree/read.ts";
 import { isControl } from "./match.ts";
 import { findPassage } from "./passages.ts";
 import { type SearchOptions, search } from "./search.ts";
+import { fitsState, holdersOf } from "./states.ts";
 import { unsearched } from "./unsearched.ts";
+import { evaluateWindowless, expectations, type Finding, findPrinted } from "./windowless.ts";
 
 const NAMED = 3;
 const TRUE = /^(?:true|on|yes|checked|1)$/i;
 const FALSE = /^(?:false|off|no|unchecked|0)$/i;
 
-export type Assertion = Condition & { target: string };
+/** A condition that names what it is about: a target, a text, an address or a file. */
+export type Assertion = Condition;
 
-export interface AssertionResult {
-  holds: boolean;
-  /** What was found, in words. */
-  found: string;
+export interface AssertionResult extends Finding {
   /** How many matches fit. */
   count: number;
   /** The places that could not be searched, where a match in one would change the finding. */
@@ -79,17 +81,32 @@ function hasValue(node: UiNode, value: string | number | boolean): boolean {
   return !node.valueCut && texts.some((text) => plain(text) === plain(String(value)));
 }
 
-export function validateAssertion({ target, absent, count }: Assertion): void {
-  parseTarget(target);
+function isAboutElement({ value, count, state }: Condition): boolean {
+  return (value ?? count ?? state) !== undefined;
+}
+
+export function validateAssertion(assertion: Assertion): void {
+  const { target, absent, count, contains, url, file } = assertion;
+  if (target !== undefined) parseTarget(target);
+  else if ((contains ?? url ?? file) === undefined || isAboutElement(assertion)) {
+    throw new Problem("bad-arguments", "target is missing", { next: "Only contains, url and file need none." });
+  }
   if (absent && count !== undefined) {
     throw new Problem("bad-arguments", "absent and count cannot both be given", { next: "Leave one out." });
   }
 }
 
-export function describeAssertion({ target, absent, value, count }: Assertion): string {
+function describeElement(target: string, { absent, value, count, state, contains, file }: Assertion): string {
   // The target is the caller's own text, so it needs no second pair of quotes.
   const named = /^[^\n\r]*"$/.test(target) && !target.startsWith("css:") ? target : quote(target);
-  const subject = value === undefined ? named : `${named} with the value ${valueText(String(value))}`;
+  const subject = [
+    named,
+    value !== undefined && `with the value ${valueText(String(value))}`,
+    contains !== undefined && file === undefined && `containing ${quote(contains)}`,
+    state && `in the state ${state}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   return absent
     ? `${subject} is absent`
     : count === undefined
@@ -97,21 +114,82 @@ export function describeAssertion({ target, absent, value, count }: Assertion): 
       : `${subject} is there ${plural(count, "time")}`;
 }
 
+export function describeAssertion(assertion: Assertion): string {
+  const { target, contains, url, file } = assertion;
+  // With a target, `absent` is about that alone.
+  const absent = target === undefined && assertion.absent;
+  const holding = contains === undefined ? "" : ` containing ${quote(contains)}`;
+  const fileIs = absent ? "is absent" : expectations.has(assertion) ? "has been written" : "is there";
+  return [
+    target !== undefined && describeElement(target, assertion),
+    (target ?? file) === undefined &&
+      contains !== undefined &&
+      `the text ${quote(contains)} is ${absent ? "absent" : "there"}`,
+    url !== undefined && `the address ${absent ? "does not hold" : "holds"} ${quote(url)}`,
+    file !== undefined && `the file ${quote(file)}${holding} ${fileIs}`,
+  ]
+    .filter(Boolean)
+    .join(" and ");
+}
+
+/** All that a condition names must hold. */
 export async function evaluate(
   admitted: AdmittedWindow,
   assertion: Assertion,
   options: Pick<SearchOptions, "after" | "exhaustive">,
   context: CallContext,
 ): Promise<AssertionResult> {
-  const { absent, value, count } = assertion;
+  const { target, contains, url, file } = assertion;
+  const inWindow = target !== undefined || (contains !== undefined && file === undefined);
+  const result: AssertionResult = inWindow
+    ? await evaluateElements(admitted, assertion, options, context)
+    : {
+        holds: true,
+        found: "",
+        count: 0,
+        unsearched: [],
+        snapshot: await readApp(admitted, { after: options.after }, context),
+      };
+  if (url === undefined && file === undefined) return result;
+  const parts: Finding[] = inWindow ? [result] : [];
+  if (url !== undefined) parts.push(await evaluateAddress(admitted, url, assertion, result.snapshot, context));
+  if (file !== undefined) parts.push(await evaluateWindowless(assertion, undefined, context));
+  return { ...result, holds: parts.every(({ holds }) => holds), found: parts.map(({ found }) => found).join("; ") };
+}
+
+async function evaluateAddress(
+  { app, handle }: AdmittedWindow,
+  part: string,
+  { target, absent }: Assertion,
+  { handles }: AppSnapshot,
+  context: CallContext,
+): Promise<Finding> {
+  const shown = handles.find(({ window }) => window.id === handle.window.id)?.window;
+  if (shown?.url === undefined) return { holds: false, found: "the window has no address" };
+  await context.approve({ kind: "access", app, shown, action: "check what it shows" }, context.call);
+  const fits = shown.url.includes(part) || shown.url.includes(part.replace(/[^\x21-\x7e\p{Cs}]/gu, encodeURIComponent));
+  return { holds: fits !== (target === undefined && absent === true), found: `the address is ${quote(shown.url)}` };
+}
+
+async function evaluateElements(
+  admitted: AdmittedWindow,
+  assertion: Assertion,
+  options: Pick<SearchOptions, "after" | "exhaustive">,
+  context: CallContext,
+): Promise<AssertionResult> {
+  const { absent, value, count, state, contains } = assertion;
+  const narrowed = (value ?? state ?? contains) !== undefined;
+  const anywhere = assertion.target === undefined;
   const prefer =
-    value === undefined ? undefined : (node: UiNode): boolean => node.value !== undefined || isControl(node);
+    (value ?? state) === undefined ? undefined : (node: UiNode): boolean => node.value !== undefined || isControl(node);
   // One match settles that something is there. A count, or that no match has the value, takes all of them.
-  const needsAll = count !== undefined || (absent === true && value !== undefined);
+  const needsAll = count !== undefined || (absent === true && narrowed);
   const reach = needsAll ? { seek: { thorough: true, every: true }, limit: LIMITS.nodes } : {};
-  const target = parseTarget(assertion.target);
-  const { snapshot, matches } = await search(admitted, target, { ...options, ...reach, prefer, fresh: true }, context);
-  if (value !== undefined && matches.some(({ node }) => node.password)) {
+  const target = parseTarget(assertion.target ?? quote(contains ?? "", LIMITS.target));
+  const searched = await search(admitted, target, { ...options, ...reach, prefer, fresh: true }, context);
+  const { snapshot } = searched;
+  const matches = anywhere ? holdersOf(contains ?? "", searchOrder(admitted, snapshot)) : searched.matches;
+  if (!anywhere && (value ?? contains) !== undefined && matches.some(({ node }) => node.password)) {
     throw new Problem("denied", "a password field is never read", { next: "Check what follows from it instead." });
   }
   const own = snapshot.handles.find(({ window }) => window.id === admitted.handle.window.id);
@@ -121,16 +199,18 @@ export async function evaluate(
       { kind: "access", app: admitted.app, shown: own.window, action: "check what it shows" },
       context.call,
     );
-    return evaluate(admitted, assertion, { ...options, after: snapshot }, context);
+    return evaluateElements(admitted, assertion, { ...options, after: snapshot }, context);
   }
-  const fitting = matches.filter(({ node }) => value === undefined || hasValue(node, value));
+  const printed = anywhere && findPrinted(assertion, readableProgram(admitted.handle.window, context), context);
+  if (printed) return { holds: !absent, found: printed, count: 1, unsearched: [], snapshot };
+  const fitting = matches.filter(
+    ({ node }) => anywhere || ((value === undefined || hasValue(node, value)) && fitsState(node, assertion)),
+  );
   const [shown] = fitting.length > 0 ? fitting : matches;
   // After an action, a sentence such as "Deleted Milk" is no sign that Milk is still there.
   const linesOnly = !options.exhaustive || (target.kind === "path" && target.steps.at(-1)?.role === "text");
   const passage =
-    shown || value !== undefined
-      ? undefined
-      : findPassage(target, searchOrder(admitted, snapshot), linesOnly, context.refs);
+    shown || narrowed ? undefined : findPassage(target, searchOrder(admitted, snapshot), linesOnly, context.refs);
   const holds =
     absent || count === 0 ? fitting.length === 0 && !passage : count ? fitting.length === count : fitting.length > 0;
   const tally = matches.length > 1 ? `${fitting.length} of ${matches.length} matches fit, such as ` : "found ";
@@ -168,7 +248,8 @@ export function awaitAssertion(
       if (result.holds || now >= until) return result;
       after = wait.after ?? result.snapshot;
       context.call.step("waiting for the condition");
-      const drawn = result.snapshot.trees.some((tree) => drawnParts(tree).length > 0);
+      const unsignalled = assertion.file !== undefined || assertion.target === undefined;
+      const drawn = unsignalled || result.snapshot.trees.some((tree) => drawnParts(tree).length > 0);
       await monitor.next(
         result.snapshot.at,
         Math.min(until, now + (drawn ? ASSERTION_REDRAW_MS : ASSERTION_REREAD_MS)),
@@ -182,8 +263,11 @@ export function awaitAssertion(
 
 export function assertionOf({ expect, target }: { expect?: Condition; target?: string }): Assertion | undefined {
   if (!expect) return undefined;
-  const assertion = { ...expect, target: expect.target ?? target ?? "" };
-  if (!assertion.target) throw new Problem("bad-arguments", "expect has no target", { next: "Say what to look for." });
+  const standsAlone = (expect.contains ?? expect.url ?? expect.file) !== undefined && !isAboutElement(expect);
+  const assertion = { ...expect, target: expect.target ?? (standsAlone ? undefined : target) };
+  if (!assertion.target && !standsAlone)
+    throw new Problem("bad-arguments", "expect has no target", { next: "Say what to look for." });
   validateAssertion(assertion);
+  expectations.add(assertion);
   return assertion;
 }

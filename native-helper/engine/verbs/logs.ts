@@ -8,21 +8,25 @@ import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import type { Verb } from "../job.ts";
 import { logLines } from "../logs/lines.ts";
+import { readableProgram } from "../programs/causes.ts";
+import { hasWindow } from "./check-app.ts";
 
 /** One answer from each source, which is undefined if it keeps no log for this app. */
 function askSources(
   { handle: { window, driver } }: AdmittedWindow,
   { kind }: Args<"logs">,
-  { call }: CallContext,
+  context: CallContext,
 ): Promise<(Log | undefined)[]> {
-  return call.race(Promise.all([driver.logs?.(window, kind, call)]));
+  const { call } = context;
+  const output = !kind || kind === "output" ? readableProgram(window, context)?.log() : undefined;
+  return call.race(Promise.all([driver.logs?.(window, kind, call), output]));
 }
 
 function present(app: App, answers: (Log | undefined)[], { kind, find }: Args<"logs">, context: CallContext): Outcome {
   const kept = answers.filter((log) => log !== undefined);
   if (kept.length === 0) {
     throw new Problem("unsupported", `no ${kind ? `${kind} ` : ""}log is kept for ${mention(app.name)}`, {
-      next: "A page has a console and a network log once its browser or app can be debugged.",
+      next: "A page has a console and a network log once its browser or app can be debugged, and a program has its output if open has started it.",
     });
   }
   const all = kept.flatMap(({ entries }) => entries).filter((entry) => !kind || entry.kind === kind);
@@ -44,12 +48,24 @@ function present(app: App, answers: (Log | undefined)[], { kind, find }: Args<"l
   };
 }
 
-export const logs: Verb<"logs"> = (args, context) => ({
-  kind: "window-read",
-  window: args,
-  intent: "read its log",
-  read: async (admitted) => {
-    context.call.step("reading the log");
-    return present(admitted.app, await askSources(admitted, args, context), args, context);
-  },
-});
+export const logs: Verb<"logs"> = async (args, context) => {
+  const program = context.registry.programs.named(args.app);
+  if (program && !(await hasWindow(args.app, context))) {
+    const { app } = program;
+    return {
+      kind: "app-read",
+      app,
+      intent: "read its output",
+      read: async () => present(app, [program.log()], args, context),
+    };
+  }
+  return {
+    kind: "window-read",
+    window: args,
+    intent: "read its log",
+    read: async (admitted) => {
+      context.call.step("reading the log");
+      return present(admitted.app, await askSources(admitted, args, context), args, context);
+    },
+  };
+};

@@ -23,6 +23,23 @@ function pathOf(url: string): string {
   }
 }
 
+/** The whole of an address that may lack its scheme. */
+export function webAddressOf(url: string): string {
+  const local = /^(?:localhost|127\.|\[::1\])/.test(url);
+  const whole = /^[a-z][a-z\d+.-]*:(?!\d+(?:\/|$))/i.test(url.trim())
+    ? url.trim()
+    : `${local ? "http" : "https"}://${url.trim()}`;
+  if (!URL.canParse(whole))
+    throw new Problem("bad-arguments", `${quote(url)} is not a URL`, { next: "Give one such as https://example.com." });
+  const { protocol, href } = new URL(whole);
+  if (["javascript:", "data:", "view-source:", "file:"].includes(protocol)) {
+    throw new Problem("unsupported", `a ${protocol} URL is not opened`, {
+      next: "Use script to run code, and path for a file.",
+    });
+  }
+  return href;
+}
+
 export function requestOf({ url, path, profile }: Args<"open">, app: App, access: Access): OpenRequest {
   if (url !== undefined && path !== undefined)
     throw new Problem("bad-arguments", "url and path cannot both be given", { next: "Leave one out." });
@@ -40,19 +57,7 @@ export function requestOf({ url, path, profile }: Args<"open">, app: App, access
       : { path: real, profile };
   }
   if (url === undefined || app.traits.includes("device")) return { url, profile };
-  const local = /^(?:localhost|127\.|\[::1\])/.test(url);
-  const whole = /^[a-z][a-z\d+.-]*:(?!\d+(?:\/|$))/i.test(url.trim())
-    ? url.trim()
-    : `${local ? "http" : "https"}://${url.trim()}`;
-  if (!URL.canParse(whole))
-    throw new Problem("bad-arguments", `${quote(url)} is not a URL`, { next: "Give one such as https://example.com." });
-  const { protocol, href } = new URL(whole);
-  if (["javascript:", "data:", "view-source:", "file:"].includes(protocol)) {
-    throw new Problem("unsupported", `a ${protocol} URL is not opened`, {
-      next: "Use script to run code, and path for a file.",
-    });
-  }
-  return { url: href, profile };
+  return { url: webAddressOf(url), profile };
 }
 
 /** The refusal for an app that is not there, with the installed ones whose names come closest. */

@@ -6,20 +6,20 @@ import type { Args } from "../../../src/protocol/verbs.ts";
 import type { App, Opened, OpenRequest } from "../../drivers/driver.ts";
 import { needsOfOpening } from "../../gate/opening.ts";
 import { factLine, factsOf } from "../action/facts.ts";
-import { judgeExpectation, judgeOpening } from "../action/judge.ts";
-import { type ActionOutcome, command, input, onTheWay, type Steps } from "../action/plan.ts";
+import { judgeOpening } from "../action/judge.ts";
+import { command, input, onTheWay, type Steps } from "../action/plan.ts";
 import { outcomeOf } from "../action/report.ts";
-import { rememberWindow, runningApp } from "../apps/admission.ts";
-import { type AdmittedWindow, frontOf, type WindowHandle } from "../apps/windows.ts";
+import { runningApp } from "../apps/admission.ts";
+import { frontOf, type WindowHandle } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
-import { type Verb, type WindowAction, windowAction } from "../job.ts";
-import { assertionOf, awaitAssertion } from "../locate/assertions.ts";
+import { type Job, type Verb, type WindowAction, windowAction } from "../job.ts";
+import { assertionOf } from "../locate/assertions.ts";
+import { noteFile } from "../locate/file-condition.ts";
 import { wholeWindow } from "../locate/resolve.ts";
-import { RECENT_MS, SHOW_MS, WINDOW_POLL_MS } from "../timing.ts";
-import { type AppSnapshot, ownTree } from "../tree/app-snapshot.ts";
-import type { WindowTree } from "../tree/window-tree.ts";
-import { notInstalled, requestOf } from "./open-request.ts";
-import { snapshotOf } from "./snapshot.ts";
+import { SHOW_MS, WINDOW_POLL_MS } from "../timing.ts";
+import { present } from "./open-present.ts";
+import { starting } from "./open-program.ts";
+import { notInstalled, requestOf, webAddressOf } from "./open-request.ts";
 
 /** Waits for the window that shows what was opened: the one the driver named, a new one, or one whose title changed. */
 async function awaitWindow(
@@ -50,59 +50,10 @@ async function awaitWindow(
   }
 }
 
-/** The page as going to it has just read it, unless a prompt or a wait has come between. */
-function justRead(admitted: AdmittedWindow, latest: AppSnapshot | undefined): WindowTree | undefined {
-  const tree = latest && performance.now() - latest.at < RECENT_MS ? ownTree(admitted, latest) : undefined;
-  return tree?.driver.capabilities.tracesEffects && tree.withheld.size === 0 ? tree : undefined;
-}
-
-/** Adds the first snapshot, and `expect`, to what opening came to. */
-async function present(
-  admitted: AdmittedWindow,
-  opened: Outcome,
-  args: Args<"open">,
-  context: CallContext,
-  latest?: AppSnapshot,
-): Promise<ActionOutcome> {
-  const { call } = context;
-  const { app, handle } = admitted;
-  const outcome = { ...opened, handle };
-  rememberWindow(handle, context);
-  try {
-    await context.approve(
-      { kind: "access", app, shown: handle.window, action: "read the page that this led to" },
-      call,
-    );
-  } catch (error) {
-    if (!call.sent || !hasCode(error, "denied", "not-approved")) throw error;
-    return { ...outcome, changes: [], evidence: [`what it shows now is withheld: ${error.message}`] };
-  }
-  const assertion = assertionOf(args);
-  const result = assertion && (await awaitAssertion(admitted, assertion, {}, context));
-  const reading = snapshotOf(admitted, {}, context, assertion ? undefined : justRead(admitted, latest)).catch(
-    (error: unknown): Omit<Outcome, "status"> => {
-      if (!handle.driver.capabilities.treeMayBeMissing || !hasCode(error, "unavailable")) throw error;
-      return { summary: `a screen that cannot be read: ${error.message}`, next: error.next };
-    },
-  );
-  const { summary, evidence = [], data, next } = await reading;
-  const shown = {
-    ...outcome,
-    changes: [],
-    evidence: [...(outcome.evidence ?? []), `showing ${summary}`, ...evidence],
-    data,
-    next: outcome.next ?? next,
-  };
-  // What held before is not known, since there may have been no window to look at. So `expect` can only count against.
-  const unmet = judgeExpectation(assertion && result && { assertion, heldBefore: true, result }, false);
-  if (!unmet) return shown;
-  if (!call.sent) throw new Problem("not-found", `${outcome.summary}, and ${unmet.why}`, { next: "Take a snapshot." });
-  return { ...outcomeOf(unmet, outcome.summary, { changes: [], evidence: shown.evidence, data }), handle };
-}
-
 /** Sends a window that is open already to another address. */
-function navigation(args: Args<"open">, url: string): WindowAction {
+function navigation(args: Args<"open"> & { app: string }, url: string): WindowAction {
   return windowAction(args, "go to another page", async function* (admitted, context): Steps {
+    await noteFile(args.expect, context);
     const { outcome, observed } = yield* input(onTheWay(args), {
       locate: (after) => wholeWindow(admitted, { after, frameOnly: true }, context),
       plan: (found) => ({ found, input: { kind: "navigate", url }, summary: `went to ${quote(url)}` }),
@@ -121,12 +72,14 @@ async function* launch(
   args: Args<"open">,
   context: CallContext,
 ): Steps {
+  await noteFile(args.expect, context);
   const opened = yield* command({ kind: "launch", app, request });
   if (!opened)
     throw new Problem("unsupported", `${mention(app.name)} cannot be opened in that way`, {
       next: "Leave out profile.",
     });
   const { handle, handles, shown } = await awaitWindow(opened, before, request, context);
+  if (!app.running || request.profile === "throwaway") context.access.noteLaunched(handle.window.app);
   const what = request.url ?? request.path;
   const summary = `opened ${what === undefined ? "" : `${quote(what)} in `}${mention(app.name)}`;
   const faults = factsOf(opened.measurements ?? []).filter(({ kind }) => kind === "fault");
@@ -135,22 +88,24 @@ async function* launch(
 }
 
 /** The running app that the call names, or else the installed one. */
-async function appToOpen({ app: name, profile }: Args<"open">, context: CallContext): Promise<App> {
+async function appToOpen({ app: name, profile }: Args<"open"> & { app: string }, context: CallContext): Promise<App> {
   const running = await runningApp(name, context).catch((error: unknown) => {
     if (hasCode(error, "unavailable") && profile === "throwaway") return undefined;
     throw error;
   });
-  const app = running ?? (await context.registry.locate(name.trim(), context.call));
+  const usable = running && (!context.access.onlyStarted || context.access.isOffered(running)) ? running : undefined;
+  const app = usable ?? (await context.registry.locate(name.trim(), context.call));
   if (!app) throw await notInstalled(name, context);
   context.access.requireOffered(app);
   return app;
 }
 
-export const open: Verb<"open"> = async (args, context) => {
+async function opening(args: Args<"open"> & { app: string }, context: CallContext): Promise<Job> {
   const { registry, access, session, call } = context;
-  assertionOf(args);
   const app = await appToOpen(args, context);
   const request = { ...requestOf(args, app, access), outlivesClients: session.role !== "agent" };
+  // A browser that is started in the usual way shows the user's own profile.
+  if (access.onlyStarted && !app.running && app.traits.includes("browser")) request.profile = "throwaway";
   const what = request.url ?? request.path;
   const listing = app.running ? registry.handles(app, call) : Promise.resolve([]);
   const before = await listing.catch((error: unknown): WindowHandle[] => {
@@ -177,4 +132,38 @@ export const open: Verb<"open"> = async (args, context) => {
   if (front?.guest && request.url?.includes(":") && access.windowLevel(front) === "allowed")
     return { ...navigation(args, request.url), needs };
   return { kind: "app-action", app, intent, needs, steps: () => launch(app, request, before, args, context) };
+}
+
+/** Starts a server, and opens its page in a browser once it answers. */
+async function serving(args: Args<"open"> & { app: string }, url: string, context: CallContext): Promise<Job> {
+  const page = await opening({ ...args, window: undefined }, context);
+  if (page.kind !== "app-action") {
+    throw new Problem("bad-arguments", `${mention(args.app)} cannot show ${quote(url)}`, { next: "Name a browser." });
+  }
+  const server = starting({ ...args, profile: undefined, expect: undefined }, url, context);
+  return {
+    ...page,
+    needs: [...(server.needs ?? []), ...(page.needs ?? [])],
+    async *steps(app: App | undefined): Steps {
+      const started = yield* server.steps(undefined);
+      if (started.status !== "verified") return started;
+      const opened = yield* page.steps(app);
+      return { ...opened, evidence: [started.summary, ...(opened.evidence ?? [])] };
+    },
+  };
+}
+
+export const open: Verb<"open"> = (args, context) => {
+  const { app, command: words, cwd, env } = args;
+  assertionOf(args);
+  if (words) {
+    const url = args.url === undefined ? undefined : webAddressOf(args.url);
+    return app && url ? serving({ ...args, app }, url, context) : starting(args, url, context);
+  }
+  if (app === undefined || cwd !== undefined || env !== undefined) {
+    throw new Problem("bad-arguments", app === undefined ? "app is missing" : "cwd and env go with command", {
+      next: "Give app to open an installed app, or command to start a program.",
+    });
+  }
+  return opening({ ...args, app }, context);
 };

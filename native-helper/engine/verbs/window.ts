@@ -1,4 +1,4 @@
-import { Problem } from "../../../src/protocol/errors.ts";
+import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import type { Rect } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
@@ -9,10 +9,14 @@ import type { Postcondition } from "../action/postconditions.ts";
 import { outcomeOf } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
-import { type Verb, windowAction } from "../job.ts";
+import { type Job, type Verb, type WindowAction, windowAction } from "../job.ts";
 import { type ResolvedTarget, wholeWindow } from "../locate/resolve.ts";
 import { EXIT_MS, EXIT_POLL_MS } from "../timing.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
+import { stopping } from "./open-program.ts";
+import { emulation, reloading } from "./window-page.ts";
+
+type Placing = Args<"window"> & { action: keyof typeof PAST_TENSE };
 
 const PAST_TENSE = {
   move: "moved",
@@ -23,7 +27,7 @@ const PAST_TENSE = {
   quit: "quit",
 };
 
-function boundsAsked({ action, x, y, width, height }: Args<"window">, now: Rect | undefined): Rect {
+function boundsAsked({ action, x, y, width, height }: Placing, now: Rect | undefined): Rect {
   if (action === "move" ? (x ?? y) === undefined : (width ?? height) === undefined) {
     throw new Problem("bad-arguments", `${action} needs ${action === "move" ? "x or y" : "width or height"}`, {
       next: "Give it.",
@@ -66,7 +70,7 @@ function postconditionOf(input: Input, { id }: Window): Postcondition {
   };
 }
 
-function planWindow(found: ResolvedTarget, args: Args<"window">): Plan {
+function planWindow(found: ResolvedTarget, args: Placing): Plan {
   const own = found.tree.window;
   const { action } = args;
   const input: Input =
@@ -95,7 +99,7 @@ async function hasExited({ app, handle }: AdmittedWindow, { registry, call }: Ca
   return false;
 }
 
-export const window: Verb<"window"> = (args) => {
+function placing(args: Placing): WindowAction {
   const quitting = args.action === "quit";
   const intent = `${args.action} ${quitting ? "it" : "its window"}`;
   return windowAction(args, intent, async function* (admitted, context): Steps {
@@ -106,4 +110,18 @@ export const window: Verb<"window"> = (args) => {
     if (!quitting || outcome.status !== "verified" || (await hasExited(admitted, context))) return outcome;
     return outcomeOf(STILL_RUNS, outcome.summary, { evidence: outcome.evidence, changes: outcome.changes });
   });
+}
+
+export const window: Verb<"window"> = (args, { registry: { programs } }) => {
+  const { action, app } = args;
+  if (action === "emulate") return emulation(args);
+  if ((args.device ?? args.colorScheme) !== undefined)
+    throw new Problem("bad-arguments", "device and colorScheme go with emulate", { next: "Give that as action." });
+  if (action === "reload") return reloading(args);
+  const otherwise = (error: unknown): Job | undefined => {
+    const program =
+      action === "quit" && hasCode(error, "no-app", "no-window", "unavailable") ? programs.named(app) : undefined;
+    return program?.isRunning() ? stopping(program) : undefined;
+  };
+  return { ...placing({ ...args, action }), otherwise };
 };

@@ -47,7 +47,7 @@ function parseStep({ verb: name, ...given }: { verb: string } & StepArgs, from: 
   if (args.keys !== undefined) parseKeys(args.keys);
   parseModifiers(args.modifiers ?? []);
   assertionOf(args);
-  if (verb === "check") validateAssertion({ ...args, target: args.target ?? "" });
+  if (verb === "check") validateAssertion(args);
   return { verb, args };
 }
 

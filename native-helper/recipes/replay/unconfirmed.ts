@@ -24,7 +24,8 @@ export async function settleUnconfirmed(
   if (doubt.repeatable) return undefined;
   const assertion = assertionOf(args);
   // That something has gone proves nothing: the user may have closed it since.
-  if (assertion && !assertion.absent && doubt.heldBefore === false) {
+  // Nor does a file or a line of output, which may be older than the step.
+  if (assertion?.target && !assertion.file && !assertion.absent && doubt.heldBefore === false) {
     const { result } = await context.run("check", {
       app: args.app,
       window: args.window,

@@ -10,7 +10,7 @@ import { jsonSchema, type Recipe, recipeSchema, validateRecipe } from "./format.
 
 const EXTENSION = /\.json$/i;
 
-const wholeRecipe = recipeSchema.superRefine((recipe, context) => {
+export const wholeRecipe: z.ZodType<Recipe> = recipeSchema.superRefine((recipe, context) => {
   try {
     validateRecipe(recipe as Recipe);
   } catch (error) {

@@ -22,6 +22,8 @@ const SLOTS = new Map<string, Slot>([
   ["url", "url"],
   ["site", "url"],
   ["path", "path"],
+  ["file", "path"],
+  ["contains", "text"],
   ["keys", "keys"],
 ]);
 

@@ -13,6 +13,7 @@ import { record, replay } from "./record.ts";
 import { status, token } from "./remote.ts";
 import { selftest } from "./selftest.ts";
 import { service } from "./service.ts";
+import { test } from "./test.ts";
 
 const COMMANDS: Record<string, Command> = {
   allow,
@@ -23,6 +24,7 @@ const COMMANDS: Record<string, Command> = {
   sessions,
   record,
   replay,
+  test,
   doctor,
   selftest,
   service,

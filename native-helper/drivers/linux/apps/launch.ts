@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import { type StartedProgram, startProgram } from "../../../../src/shared/programs.ts";
+import { cleanEnvironment } from "../../common/launcher/linux.ts";
 import type { App, OpenRequest } from "../../driver.ts";
 import { accessibleEnvironment } from "./accessibility.ts";
 import type { Entry } from "./entries.ts";
@@ -11,14 +12,6 @@ import type { Entry } from "./entries.ts";
 const FILE_CODE = /%[fFuU]/;
 /** Programs that run what they are given. */
 const RUNNERS = /^((ba|da|z|k|c|fi)?sh|python[\d.]*|perl|ruby|node|java|wine|xdg-open|gio|exo-open)$/;
-/** What the editor that started the helper has put into the environment for itself. */
-const INHERITED =
-  /^(ELECTRON_|VSCODE_|DESKHAND_|NODE_|npm_|CHROME_DESKTOP$|ORIGINAL_XDG_|GIO_LAUNCHED_|DESKTOP_STARTUP_ID$|XDG_ACTIVATION_TOKEN$|NO_AT_BRIDGE$)/;
-
-export function cleanEnvironment(): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => !INHERITED.test(name));
-  return { ...Object.fromEntries(kept), QT_LINUX_ACCESSIBILITY_ALWAYS_ON: "1", ACCESSIBILITY_ENABLED: "1" };
-}
 
 /** Always starts with a slash or a scheme, so that no program takes it for a flag. */
 function argumentFor(code: string, { url, path }: OpenRequest, name: string): string {

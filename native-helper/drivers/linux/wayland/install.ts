@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { runProgram } from "../../../../src/shared/programs.ts";
 import type { Call } from "../../../call.ts";
-import { cleanEnvironment } from "../apps/launch.ts";
+import { cleanEnvironment } from "../../common/launcher/linux.ts";
 import source from "./extension/main.gjs.ts?source";
 
 const UUID = "deskhand@deskhand";
