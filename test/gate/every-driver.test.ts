@@ -55,7 +55,10 @@ test("every verb that takes a target and sends input is among them", () => {
   expect(aimed.map(([name]) => name).sort()).toEqual(Object.keys(AIMED).sort());
 });
 
-describe.each(Object.entries(SUBJECTS))("%s", (_, start) => {
+/** Under Wayland the driver is the same, and real input would wait for the user's answer to the desktop. */
+const UNATTENDED = Object.entries(SUBJECTS).filter(([name]) => !name.includes("Wayland"));
+
+describe.each(UNATTENDED)("%s", (_, start) => {
   const home = prepareHome(mkdtempSync(join(tmpdir(), "deskhand-gate-")));
   let subject: Subject;
   let targets: string[];
