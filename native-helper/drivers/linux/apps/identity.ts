@@ -19,7 +19,7 @@ const TRAITS: Record<string, Trait> = {
   TerminalEmulator: "terminal", IDE: "editor", Debugger: "editor", Settings: "settings", DesktopSettings: "settings",
   PackageManager: "settings", Security: "secrets", WebBrowser: "browser",
 };
-const [STATE, SESSION, STARTED] = [0, 3, 19];
+const [STATE, PARENT, SESSION, STARTED] = [0, 1, 3, 19];
 const REMEMBERED = 500;
 const SYSTEM_FOLDER = /^\/(opt|usr)\//;
 const SHARED_FOLDER = /\/(s?bin|games|libexec|lib|lib64)$/;
@@ -184,4 +184,14 @@ export function namesByClass(app: App, classes: string[]): string[] {
 /** Whether a process was started, however indirectly, by the one that leads this session. */
 export function isInSession(pid: number | undefined, leader: number | undefined): boolean {
   return leader !== undefined && statusOf(pid ?? 0)[SESSION] === String(leader);
+}
+
+/** Whether a process was started by another, or by one that the other started. */
+export function isDescendant(pid: number, ancestor: number | undefined): boolean {
+  const parent = Number(statusOf(pid)[PARENT]);
+  return parent > 1 && (parent === ancestor || isDescendant(parent, ancestor));
+}
+
+export function hasEntry({ id }: App): boolean {
+  return installedEntries().some((entry) => entry.id === id);
 }
