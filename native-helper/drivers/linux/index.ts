@@ -19,12 +19,15 @@ import type {
   UserInput,
   Window,
 } from "../driver.ts";
+import { treelessAdvice } from "./apps/accessibility.ts";
 import { findInstalled, identify, installedNames, namesByClass } from "./apps/identity.ts";
 import { ask, asking } from "./ask.ts";
 import { readFrame } from "./atspi/read.ts";
 import { switchOn } from "./atspi/session.ts";
-import { Desktop, onWayland, waylandRefusal } from "./desktop.ts";
+import { onWayland, waylandRefusal } from "./desktop.ts";
 import { diagnose, SWITCH } from "./diagnose.ts";
+import { drawnMenus } from "./drawn-menus.ts";
+import { HostingDesktop } from "./guests.ts";
 import { Foreground } from "./input/foreground.ts";
 import { type Audience, withNudges } from "./input/nudge.ts";
 import { chooseRoute } from "./input/routes.ts";
@@ -59,10 +62,11 @@ class LinuxDriver implements DesktopDriver {
   readonly name = "linux";
   readonly capabilities = {};
   readonly ask = ask;
-  readonly #desktop = new Desktop();
+  readonly #desktop = new HostingDesktop();
   readonly #windows = new Windows(this.#desktop);
   /** The processes whose windows were last found to have no tree. */
   readonly #treeless = new Set<number | undefined>();
+  readonly #drawnMenus = new WeakSet<Window>();
   readonly #audiences = new Map<number | undefined, Audience>();
   #foreground: Foreground | undefined;
   /** The clipboard that was last written to. */
@@ -106,7 +110,11 @@ class LinuxDriver implements DesktopDriver {
   async windows(app: App, call: Call): Promise<Window[]> {
     // A headless browser is an app on a machine that has no desktop.
     if (!app.pid || asking.has(app.pid) || !(process.env.DISPLAY || onWayland())) return [];
-    return during("listing the app's windows", call, () => this.#windows.list(app));
+    return during("listing the app's windows", call, async () => {
+      const [menus, windows] = await Promise.all([drawnMenus(this.#desktop, app), this.#windows.list(app)]);
+      for (const menu of menus) this.#drawnMenus.add(menu);
+      return [...menus, ...windows];
+    });
   }
 
   read(window: Window, request: ReadRequest, call: Call): Promise<UiNode> {
@@ -124,10 +132,10 @@ class LinuxDriver implements DesktopDriver {
       ]);
       if (frame) this.#treeless.delete(window.app.pid);
       else if (window.kind !== "popup") this.#treeless.add(window.app.pid);
-      // The only popups that are listed without a tree are tooltips.
+      // The only popups that are listed without a tree are tooltips, and the menus of an app that has none.
       const bare: UiNode = {
         key: window.id,
-        role: "tooltip",
+        role: this.#drawnMenus.has(window) ? "menu" : "tooltip",
         name: "",
         children: [],
         ...(request.seek?.point && { hit: true }),
@@ -211,8 +219,7 @@ class LinuxDriver implements DesktopDriver {
   }
 
   advice(app: App): string | undefined {
-    if (!this.#treeless.has(app.pid)) return undefined;
-    return "This app shows no controls through accessibility. Use a screenshot and points with foreground, or quit it and open it through Deskhand.";
+    return this.#treeless.has(app.pid) ? treelessAdvice(app.pid) : undefined;
   }
 
   async displays(call: Call): Promise<Display[]> {

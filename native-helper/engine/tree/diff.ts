@@ -5,6 +5,7 @@ import type { AppSnapshot } from "./app-snapshot.ts";
 import { label, nodeLine } from "./lines.ts";
 import { treeLines } from "./outline.ts";
 import type { Refs } from "./refs.ts";
+import { textChangeLines } from "./text-change.ts";
 import type { WindowTree } from "./window-tree.ts";
 
 const COMPARED = [
@@ -156,7 +157,13 @@ function changedLine({ node, tree, before, fields }: Change, refs: Refs): string
 
 function* linesOf(change: Change, refs: Refs): Generator<string> {
   const { kind, node, tree } = change;
-  if (kind === "changed") yield changedLine(change, refs);
+  const long = change.fields.includes("value") && (node.multiline || !node.editable);
+  const fresh = long ? textChangeLines(change.before?.value ?? "", node.value ?? "") : undefined;
+  if (fresh) {
+    const fields = change.fields.filter((field) => field !== "value");
+    yield `${changedLine({ ...change, node: { ...node, value: undefined }, fields }, refs)} has new text:`;
+    for (const line of fresh) yield `+   ${line}`;
+  } else if (kind === "changed") yield changedLine(change, refs);
   else if (kind === "removed") yield `- ${itemName(node, tree)}`;
   else for (const line of treeLines([node], tree, refs, (each) => !each.offscreen)) yield `+ ${line}`;
 }

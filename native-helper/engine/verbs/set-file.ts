@@ -30,7 +30,10 @@ import { typeInto } from "./type-drawn.ts";
 
 /** The label of the field that takes a file's name, or its whole path. */
 const NAME_LABEL = /^(file ?)?name:?$|^(location|selection|directory|folder( name)?):?$/i;
-const FILE_LABEL = /^(file ?name|files? of type|file chooser widget|selection:$)/i;
+const FILE_LABEL = /^(file ?name|files? of type|selection:$)/i;
+/** GTK 2 and 4 do not say that a dialog chooses files, but it has several of these places, columns and buttons. */
+const BROWSER_PART =
+  /^(places|recent(ly used)?|home|desktop|file system|other locations|size|modified|create folder)$/i;
 const CHOOSER_ID = /^(file-chooser|(open|save)-panel)$/;
 const ACCEPTS = /^(open|save|select|choose|export|import|upload|attach|insert|add|ok)\b/i;
 /** What the panels of macOS, and the name field of the one that saves, call themselves. */
@@ -50,7 +53,9 @@ function fieldsIn(dialog: UiNode): UiNode[] {
 
 /** Enter in any other dialog with a field would do whatever that dialog is for. */
 function choosesFiles(dialog: UiNode): boolean {
-  return [...walk(dialog)].some((node) => CHOOSER_ID.test(node.identifier ?? "") || FILE_LABEL.test(node.name));
+  const nodes = [...walk(dialog)];
+  if (nodes.some(({ identifier = "", name }) => CHOOSER_ID.test(identifier) || FILE_LABEL.test(name))) return true;
+  return new Set(nodes.map(({ name }) => name).filter((name) => BROWSER_PART.test(name))).size >= 3;
 }
 
 function writtenAt(path: string): number | undefined {
@@ -210,6 +215,7 @@ export async function* chooseFile(
   const postcondition: Postcondition = {
     holds: (snapshot) => !findByKey(snapshot, first.node.key),
     instead: () => "the dialog is still open",
+    slow: true,
   };
   const { outcome, observed } = yield* dialog.step(
     (again) => confirmer(dialog, again),

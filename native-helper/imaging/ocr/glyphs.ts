@@ -1,5 +1,5 @@
 /** Tells the shapes that may be letters from the outlines of buttons, fields and tables. */
-import { centre, type Rect } from "../../../src/protocol/node.ts";
+import { centre, contains, type Rect } from "../../../src/protocol/node.ts";
 import { bottom, encloses, hull, right } from "../../../src/protocol/rect.ts";
 import { type Blob, blobsOf, contrast, edgesOf, type Mask } from "../blobs.ts";
 
@@ -16,6 +16,8 @@ const MOST_SHAPES = 60_000;
 export interface Glyph extends Rect {
   /** What it is if it stands alone. */
   sign?: string;
+  /** The frame of the field that it is in. */
+  field?: Rect;
 }
 
 function differs({ data, width }: Mask, x: number, y: number, otherX: number, otherY: number, step: number): boolean {
@@ -90,30 +92,49 @@ function signOf(image: Mask, inside: Blob[]): Glyph | undefined {
   return flat ? { ...box, sign: first.height > 4 ? "=" : "-" } : undefined;
 }
 
-function isFieldFrame({ y, width, height, runs }: Blob): boolean {
-  const ruled = runs.some((run) => run.y <= y + 1 && run.right - run.left >= 0.85 * width);
-  return height >= 14 && height <= FIELD_HEIGHT && width > 5 * height && ruled;
+/** Whether a shape is a box that is one line high, and this many times as wide. */
+function isLineBox({ y, width, height, runs }: Blob, tallest: number, ratio: number): boolean {
+  if (height < 14 || height > tallest || width <= ratio * height) return false;
+  return runs.some((run) => run.y <= y + 1 && run.right - run.left >= 0.85 * width);
+}
+
+/** A caret, and each end of a selection, reaches from the top of its field to the bottom, as no letter does. */
+function rubUprights({ data, width }: Mask, field: Rect): void {
+  const rows = Array.from({ length: field.height - 7 }, (_, at) => (field.y + 4 + at) * width);
+  for (let x = field.x; x < right(field) && field.height >= LARGE; x++) {
+    if (rows.every((row) => data[row + x])) for (let y = field.y; y < bottom(field); y++) data[y * width + x] = 0;
+  }
 }
 
 /** Rubs out the frames of fields, since a letter or a caret that touches one would count as a part of it. */
-function shapesOf(image: Mask): Blob[] {
+function shapesOf(image: Mask): { shapes: Blob[]; fields: Rect[] } {
   const edges = edgesOf(image, EDGE_STEP);
   const shapes = blobsOf(edges);
-  const frames = shapes.filter(isFieldFrame);
+  const fields = shapes.filter((shape) => isLineBox(shape, FIELD_HEIGHT, 5));
+  // A drop-down list's own border is as close to its text.
+  const borders = shapes.filter(({ width, height }) => width >= image.width - 2 && height >= image.height - 2);
+  const frames = new Set([...fields, ...borders]);
+  // The ground of selected text ends where its letters do.
+  for (const shape of shapes) if (isLineBox(shape, LARGE - 1, 1.5)) frames.add(shape);
+  for (const field of fields) rubUprights(edges, field);
   for (const frame of frames) {
+    const side = fields.includes(frame) ? 2 : 1;
     for (const { left, right: end, y } of frame.runs) {
       const clear = (from: number, to: number): unknown =>
         edges.data.fill(0, y * edges.width + Math.max(left, from), y * edges.width + Math.min(end, to));
-      if (end - left >= frame.width / 2) clear(left, end);
-      clear(frame.x, frame.x + 2);
-      clear(right(frame) - 2, right(frame));
+      // The ground of a field's selected text touches its frame.
+      const rim = side > 1 && (y < frame.y + 4 || y >= bottom(frame) - 4) && end - left >= 16;
+      if (rim || end - left >= frame.width / 2) clear(left, end);
+      clear(frame.x, frame.x + side);
+      clear(right(frame) - side, right(frame));
     }
   }
-  return frames.length > 0 ? blobsOf(edges) : shapes;
+  return { shapes: frames.size > 0 ? blobsOf(edges) : shapes, fields };
 }
 
 export function glyphsOf(image: Mask): Glyph[] {
-  const shapes = shapesOf(image)
+  const { shapes: all, fields } = shapesOf(image);
+  const shapes = all
     .filter((shape) => !isRule(image, shape))
     .slice(0, MOST_SHAPES)
     .sort((a, b) => a.x - b.x);
@@ -141,5 +162,7 @@ export function glyphsOf(image: Mask): Glyph[] {
     if (sign) signs.push(sign);
     if (sign || !frame) for (const inner of inside) dropped.add(inner);
   }
-  return [...shapes.filter((shape) => !dropped.has(shape)), ...signs];
+  const glyphs: Glyph[] = [...shapes.filter((shape) => !dropped.has(shape)), ...signs];
+  for (const glyph of glyphs) glyph.field = fields.find((field) => contains(field, centre(glyph)));
+  return glyphs;
 }

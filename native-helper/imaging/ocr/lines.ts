@@ -38,7 +38,9 @@ function join(pieces: Line[]): Line[] {
   for (const piece of pieces.sort((a, b) => a.x - b.x)) {
     const off = (line: Rect): number => Math.abs(centre(line).y - centre(piece).y);
     open = open.filter((line) => piece.x - right(line) <= GAP * Math.max(line.height, 40));
-    const [line] = open.filter((each) => belongs(each, piece)).sort((a, b) => off(a) - off(b));
+    const [line] = open
+      .filter((each) => each.glyphs[0]?.field === piece.glyphs[0]?.field && belongs(each, piece))
+      .sort((a, b) => off(a) - off(b));
     if (line) Object.assign(line, hull(line, piece)).glyphs.push(...piece.glyphs);
     else open.push(lines[lines.push(piece) - 1] as Line);
   }

@@ -7,6 +7,8 @@ import { contrast } from "../blobs.ts";
 const INK = 48;
 /** A gap of this many characters is more than a space, in a fixed-width font too. */
 const WIDE = 1.85;
+/** The same where a menu bar would be, whose names are often less than two characters apart. */
+const WIDE_IN_BAR = 1.2;
 
 export interface Word {
   text: string;
@@ -48,14 +50,14 @@ export function wordsOf(image: Bitmap, line: Word): Word[] {
 }
 
 /** Groups the words of a line into the labels that stand apart, as the names in a menu bar do. */
-export function labelsOf<W extends Word>(words: W[]): W[][] {
+export function labelsOf<W extends Word>(words: W[], inBar: boolean): W[][] {
   const inked = words.reduce((sum, { bounds }) => sum + bounds.width, 0);
   const character = inked / words.reduce((sum, { text }) => sum + text.length, 0);
   const labels: W[][] = [];
   for (const [at, word] of words.entries()) {
     const before = words[at - 1];
     const gap = before ? word.bounds.x - right(before.bounds) : Number.POSITIVE_INFINITY;
-    if (gap >= WIDE * character && gap >= 0.7 * word.bounds.height) labels.push([word]);
+    if (gap >= (inBar ? WIDE_IN_BAR : WIDE) * character && gap >= 0.7 * word.bounds.height) labels.push([word]);
     else labels.at(-1)?.push(word);
   }
   return labels;

@@ -1,5 +1,5 @@
 /** Toolkits that stay off the accessibility bus unless they are told otherwise when they start. */
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { findProgram, ifThere, realPath } from "./entries.ts";
 
@@ -37,4 +37,29 @@ export function accessibleEnvironment(program: string, env: NodeJS.ProcessEnv): 
     GNOME_ACCESSIBILITY: "1",
     ...(jar && { JAVA_TOOL_OPTIONS: [env.JAVA_TOOL_OPTIONS ?? [], ...options].flat().join(" ") }),
   };
+}
+
+/** What would give a running app a tree: starting it anew, a package, or nothing. It goes by the libraries that it has loaded. */
+function remedyFor(pid: number | undefined): string {
+  const maps = ifThere(() => readFileSync(`/proc/${pid}/maps`, "utf8")) ?? "";
+  const library = (name: string): string | undefined => new RegExp(`/\\S*/${name}\\S*`).exec(maps)?.[0];
+  const again = "quit it and start it with open";
+  const install = (packages: string): string => ` For its controls, have the user install ${packages}, then ${again}.`;
+  const [gtk2, jvm] = [library("libgtk-x11-2"), library("libjvm")];
+  if (jvm && !wrapperFor(join(dirname(jvm), "../../bin/java"))) {
+    if (!jvm.startsWith("/usr/lib")) return "";
+    return install("libatk-wrapper-java-jni (java-atk-wrapper outside Debian and Ubuntu)");
+  }
+  if (gtk2 && !jvm) {
+    const modules = ifThere(() => readdirSync(join(dirname(gtk2), "gtk-2.0/modules"))) ?? [];
+    if (!GTK2_MODULES.every((name) => modules.includes(`lib${name}.so`)))
+      return install("libgail-common and libatk-adaptor (at-spi2-atk outside Debian and Ubuntu)");
+  }
+  // Its toolkit was built without accessibility, if it has been told and still shows nothing.
+  if (ifThere(() => readFileSync(`/proc/${pid}/environ`, "latin1"))?.includes("GNOME_ACCESSIBILITY=1")) return "";
+  return jvm || library("lib(gtk-|Qt\\dGui|xul)") ? ` For its controls, ${again}.` : "";
+}
+
+export function treelessAdvice(pid: number | undefined): string {
+  return `This app shows no controls through accessibility. Its text is read from pixels, and input needs foreground.${remedyFor(pid)}`;
 }

@@ -1,12 +1,14 @@
 /** Looks further for a target that is not simply there. All of it happens before any input is sent. */
 
+import { Problem } from "../../../../src/protocol/errors.ts";
 import { fallbackWindows } from "../../apps/fallback.ts";
 import { type AdmittedWindow, frontOf } from "../../apps/windows.ts";
 import type { CallContext } from "../../context.ts";
-import { isTreeless, rememberDrawn } from "../../pixels/ocr/drawn.ts";
+import { isDrawnMenu, isTreeless, rememberDrawn } from "../../pixels/ocr/drawn.ts";
 import { addDrawnNodes } from "../../pixels/ocr/nodes.ts";
 import { ownTree } from "../../tree/app-snapshot.ts";
 import { couldBeDrawnIn } from "../../tree/fingerprint.ts";
+import { nodeLine } from "../../tree/lines.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 import { Locator } from "../locator.ts";
 import type { SearchResult } from "../search.ts";
@@ -91,6 +93,13 @@ export async function recover(locator: Locator, context: CallContext): Promise<S
   let look = matchDrawn(locator) ?? (await matchWord(locator, context));
   for (const step of [...steps, nowDrawn, byFallback]) look ??= await step(locator, context);
   const tree = look ? undefined : ownTree(locator.admitted, locator.snapshot);
+  const menu = look ? undefined : locator.snapshot.trees.find(isDrawnMenu);
+  if (menu) {
+    throw new Problem("covered", "an open menu or list is in front, and has no such item", {
+      next: "Press escape first, or choose one of:",
+      lines: menu.root.children.map((item) => nodeLine(item, menu, context.refs)),
+    });
+  }
   // The refusal says what is there now, drawn or not.
   if (tree) await addDrawnNodes(tree, context);
   return look;

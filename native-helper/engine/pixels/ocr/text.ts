@@ -17,6 +17,9 @@ import { readTree } from "../../tree/read.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 import { pixelsOf, type Shot, unitsOf } from "../capture.ts";
 
+/** A menu bar's text ends within this many units of its window's top. */
+const MENU_BAR = 30;
+
 /** `drawn` is the text that the tree lacks, and `all` includes what it has. */
 export type OcrScope = "drawn" | "all";
 
@@ -29,6 +32,8 @@ export interface OcrArea {
   secrets: Rect[];
   /** In a terminal a row is one line, however wide its gaps. */
   rows: boolean;
+  /** Its top may be a menu bar. */
+  bar: boolean;
   window: string;
 }
 
@@ -77,6 +82,7 @@ export async function ocrAreaOf(
     described: reach === "all" ? [] : nodes.flatMap((node) => (describes(node) && node.bounds) || []),
     secrets: secrets.map(({ bounds }) => bounds as Rect),
     rows: window.app.traits.includes("terminal") || parts.some(({ role }) => role === "terminal"),
+    bar: window.kind === "window",
     window: window.id,
   };
 }
@@ -147,7 +153,8 @@ export async function linesIn(
     found.flatMap((line: RecognizedText): Line[] => {
       const { confidence } = line;
       const words = wordsOf(image, line).map(placed);
-      const labels = ocrArea.rows ? [words] : labelsOf(words);
+      const inBar = ocrArea.bar && bottom(placed(line).bounds) <= MENU_BAR;
+      const labels = ocrArea.rows ? [words] : labelsOf(words, inBar);
       if (labels.length === 1) return [{ ...placed(line), confidence, words }];
       return labels.map((label) => label.map((word) => ({ ...word, confidence, words: [word] })).reduce(joined));
     }),
