@@ -26,7 +26,7 @@ import { readFrame } from "./atspi/read.ts";
 import { switchOn } from "./atspi/session.ts";
 import { onWayland, waylandRefusal } from "./desktop.ts";
 import { diagnose, SWITCH } from "./diagnose.ts";
-import { drawnMenus } from "./drawn-menus.ts";
+import { captureUnderMenus, drawnMenus } from "./drawn-menus.ts";
 import { HostingDesktop } from "./guests.ts";
 import { Foreground } from "./input/foreground.ts";
 import { type Audience, withNudges } from "./input/nudge.ts";
@@ -159,9 +159,9 @@ class LinuxDriver implements DesktopDriver {
       const again = (): ReturnType<Windows["locate"]> => this.#windows.locate(window, true);
       const located = await this.#windows.asRead(window);
       const system = located.systemId ? await this.#desktop.system() : undefined;
-      const destination = { ...located, window, again, layOut: layingOut(system, located.systemId) };
-      const delivery = await chooseRoute(destination, input, system && this.#foregroundOf(system), foreground, call);
       const audience = this.#audiences.get(window.app.pid);
+      const destination = { ...located, window, again, audience, layOut: layingOut(system, located.systemId) };
+      const delivery = await chooseRoute(destination, input, system && this.#foregroundOf(system), foreground, call);
       const readBack = input.kind === "type" && input.node?.editable;
       return system && destination.systemId && audience && !readBack
         ? withNudges(delivery, system, destination.systemId, audience)
@@ -200,7 +200,7 @@ class LinuxDriver implements DesktopDriver {
   capture(window: Window, call: Call): Promise<Capture> {
     return during("capturing the window", call, async () => {
       const id = requireId(window, "take a picture of another");
-      return (await this.#desktop.system()).capture(id, call);
+      return (await captureUnderMenus(this.#desktop, window)) ?? (await this.#desktop.system()).capture(id, call);
     });
   }
 

@@ -22,7 +22,7 @@ function fromChange(line: string, before: string): string {
   let same = 0;
   while (same < old.length && old[same] === line[same]) same++;
   const start = Math.max(0, Math.min(same - 20, line.length - LINE_LENGTH));
-  return `${start > 0 ? "…" : ""}${quote(line.slice(start).toWellFormed(), LINE_LENGTH)}`;
+  return `${start > 0 ? "…" : ""}${quote(line.slice(start).replace(/^\p{Surrogate}/u, ""), LINE_LENGTH)}`;
 }
 
 /** The last of the new lines. Undefined for a text that is short enough to show whole, or has only lost lines. */

@@ -17,7 +17,8 @@ const ANY_CLASS = /^([A-Z][a-z0-9]+){2,}$/;
 function roleOf({ element, parent, look }: Item): string {
   const { role, link } = element;
   const above = parent?.element.role;
-  const entry = role === ROLE.menuItem || role === ROLE.listItem;
+  // Java calls each entry of a list a label.
+  const entry = role === ROLE.menuItem || role === ROLE.listItem || (role === ROLE.label && above === ROLE.list);
   if (entry && within(parent, (item) => item.element.role === ROLE.combo)) return "option";
   if (above === ROLE.combo && (role === ROLE.menu || role === ROLE.list)) return "listbox";
   // In GTK 3 an item with a submenu and that submenu are one element.

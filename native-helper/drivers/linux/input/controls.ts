@@ -6,7 +6,19 @@ import { ariaRole, has, ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { action, byBus, type Message, message } from "./message.ts";
 
-const PRESS = ["click", "press", "toggle", "jump", "showmenu", "open", "check", "uncheck", "select", "switch"];
+const PRESS = [
+  "click",
+  "press",
+  "toggle",
+  "jump",
+  "showmenu",
+  "open",
+  "check",
+  "uncheck",
+  "select",
+  "switch",
+  "togglepopup",
+];
 const EXPAND = ["expand or contract", "expand or collapse"];
 const ROW_PARTS: ReadonlySet<string> = new Set(["row", "cell", "listitem", "treeitem", "option"]);
 /** Other names for the actions that every platform offers. */
@@ -85,7 +97,7 @@ export async function select(element: Element): Promise<Delivery | undefined> {
   const combo = comboOf(element);
   if (toolkit === "web") return byAction(await action(element, "select", ...PRESS));
   // In Qt and GTK 4 the list of a combobox can be selected in, but that chooses nothing.
-  if (combo) return toolkit === "atk" ? selectChild(combo, element) : undefined;
+  if (combo) return toolkit === "atk" && element.link.dialect !== "java" ? selectChild(combo, element) : undefined;
   if (isSheetCell(element)) return byBus("accessibility selection", ...goingTo(element));
   const cell = cellOf(element);
   // A table in a popup is a drop-down list, as in LibreOffice, where selecting a row only highlights it.
@@ -122,6 +134,7 @@ export async function click(element: Element, node: UiNode): Promise<Delivery | 
   if (node.role === "tab" || (ROW_PARTS.has(node.role) && !ticks)) return select(element);
   // Only the pointer can choose from the list of these, and an open list holds the user's keyboard.
   if (toolkit === "gtk4" && comboOf(element)) return undefined;
+  if (element.link.dialect === "java" && comboOf(element) && element.role !== ROLE.combo) return undefined;
   // The action of a GTK 3 menu only ever opens it.
   if (element.role === ROLE.menu && node.expanded) return undefined;
   const own = await action(element, ...PRESS, ...(node.expanded === undefined ? [] : ["activate"]));

@@ -6,6 +6,7 @@ import type { Element } from "../atspi/element.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { elementKey } from "../atspi/rows.ts";
 import type { Located } from "../windows.ts";
+import type { Audience } from "./nudge.ts";
 import { revealing } from "./reveal.ts";
 import type { LayOut } from "./scrolling.ts";
 
@@ -16,6 +17,8 @@ export interface Destination extends Located {
   again(): Promise<Located>;
   /** Runs `scroll`, and waits for the frame in which the app lays out what has moved. */
   layOut: LayOut;
+  /** Whoever is listening to the app. */
+  audience?: Audience;
 }
 
 export function elementOf({ frame }: Destination, node: UiNode): Element {

@@ -23,6 +23,7 @@ import { type Gesture, wheelTo } from "./pointing.ts";
 import { RealInput } from "./real-input.ts";
 import { revealing } from "./reveal.ts";
 import { isScroller, scroll } from "./scrolling.ts";
+import { notingSilence, wasIgnored } from "./second-route.ts";
 import { pressShortcut } from "./shortcuts.ts";
 
 const CATCH_UP_MS = 3000;
@@ -235,8 +236,12 @@ export async function chooseRoute(
   allowed: boolean,
   call: Call,
 ): Promise<Delivery> {
-  let delivery = await byAccessibility(destination, input, allowed, call);
   const node = subjectOf(input);
+  const element = accessible(destination, node);
+  const again = allowed && foreground && wasIgnored(element, input) && gestureFor(destination, input);
+  let delivery = again ? undefined : await byAccessibility(destination, input, allowed, call);
+  if (delivery && element && destination.audience)
+    delivery = notingSilence(delivery, element, input, destination.audience);
   if (!delivery) {
     const gesture = gestureFor(destination, input);
     if (!gesture) throw noRoute(input);
