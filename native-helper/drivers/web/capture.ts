@@ -2,6 +2,7 @@
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../call.ts";
 import type { Capture, Driver } from "../driver.ts";
+import { isPdfViewer } from "./origins.ts";
 import type { Tab } from "./tab.ts";
 
 const FRAME_LIST_MS = 300;
@@ -15,7 +16,7 @@ const FRAME_EVENTS = [
 /** Undefined if a frame does not say. A blank frame belongs to the page that made it, which is listed. */
 async function pagesIn(tab: Tab, call: Call): Promise<string[] | undefined> {
   const urls = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] => [
-    frame.url,
+    ...(frame.parentId && isPdfViewer(frame.url) ? [] : [frame.url]),
     ...childFrames.flatMap(urls).filter((url) => !url.startsWith("about:")),
   ];
   const trees = Promise.all(tab.sessions.map((session) => session.send("Page.getFrameTree")));

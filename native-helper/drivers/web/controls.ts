@@ -15,9 +15,13 @@ import type { Tab } from "./tab.ts";
 import type { TabTrace } from "./trace.ts";
 
 const MOST_STEPS = 1000;
+/** Further than this many steps, the Page keys are tried. */
+const NEAR_STEPS = 20;
 const CHOOSER_MS = 3000;
 const KEY_ACTIONS: Record<string, string> = { confirm: "enter", increment: "up", decrement: "down" };
 const OPENED_BY_TWO_CLICKS = /^(row|cell|gridcell|listitem|option|treeitem|text)$/;
+
+type Keys = [less: string, more: string];
 
 export function choose(tab: Tab, node: UiNode, option: UiNode): Delivery {
   if (!tab.documentOf(node.key).selects.includes(node.key)) return click(tab, plainClick({ node: option }));
@@ -40,21 +44,27 @@ export function setNumber(tab: Tab, node: UiNode, value: number): Delivery {
     const entered = await takeFocus(tab, node);
     if (entered.kind.picked) return planValue(tab, entered, node.key, String(value));
     const { document, moved } = entered;
-    /** Steps until the value is reached or passed, or the slider stops moving. */
+    const arrows: Keys = node.role === "slider" && !entered.kind.upright ? ["left", "right"] : ["down", "up"];
     async function send(sending: Call): Promise<void> {
-      const read = (): Promise<number> => tab.wait(document.ask("numberIn", node.key), sending);
-      let now = await read();
-      const rising = value > now;
-      const key = keyFor({
-        modifiers: [],
-        key: node.role === "slider" ? (rising ? "right" : "left") : rising ? "up" : "down",
-      });
-      for (let step = 0; step < MOST_STEPS && (rising ? now < value : now > value); step++) {
-        const before = now;
-        await stroke(tab, key, sending);
-        now = await read();
-        if (rising ? now <= before : now >= before) return;
+      let now = await tab.wait(document.ask("numberIn", node.key), sending);
+      /** Presses until the value is reached or passed, or stops coming nearer. Resolves to the last step's size. */
+      async function approach([less, more]: Keys, most: number): Promise<number> {
+        const sign = Math.sign(value - now);
+        let gain = 0;
+        for (let step = 0; step < most && sign * (value - now) > 0; step++) {
+          const before = now;
+          await stroke(tab, keyFor({ modifiers: [], key: sign > 0 ? more : less }), sending);
+          now = await tab.wait(document.ask("numberIn", node.key, before), sending);
+          gain = sign * (now - before);
+          if (!(gain > 0)) break;
+        }
+        return gain;
       }
+      const rising = value > now;
+      const step = await approach(arrows, 1);
+      if (!(step > 0) || rising !== value > now) return;
+      if (Math.abs(value - now) > NEAR_STEPS * step) await approach(["pagedown", "pageup"], MOST_STEPS);
+      await approach(arrows, MOST_STEPS);
     }
     return { document, moved, send };
   });
@@ -127,13 +137,23 @@ export function reveal(tab: Tab, node: UiNode): Delivery {
   return byScript(tab, node, "reveal", "target-in-view");
 }
 
-export function act(tab: Tab, node: UiNode, action: string): Delivery {
+async function fold(tab: Tab, node: UiNode, call: Call): Promise<Delivery> {
+  const key = (name: string): Delivery => press(tab, node, [{ modifiers: [], key: name }]);
+  // A click in a combobox's text only moves the caret.
+  if (node.role === "combobox" && node.editable) return node.expanded ? key("escape") : key("down");
+  const twisty = await tab.wait(tab.documentOf(node.key).ask("twistyOf", node.key), call);
+  if (twisty === "keys" && !(node.expanded && node.role === "menuitem")) return key(node.expanded ? "left" : "right");
+  return click(tab, plainClick({ node: typeof twisty === "object" ? { ...node, ...twisty } : node }));
+}
+
+export async function act(tab: Tab, node: UiNode, action: string, call: Call): Promise<Delivery> {
   if (action === "focus") return byScript(tab, node, "focusAsInput", "target-focused");
   if (Object.hasOwn(KEY_ACTIONS, action))
     return press(tab, node, [{ modifiers: [], key: KEY_ACTIONS[action] as string }]);
   if (action === "open") return click(tab, plainClick({ node }, OPENED_BY_TWO_CLICKS.test(node.role) ? 2 : 1));
   const folds = node.expanded === (action === "collapse") && /^(expand|collapse)$/.test(action);
-  if (folds || /^(select|pick|press|click)$/.test(action)) return click(tab, plainClick({ node }));
+  if (folds) return fold(tab, node, call);
+  if (/^(select|pick|press|click)$/.test(action)) return click(tab, plainClick({ node }));
   throw new Problem("unsupported", `${node.role} has no action ${quote(action)} now`, {
     next: "A page takes focus, select, open, confirm, pick, increment and decrement, and expand or collapse on what folds.",
   });

@@ -86,6 +86,18 @@ export class PageDocument {
     }
   }
 
+  /** The same for each element of a list. */
+  async withElements<T>(method: "takeUnasked", use: (objectIds: string[]) => Promise<T>): Promise<T> {
+    const objectGroup = "deskhand-elements";
+    const { objectId = "" } = await this.#invoke(method, [], { objectGroup });
+    try {
+      const { result } = await this.session.send("Runtime.getProperties", { objectId, ownProperties: true });
+      return await use(result.flatMap(({ value }) => value?.objectId ?? []));
+    } finally {
+      this.session.post("Runtime.releaseObjectGroup", { objectGroup });
+    }
+  }
+
   /** The frame that a frame element shows. */
   async frameIdOf(key: string, fresh = false): Promise<string | undefined> {
     if (fresh || !this.#frameIds.has(key)) {

@@ -55,13 +55,17 @@ async function enterFocused(tab: Tab, document: PageDocument, mode?: Typing["mod
 }
 
 /** Gives a node the focus as a person could: only if they could reach it, or if it has the focus already. */
-export async function takeFocus(tab: Tab, node: UiNode | undefined, mode?: Typing["mode"]): Promise<Entered> {
+export async function takeFocus(
+  tab: Tab,
+  node: UiNode | undefined,
+  { mode, text }: Partial<Typing> = {},
+): Promise<Entered> {
   if (!node || node.role === "document") return enterFocused(tab, await tab.document(), mode);
   const document = tab.documentOf(node.key);
   const aims = !node.focused || node.offscreen === true;
   // Inside a frame, the way to the node is tried through each document around it before anything is focused.
   const framed = aims && document.owner ? await findSpot(tab, { node }) : undefined;
-  const { aimed, ...entry } = await document.ask("enter", node.key, aims && !framed, mode);
+  const { aimed, ...entry } = await document.ask("enter", node.key, aims && !framed, mode, text);
   if (aimed) pointOf(aimed);
   if (entry.focused) return { ...entry, document, moved: entry.changed || !!(framed ?? aimed)?.scrolled };
   throw new Problem("unsupported", "the target does not take keyboard focus", {
@@ -103,8 +107,8 @@ export async function planValue(
 
 async function planTyping(tab: Tab, input: Typing): Promise<AimedInput> {
   const { node, text, mode } = input;
-  const entered = await takeFocus(tab, node, mode);
-  const { document, moved, placed, kind } = entered;
+  const entered = await takeFocus(tab, node, input);
+  const { document, moved, placed, kind, keyed, pieces } = entered;
   if (kind.picked && node && mode !== "keys") return planValue(tab, entered, node.key, text);
   if (!kind.takesLines && /[\r\n]/.test(text)) {
     throw new Problem("bad-arguments", "a one-line field cannot hold a line break", {
@@ -122,12 +126,19 @@ async function planTyping(tab: Tab, input: Typing): Promise<AimedInput> {
     document,
     moved,
     async send(call, trace) {
-      if (mode === "keys") {
-        for (const char of text) {
+      const strike = async (chars: string): Promise<void> => {
+        for (const char of chars) {
           if (trace.astray) return;
           await (char < " " || char.length > 1
             ? put(char, call)
             : stroke(tab, keyFor({ modifiers: [], key: char }), call));
+        }
+      };
+      if (mode === "keys") return strike(text);
+      if (node && pieces) {
+        for (const [index, piece] of pieces.entries()) {
+          if (index > 0) await tab.wait(document.ask("selectPart", node.key, index), call);
+          await strike(piece);
         }
         return;
       }
@@ -137,8 +148,10 @@ async function planTyping(tab: Tab, input: Typing): Promise<AimedInput> {
         call.markSent();
         if (await tab.wait(document.ask("insertLines", node.key, text), call)) return;
       }
-      if (text) await put(text, call);
-      else if (mode === "replace") await stroke(tab, keyFor({ modifiers: [], key: "backspace" }), call);
+      const inserted = text.slice(0, text.length - keyed);
+      if (inserted) await put(inserted, call);
+      else if (!text && mode === "replace") await stroke(tab, keyFor({ modifiers: [], key: "backspace" }), call);
+      await strike(text.slice(inserted.length));
     },
   };
 }

@@ -4,6 +4,11 @@ export function originOf(url: string): string {
   return URL.canParse(url) ? new URL(url).origin : "null";
 }
 
+/** The browser shows a PDF with this extension of its own, in a frame of the PDF's page. */
+export function isPdfViewer(url: string): boolean {
+  return url.startsWith("chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/");
+}
+
 export function sameOrigin(a: string, b: string): boolean {
   return (
     a === b ||

@@ -102,8 +102,10 @@ export async function whileButtonDown(
 }
 
 export function clickGesture({ node, point }: Aim): Gesture {
-  // Pressing a field is how a person opens its picker or its list. On anything else, focus is no effect.
-  const events = node?.editable || node?.role === "combobox" ? [...PRESS, "focus", "focusin"] : PRESS;
+  // Pressing a field is how a person opens its picker or its list, and a grid's cell its editor. On anything else,
+  // focus is no effect.
+  const events =
+    node?.editable || /^(combobox|gridcell)$/.test(node?.role ?? "") ? [...PRESS, "focus", "focusin"] : PRESS;
   return { node, following: { events, target: point ? undefined : node?.key, movesCaret: node?.editable } };
 }
 

@@ -88,7 +88,7 @@ export async function prepare(browser: Browser, window: Window, input: Input, ca
     case "reveal":
       return reveal(tab, input.node);
     case "act":
-      return act(tab, input.node, input.action);
+      return act(tab, input.node, input.action, call);
     case "navigate":
       return navigate(tab, url, input.url);
   }

@@ -5,6 +5,8 @@ import type { Call } from "../../call.ts";
 import type { ReadRequest } from "../driver.ts";
 import { treeWithDialog } from "./dialog.ts";
 import { documentIdOf, type PageDocument } from "./document.ts";
+import { findHandlers } from "./handlers.ts";
+import { isPdfViewer } from "./origins.ts";
 import type { FrameSlot, Reading } from "./page/read.ts";
 import { Blocked, type Tab } from "./tab.ts";
 
@@ -72,6 +74,7 @@ function outer({ x, y, width, height }: Rect, { box, scale }: FrameSlot): Rect {
 /** A blank or inline frame belongs to whoever made it, and its own address does not say who that is. */
 function addressOf(document: PageDocument, url: string): string {
   const { origin } = document.context;
+  if (isPdfViewer(url) && document.owner) return document.owner.document.url;
   if (!/^(about|blob|javascript):/.test(url) || !document.owner) return url;
   return origin.startsWith("http") ? `${origin}/` : document.owner.document.url;
 }
@@ -114,6 +117,10 @@ async function readDocument(
   let reading: Reading = ahead ? JSON.parse(ahead.reading) : await read();
   job.explained = ahead?.explained;
   for (let level = 0; level < DEEPEST_CLOSED_ROOT && reading.suspects && (await document.openClosedRoots()); level++) {
+    reading = await read();
+    job.explained = undefined;
+  }
+  if (reading.unasked && (await findHandlers(document))) {
     reading = await read();
     job.explained = undefined;
   }

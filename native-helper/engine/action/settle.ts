@@ -8,6 +8,7 @@
  */
 
 import { walk } from "../../../src/protocol/node.ts";
+import { MUTE } from "../../../src/protocol/roles.ts";
 import type { Trace } from "../../drivers/driver.ts";
 import type { CallContext } from "../context.ts";
 import {
@@ -36,7 +37,10 @@ async function readAfter(
   context: CallContext,
 ): Promise<AppSnapshot> {
   if (input.kind === "window" || input.kind === "place") return readAppOrSkip(admitted, baseline, context);
-  const snapshot = await readApp(admitted, { after: baseline, seek: target && { keys: [target.key] } }, context);
+  // A nameless box is in a tree only when it is asked for, and would seem to have gone if it were not asked for again.
+  const boxes = baseline.trees.flatMap((tree) => [...tree.nodes()].filter(({ hit, role }) => hit && MUTE.has(role)));
+  const keys = [...new Set([...(target ? [target] : []), ...boxes].map(({ key }) => key))];
+  const snapshot = await readApp(admitted, { after: baseline, seek: keys.length > 0 ? { keys } : undefined }, context);
   // A click that leads on to a fresh control of the same name has not failed, so only a state asked for is followed.
   const node = target && postcondition && !postcondition.implied && successorOf(target.key, baseline, snapshot);
   return node ? { ...snapshot, successor: { of: target.key, node } } : snapshot;

@@ -1,5 +1,13 @@
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
-import { CONTROLS, FOUND_BY_CONTENT, MENU_PARTS, ROLE_KIN, ROWS } from "../../../src/protocol/roles.ts";
+import {
+  CONTROLS,
+  FIELDS,
+  FOUND_BY_CONTENT,
+  MENU_PARTS,
+  ROLE_KIN,
+  ROWS,
+  SWITCHES,
+} from "../../../src/protocol/roles.ts";
 import type { Target, TargetStep } from "../../../src/protocol/target.ts";
 import { fold } from "../../../src/protocol/text.ts";
 import type { Seek } from "../../drivers/driver.ts";
@@ -16,7 +24,13 @@ export function isControl(node: UiNode): boolean {
   return CONTROLS.has(node.role) || node.editable === true;
 }
 
+/** A control, or what a page uses as one without saying so. */
+export function isUsable(node: UiNode): boolean {
+  return isControl(node) || node.clickable === true;
+}
+
 function hasRole(node: UiNode, role: string | undefined): boolean {
+  if (role === "text" && node.clickable && node.name) return true;
   return role === undefined || node.role === role || ROLE_KIN.get(role)?.has(node.role) === true;
 }
 
@@ -50,6 +64,10 @@ function byName(nodes: UiNode[], { name = "", role }: TargetStep, prefer: Prefer
               prefer(node) && test(node),
         )
       : []),
+    // A field that has only the text beside it to go by is meant rather than that text.
+    (node) =>
+      (FIELDS.has(node.role) || SWITCHES.has(node.role)) && !node.name && prefer?.(node) === true && described(node),
+    (node) => prefer === isControl && node.clickable === true && node.name === name,
     (node) => node.name === name,
     (node) => node.identifier === name,
     (node) => node.value === name,
@@ -123,7 +141,7 @@ export function matchMenu(
     found = found.filter((node) => level(node) === top);
     // Without a menu bar, a path starts at the button that opens the menu.
     if (found.length === 0 && depth === 0)
-      found = byName(within.filter(isControl).filter(mayStart), { name }, undefined);
+      found = byName(within.filter(isUsable).filter(mayStart), { name }, undefined);
     if (found.length === 0) return { hits, depth };
     hits = found;
   }

@@ -15,7 +15,7 @@ import { readApp, readAppOrSkip } from "../tree/read.ts";
 import { isRelabelled } from "../tree/refs.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 import { Locator } from "./locator.ts";
-import { isControl } from "./match.ts";
+import { isControl, isUsable } from "./match.ts";
 import { isGuess, noteDrawn, takesPointer } from "./recover/pixels.ts";
 import { fallbackOf, recover } from "./recover/recover.ts";
 import { CANDIDATES, missing } from "./recover/refusal.ts";
@@ -52,7 +52,7 @@ function reachable(matches: TreeNode[]): TreeNode[] {
 
 /** A nameless box under a point stands for its only text, or else for what it is in. */
 function meaningful(hit: UiNode, tree: WindowTree): UiNode | undefined {
-  const isBox = (node: UiNode): boolean => node.role === "generic" && !node.name && !node.editable;
+  const isBox = (node: UiNode): boolean => node.role === "generic" && !node.name && !isUsable(node);
   const [only, another] = hit.children;
   if (isBox(hit) && only?.role === "text" && !another) return only;
   return tree.lineage(hit).find((node) => !isBox(node) && node !== tree.root);

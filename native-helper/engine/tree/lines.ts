@@ -3,17 +3,27 @@
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { CELLS, ROWS } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
-import { isControl } from "../locate/match.ts";
+import { isUsable } from "../locate/match.ts";
 import type { Refs } from "./refs.ts";
 import type { WindowTree } from "./window-tree.ts";
 
 const NAME_LENGTH = 200;
 const TEXT_LENGTH = 1_000;
-const FLAGS = ["selected", "disabled", "readonly", "password", "invalid", "busy", "modal", "focused"] as const;
+const FLAGS = [
+  "selected",
+  "disabled",
+  "readonly",
+  "password",
+  "invalid",
+  "busy",
+  "modal",
+  "clickable",
+  "focused",
+] as const;
 
 /** `button "Save"`. An element with no name is called by its tooltip or its id, which targets match as well. */
 export function label(node: UiNode): string {
-  const name = node.name || (isControl(node) ? node.description || node.identifier : undefined);
+  const name = node.name || (isUsable(node) ? node.description || node.identifier : undefined);
   return name ? `${node.role} ${quote(name, node.role === "text" ? TEXT_LENGTH : NAME_LENGTH)}` : node.role;
 }
 
@@ -67,8 +77,8 @@ function cellText(cell: UiNode, tree: WindowTree, refs: Refs): string {
     return nodeLine(cell, tree, refs);
   const parts: string[] = [];
   const add = (node: UiNode): void => {
-    if (isControl(node) && node !== cell) parts.push(nodeLine(node, tree, refs));
-    else if (node.children.length > 0 && (!node.name || [...walk(node)].some(isControl))) node.children.forEach(add);
+    if (isUsable(node) && node !== cell) parts.push(nodeLine(node, tree, refs));
+    else if (node.children.length > 0 && (!node.name || [...walk(node)].some(isUsable))) node.children.forEach(add);
     else parts.push(quote(node.name || node.value || ""));
   };
   add(cell);

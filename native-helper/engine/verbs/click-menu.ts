@@ -1,11 +1,12 @@
 /** `click` with a `menu:` path. */
 
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
-import type { UiNode } from "../../../src/protocol/node.ts";
+import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
+import { BUTTONS } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { type ActionArgs, input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
-import { plainClick } from "../action/planners/click.ts";
+import { plainClick, plainHover } from "../action/planners/click.ts";
 import { defaultWindow } from "../apps/admission.ts";
 import { type AdmittedWindow, isEmbedded } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
@@ -117,6 +118,17 @@ function withoutOwnMenus({ outcome, observed }: StepResult, start: AppSnapshot, 
   return lines.length > 0 ? { ...outcome, changes: lines } : outcome;
 }
 
+/** In a page, a click on an item that opens under the pointer may choose that item, or follow its link. */
+function mayOpenOnHover({ node, tree }: ResolvedTarget): boolean {
+  return tree.driver.capabilities.freeformControls === true && node?.role !== "button";
+}
+
+function broughtItems({ observed }: StepResult): boolean {
+  const isItem = ({ role, name, clickable }: UiNode): boolean =>
+    role === "menu" || (name !== "" && (BUTTONS.has(role) || clickable === true));
+  return observed?.effects.some(({ kind, node }) => kind === "added" && [...walk(node)].some(isItem)) ?? false;
+}
+
 /** Presses the item at the end of a menu path, opening the menus on the way where the app builds them only then. */
 async function* walkMenu(
   admitted: AdmittedWindow,
@@ -146,7 +158,15 @@ async function* walkMenu(
       inMenu = inOpenMenu;
       continue;
     }
-    const { outcome, observed } = yield* input(onTheWay(args), { first: found, locate, plan: plainClick });
+    let step = mayOpenOnHover(found)
+      ? yield* input(onTheWay(args), { first: found, locate, plan: plainHover })
+      : undefined;
+    start ??= step?.observed?.before;
+    if (!step || !broughtItems(step)) {
+      const first = step ? await locate(step.observed?.after) : found;
+      step = yield* input(onTheWay(args), { first, locate, plan: plainClick });
+    }
+    const { outcome, observed } = step;
     if (outcome.status !== "verified") return { ...outcome, next: `The menu item was not reached. ${LOOK_FIRST}` };
     start ??= observed?.before;
     latest = found.snapshot;

@@ -3,7 +3,7 @@
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { LOOK_FIRST, type Outcome, type Verdict } from "../../../src/protocol/result.ts";
-import { DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.ts";
+import { BUTTONS, DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { type InputPlan, input, onTheWay, type Plan, type Steps } from "../action/plan.ts";
@@ -48,7 +48,9 @@ async function findOption(
   );
   const options = brought.filter(({ role }) => OPTIONS.has(role));
   // Some lists give their options no role, so whatever opening one has brought may be an option.
-  const roleless = brought.filter(({ role, name }) => name && (role === "text" || role === "generic"));
+  const roleless = brought.filter(
+    ({ role, name }) => name && (role === "text" || role === "generic" || (node.hasPopup && BUTTONS.has(role))),
+  );
   const option = pick(options.length > 0 ? options : roleless, text);
   return { ...(findByKey(snapshot, option.key) as TreeNode), snapshot };
 }

@@ -1,49 +1,26 @@
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
-import { CHOOSERS } from "../../../src/protocol/roles.ts";
+import { CHOOSERS, SELECTABLE } from "../../../src/protocol/roles.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
-import { type InputPlan, input, type Plan, type Steps } from "../action/plan.ts";
+import { type InputPlan, input, onTheWay, type Plan, type Steps } from "../action/plan.ts";
 import { choicePostcondition, optionsIn, optionText, pick } from "../action/planners/choice.ts";
+import { planFolding, planSelection, planToggle } from "../action/planners/states.ts";
 import { isDone, planTyping } from "../action/planners/typing.ts";
 import { statePostcondition } from "../action/postconditions.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { type Verb, windowAction } from "../job.ts";
-import { asBoolean, asNumber } from "../locate/assertions.ts";
+import { asNumber } from "../locate/assertions.ts";
 import { type ResolvedElement, type ResolvedTarget, resolveControl } from "../locate/resolve.ts";
-import { TOGGLE_HOLD_MS } from "../timing.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
-import { checkedText, label, valueText } from "../tree/lines.ts";
+import { label, valueText } from "../tree/lines.ts";
 import { existingPath } from "./paths.ts";
 import { chooseByClicking, chooseByTyping } from "./set-choice.ts";
 import { chooseDrawn } from "./set-drawn.ts";
 import { chooseFile, isFileDialogCall } from "./set-file.ts";
 
 type Value = Args<"set">["value"];
-
-function planToggle(found: ResolvedTarget, node: UiNode, value: Value): InputPlan {
-  const checked = asBoolean(value);
-  if (checked === undefined)
-    throw new Problem("bad-arguments", `${label(node)} is either true or false`, { next: "Give one of those." });
-  if (node.role === "radio" && !checked && node.checked) {
-    throw new Problem("unsupported", "a radio button cannot be switched off", {
-      next: "Set another one of its group.",
-    });
-  }
-  const postcondition = statePostcondition(
-    node,
-    (now) => now.checked === checked,
-    (now) => `it is ${checkedText(now.checked ?? false)}`,
-    { hold: TOGGLE_HOLD_MS },
-  );
-  return {
-    found,
-    input: { kind: "toggle", node, checked },
-    summary: `set ${label(node)} to ${checkedText(checked)}`,
-    postcondition,
-  };
-}
 
 function planNumber(found: ResolvedTarget, node: UiNode, value: Value): InputPlan {
   const number = asNumber(value);
@@ -75,7 +52,7 @@ function planInput(
   // Pages often hide the real input behind a button, and empty it as soon as they have taken the file.
   const inPage = found.tree.driver.capabilities.freeformControls;
   const opensChooser = inPage && /^(?:button|link|text|menuitem)$/.test(node.role) && /^~?\//.test(text);
-  if (node.checked !== undefined && !opensChooser) return planToggle(found, node, value);
+  if (node.checked !== undefined && !opensChooser) return planToggle(found, value);
   if (node.actions?.includes("files") || opensChooser) {
     const paths = text
       .split("\n")
@@ -95,7 +72,9 @@ function planInput(
   }
   if (node.role === "slider" || node.role === "scrollbar" || (node.role === "spinbutton" && node.range))
     return planNumber(found, node, value);
-  const options = CHOOSERS.has(node.role) ? optionsIn(node) : [];
+  // The items of a plain list in a page's combobox are the choices made so far.
+  const isChip = ({ role }: UiNode): boolean => inPage === true && node.role === "combobox" && role === "listitem";
+  const options = CHOOSERS.has(node.role) ? optionsIn(node).filter((each) => !isChip(each)) : [];
   const typable = [node, ...node.children].some((each) => each.editable && !each.readonly);
   if (options.length > 0 && (!typable || options.some((each) => fold(optionText(each)) === fold(text)))) {
     const option = pick(options, text);
@@ -106,8 +85,12 @@ function planInput(
       postcondition: choicePostcondition(node, option),
     };
   }
+  const isState = /^(?:true|false)$/i.test(text);
+  if (node.hasPopup && !typable && !isState) return undefined;
   if (typable || node.editable) return planTyping(found, text, "replace", refs);
   if (node.role === "combobox") return undefined;
+  if (inPage && SELECTABLE.has(node.role) && node.role !== "listitem") return planSelection(found, value);
+  if (node.expanded !== undefined && isState) return planFolding(found, value);
   throw new Problem("unsupported", `${label(node)} has no value to set`, { next: "Use click or act." });
 }
 
@@ -129,13 +112,21 @@ function planSet(found: ResolvedElement, value: Value, context: CallContext): Pl
   return plan;
 }
 
+/** A combobox may show its choice in a text box of the same name that takes no text. */
+function aroundDisplay(found: ResolvedElement): ResolvedElement {
+  const outer = found.tree.parent(found.node);
+  return found.node.role === "textbox" && !found.node.editable && outer?.role === "combobox"
+    ? { ...found, node: outer }
+    : found;
+}
+
 async function findWithOptions(
   admitted: AdmittedWindow,
   target: string,
   after: AppSnapshot | undefined,
   context: CallContext,
 ): Promise<ResolvedElement> {
-  const found = await resolveControl(admitted, target, { after }, context);
+  const found = aroundDisplay(await resolveControl(admitted, target, { after }, context));
   // The options of a closed list are read only on request. A page's select gives all of them or none.
   const { node, tree } = found;
   const whole =
@@ -144,16 +135,24 @@ async function findWithOptions(
     node.expanded === undefined &&
     optionsIn(node).length > 0;
   if (!CHOOSERS.has(node.role) || whole) return found;
-  return resolveControl(admitted, target, { after, scope: "all", within: node.key, seek: { menus: true } }, context);
+  const options = { after, scope: "all", within: node.key, seek: { menus: true } } as const;
+  return aroundDisplay(await resolveControl(admitted, target, options, context));
 }
 
 export const set: Verb<"set"> = (args) =>
   windowAction(args, "change a value in it", async function* (admitted, context): Steps {
     const locate = (after?: AppSnapshot): Promise<ResolvedElement> =>
       findWithOptions(admitted, args.target, after, context);
-    const first = await locate();
+    let first = await locate();
     if (isFileDialogCall(first, args.value)) return yield* chooseFile(admitted, args, first, context);
     if (first.node.fromPixels) return yield* chooseDrawn(admitted, args, first, context);
+    if (first.node.checked === "mixed") {
+      const plan = (found: ResolvedElement): Plan => planToggle(found, args.value, true);
+      const { outcome, observed } = yield* input(onTheWay(args), { first, locate, plan });
+      if (outcome.status !== "verified") return outcome;
+      first = await locate(observed?.after);
+      if (!args.expect && hasValueAlready(first, planToggle(first, args.value), args.value)) return outcome;
+    }
     const plan = planInput(first, args.value, context);
     if (!hasValueAlready(first, plan, args.value)) {
       if (!plan) return yield* chooseByClicking(admitted, args, first, context);

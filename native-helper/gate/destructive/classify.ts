@@ -53,7 +53,9 @@ function dragHazards(reach: Reach): (Hazard | undefined)[] {
     return [{ action: `drag something to ${quote(bin)}`, detail, key: bin, covers: `every drag to ${quote(bin)}` }];
   }
   const isPressed = (end: UiNode[]): boolean =>
-    end[0]?.fromPixels === true || BUTTONS.has(controlLineage(end)[0]?.role ?? "");
+    end[0]?.fromPixels === true ||
+    (end[0]?.clickable === true && (end !== lineage || !end[0].name)) ||
+    BUTTONS.has(controlLineage(end)[0]?.role ?? "");
   const ends =
     lineage[0]?.key === drop[0]?.key ? pressHazards(reach) : [lineage, drop].filter(isPressed).map(pressHazard);
   return [...ends, ...via.filter(isPressed).map(pressHazard)];

@@ -98,7 +98,8 @@ function hasWords({ name }: UiNode): boolean {
 /** A control's name, or for one with only an icon whatever the app says of it and of the icon. */
 export function labelOf(node: UiNode): string {
   if (hasWords(node)) return node.name;
-  const parts = BUTTONS.has(node.role) ? [...walk(node)].slice(0, 5) : [node];
+  const texts = node.clickable ? node.children.filter(({ role }) => role === "text") : [];
+  const parts = BUTTONS.has(node.role) ? [...walk(node)].slice(0, 5) : [node, ...texts];
   const said = parts.flatMap(({ name, description, identifier, icon }) => [
     name,
     description,
@@ -110,11 +111,12 @@ export function labelOf(node: UiNode): string {
 
 /** The harm that pressing this control does, judged by its own label. */
 export function harmOf(node: UiNode): Harm | undefined {
-  if (!PRESSABLE.has(node.role)) return undefined;
+  if (!PRESSABLE.has(node.role) && !node.clickable) return undefined;
   const label = labelOf(node);
+  const isIcon = node.clickable === true && !hasWords(node) && (node.icon !== undefined || node.children.length === 0);
   // A link or an item of this name leads to the folder. A button is named after its icon.
-  if (/^(?:trash|bin)$/i.test(label)) return node.role === "button" ? "loss" : undefined;
-  if (label.length > LABEL_LENGTH && (node.role === "link" || !BUTTONS.has(node.role))) return undefined;
+  if (/^(?:trash|bin)$/i.test(label)) return node.role === "button" || isIcon ? "loss" : undefined;
+  if (label.length > LABEL_LENGTH && !isIcon && (node.role === "link" || !BUTTONS.has(node.role))) return undefined;
   return harmOfLabel(label) ?? (hasWords(node) ? undefined : ICON_HARMS.find(([pattern]) => pattern.test(label))?.[1]);
 }
 

@@ -2,18 +2,15 @@
 
 import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
-import { CONTROLS } from "../../../../src/protocol/roles.ts";
-import { describe, isKeyCatcher } from "./describe.ts";
-import { elementAt, isElement, isInside, labelsOf, lineage, rangeOver, squeeze, viewport } from "./dom.ts";
+import { BUTTONS, CONTROLS } from "../../../../src/protocol/roles.ts";
+import { isClickable } from "./clickable.ts";
+import { type Cover, coverOf } from "./covers.ts";
+import { isKeyCatcher } from "./describe.ts";
+import { elementAt, isElement, isInside, labelsOf, lineage, rangeOver, viewport } from "./dom.ts";
 import { keyOf } from "./keys.ts";
-import { nameOf, textOf } from "./names.ts";
 import { slotOf } from "./read.ts";
 import { roleOf } from "./roles.ts";
-
-export interface Cover {
-  role: string;
-  name: string;
-}
+import { describeWidget } from "./widget.ts";
 
 export interface Aimed {
   /** Absent if no part of the element can be reached. */
@@ -52,7 +49,11 @@ function surfacesOf(node: Node): Node[] {
 
 function boxesOf(node: Node): Rect[] {
   const boxes = isElement(node) ? [...node.getClientRects()].filter(({ width, height }) => width * height > 0) : [];
-  return (boxes.length > 0 ? boxes : [...rangeOver(node).getClientRects()]).slice(0, 6);
+  // A group of shapes takes a press only on them, and they may fill little of its box.
+  const shapes =
+    node instanceof SVGElement ? [...node.querySelectorAll(":not(g, defs, defs *, title)")].slice(0, 6) : [];
+  const own = (boxes.length > 0 ? boxes : [...rangeOver(node).getClientRects()]).slice(0, 6);
+  return [...own, ...shapes.map((shape) => shape.getBoundingClientRect())];
 }
 
 /** A control of its own inside the target, such as the Delete button in the middle of a row, is not the target. */
@@ -60,7 +61,7 @@ function isOtherControl(hit: Element, target: Node): boolean {
   const between = lineage(hit);
   const inner = between.slice(0, between.indexOf(target as Element));
   const { control } = target as HTMLLabelElement;
-  return inner.some((element) => element !== control && CONTROLS.has(roleOf(element)));
+  return inner.some((element) => element !== control && (CONTROLS.has(roleOf(element)) || isClickable(element)));
 }
 
 /** Custom controls lay their looks over a real, transparent control, or a placeholder over a field. */
@@ -68,7 +69,11 @@ function isDressing(hit: Element, target: Element): boolean {
   const shell = lineage(target)
     .slice(1, 4)
     .find((around) => isInside(hit, around));
-  if (!shell || !target.matches("input, select, textarea, [contenteditable]") || CONTROLS.has(roleOf(hit)))
+  if (
+    !shell ||
+    !target.matches("input, select, textarea, [contenteditable], [role=slider]") ||
+    CONTROLS.has(roleOf(hit))
+  )
     return false;
   const [outer, inner] = [shell.getBoundingClientRect(), target.getBoundingClientRect()];
   const snug =
@@ -81,21 +86,23 @@ function isDressing(hit: Element, target: Element): boolean {
   );
 }
 
+/** A label that lets presses through is pressed on the shape that is drawn under it, which comes before it. */
+function liesOn(label: Element, hit: Element): boolean {
+  if (CONTROLS.has(roleOf(label)) || getComputedStyle(label).pointerEvents !== "none") return false;
+  const shell = lineage(label)
+    .slice(1, 4)
+    .find((around) => around !== document.body && isInside(hit, around));
+  const earlier = (label.compareDocumentPosition(hit) & Node.DOCUMENT_POSITION_PRECEDING) !== 0;
+  return shell !== undefined && earlier && (hit instanceof SVGElement || getComputedStyle(hit).zIndex === "auto");
+}
+
 export function reaches(hit: Element | undefined, node: Node): boolean {
   const [element] = lineage(isElement(node) && isKeyCatcher(node) ? editorAround(node) : node);
   if (!hit || !element) return false;
   if (surfacesOf(element).some((surface) => isInside(hit, surface)) || isDressing(hit, element)) return true;
   // Text that takes no pointer events, or that lies in a slot, is pressed through what is around it.
   const passive = !isElement(node) || (!CONTROLS.has(roleOf(node)) && getComputedStyle(node).pointerEvents === "none");
-  return passive && isInside(element, hit);
-}
-
-function coverOf(hit: Element): Cover {
-  const named = lineage(hit).find((element) => /dialog|banner|navigation|alert|iframe/.test(roleOf(element))) ?? hit;
-  const role = roleOf(named);
-  const name =
-    nameOf(named, role) || textOf(named) || named.getAttribute("id") || squeeze(named.getAttribute("class") ?? "");
-  return { role: role === "generic" ? "an element" : role, name };
+  return (passive && isInside(element, hit)) || liesOn(element, hit);
 }
 
 function probe(node: Node): Aimed {
@@ -110,7 +117,7 @@ function probe(node: Node): Aimed {
         const point = { x: shown.x + shown.width * across, y: shown.y + shown.height * down };
         const hit = elementAt(point);
         if (!hit) continue;
-        if (!reaches(hit, node)) blocked = blocked.cover ? blocked : { cover: coverOf(hit) };
+        if (!reaches(hit, node)) blocked = blocked.cover ? blocked : { cover: coverOf(hit, node) };
         else if (isInside(hit, surface) && !isInside(hit, node) === (surface !== node) && isOtherControl(hit, surface))
           second ??= { point };
         else return { point };
@@ -153,9 +160,13 @@ function editorAround(catcher: Element): Element {
 /** Adds the control that the point would press: one inside the target, one around it, or the one that a label is for. */
 function withControl(aimed: Aimed, target: Node | undefined): Aimed {
   const hit = aimed.point && elementAt(aimed.point);
-  const pressed = hit && lineage(hit).find((element) => CONTROLS.has(roleOf(element)) || element.localName === "label");
+  const around = hit ? lineage(hit) : [];
+  const proper = around.find((element) => CONTROLS.has(roleOf(element)) || element.localName === "label");
+  const inner = around.slice(0, proper && around.indexOf(proper));
+  const plain = inner.find((element) => isClickable(element) && !(target && isInside(target, element)));
+  const pressed = proper && proper !== target && BUTTONS.has(roleOf(proper)) ? proper : (plain ?? proper);
   const control = pressed instanceof HTMLLabelElement ? pressed.control : pressed;
-  return control && control !== target ? { ...aimed, control: describe(control, roleOf(control), undefined) } : aimed;
+  return control && control !== target ? { ...aimed, control: describeWidget(control, roleOf(control)) } : aimed;
 }
 
 export function aimAtNode(node: Node): Aimed {
@@ -181,6 +192,6 @@ export function aimThroughFrame(frame: Element, inner: Point): Aimed {
     const { box, scale } = slotOf(frame, viewport());
     const point = { x: box.x + inner.x * scale, y: box.y + inner.y * scale };
     const hit = elementAt(point);
-    return hit === frame ? { point } : { cover: hit && coverOf(hit) };
+    return hit === frame ? { point } : { cover: hit && coverOf(hit, frame) };
   });
 }

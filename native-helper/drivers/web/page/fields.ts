@@ -2,8 +2,11 @@
 import type { Aimed } from "./aim.ts";
 import { isField, isKeyCatcher } from "./describe.ts";
 import { focusedElement, isInside, lineage } from "./dom.ts";
+import { handles } from "./handlers.ts";
+import { partsFrom, spread } from "./parts.ts";
 
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
+const LONGEST_MASK = 40;
 
 export interface FieldKind {
   /** The type of an input whose value is picked rather than typed. */
@@ -12,6 +15,8 @@ export interface FieldKind {
   takesLines: boolean;
   isTextArea: boolean;
   rich: boolean;
+  /** A slider that runs up and down. */
+  upright: boolean;
 }
 
 export function kindOf(element: Element | undefined): FieldKind {
@@ -22,12 +27,14 @@ export function kindOf(element: Element | undefined): FieldKind {
     takesLines: type === undefined,
     isTextArea: element instanceof HTMLTextAreaElement && !isKeyCatcher(element),
     rich: element instanceof HTMLElement && element.isContentEditable,
+    upright: element?.ariaOrientation === "vertical",
   };
 }
 
 export function hasFocus(node: Node): boolean {
   const focused = focusedElement();
-  return focused !== undefined && focused !== document.body && (isInside(focused, node) || isInside(node, focused));
+  if (focused === undefined || focused === document.body) return false;
+  return isInside(focused, node) || isInside(node, focused) || partsFrom(node).some((part) => part === focused);
 }
 
 /** Focuses the node, or what takes focus for it. */
@@ -62,9 +69,27 @@ export interface Entry {
   /** The caret is where the mode needs it. */
   placed: boolean;
   kind: FieldKind;
+  /** How many characters at the end of the text must come as keys. */
+  keyed: number;
+  /** What goes into each part of a split field. */
+  pieces?: string[];
 }
 
-export async function enter(node: Node | undefined, mode: "replace" | "append" | "keys" = "keys"): Promise<Entry> {
+/** A mask takes its digits key by key. A list of suggestions or a filter looks again when a key comes up. */
+function keyedPart(field: Element | undefined, text: string): number {
+  if (!(field instanceof HTMLInputElement) || /[^ -~]$/.test(text)) return 0;
+  const masked = handles(field, /^key(down|press)$/) && handles(field, /^(paste|input|focus)$/);
+  const fits = text.length <= LONGEST_MASK && partsFrom(field).length === 0;
+  if (masked && fits && /\d\d/.test(text) && !/[^ -~]/.test(text)) return text.length;
+  const suggests = field.closest("[role=combobox], [aria-autocomplete]") !== null || handles(field, /^keyup$/);
+  return suggests ? Math.min(1, text.length) : 0;
+}
+
+export async function enter(
+  node: Node | undefined,
+  mode: "replace" | "append" | "keys" = "keys",
+  text = "",
+): Promise<Entry> {
   let changed = false;
   const observer = new MutationObserver(() => {
     changed = true;
@@ -76,7 +101,9 @@ export async function enter(node: Node | undefined, mode: "replace" | "append" |
   const placed = focused && mode !== "keys" && placeCaret(focusedElement(), mode);
   await undefined;
   observer.disconnect();
-  return { focused, changed, placed, kind: kindOf(focusedElement()) };
+  const field = focusedElement();
+  const pieces = mode === "replace" ? spread(node, text) : undefined;
+  return { focused, changed, placed, kind: kindOf(field), keyed: keyedPart(field, text), pieces };
 }
 
 /** Whether the browser would keep this as the value of such an input. */

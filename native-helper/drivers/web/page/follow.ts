@@ -5,6 +5,7 @@ import type { Bridge, HookCommand, HookMessage } from "./bridge.ts";
 import { Cause, CERTAIN, type Level, LIKELY, NONE } from "./cause.ts";
 import { isElement, lineage } from "./dom.ts";
 import { FieldWatch } from "./field-watch.ts";
+import { copiesSomething, Handiwork } from "./handiwork.ts";
 import { Ledger } from "./ledger.ts";
 import { keepRouted, Listening } from "./listening.ts";
 import { Looks } from "./looks.ts";
@@ -63,6 +64,7 @@ export class Follow {
   before: Seen | undefined;
   caret: ReturnType<typeof caret> | undefined;
   looks: Looks | undefined;
+  handiwork: Handiwork | undefined;
   fileInput: HTMLInputElement | undefined;
   /** The browser is about to follow a link out of this document. */
   leaving = false;
@@ -206,6 +208,8 @@ export class Follow {
     if (this.#guard.stops(event, this.lastInput, this.before === undefined)) return;
     this.#claim(event);
     if (event.type === "wheel" || event.type === "keydown") this.scrolling.pushed(event);
+    if (event.type === "pointerdown" || event.type === "keydown")
+      this.handiwork ??= new Handiwork(event, this.request.drags === true);
     if (event.type === "click" || event.type === "keydown") this.looks ??= new Looks(this.ledger, event);
     this.#pressedButton ||=
       event.type === "click" && event.composedPath().some((at) => at instanceof HTMLButtonElement);
@@ -222,7 +226,8 @@ export class Follow {
   #claim(event: Event): void {
     this.arrive();
     this.cause.adopt(event);
-    this.#blurring = event.type === "mousedown";
+    // In a list box, though, it is the button's going down that selects.
+    this.#blurring = event.type === "mousedown" && !(event.composedPath()[0] instanceof HTMLOptionElement);
     if (this.#inInputTask) return;
     this.#inInputTask = true;
     void nextTask("user-blocking").then(() => {
@@ -239,6 +244,7 @@ export class Follow {
     const [target] = event.composedPath();
     if (!isElement(target)) return;
     if (target instanceof HTMLInputElement && target.files) this.fileInput = target;
+    if (event.type === "copy" && copiesSomething(target)) tell({ of: "selection-copied" });
     if (event.type === "beforetoggle") this.ledger.caused.uncovered.add(target);
     // A script that checks a field while it is being filled in fires this too, and holds nothing back.
     if (event.type === "invalid" && (!byScript || this.#pressedButton)) {

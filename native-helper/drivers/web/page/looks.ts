@@ -2,10 +2,22 @@
 import { CONTROLS } from "../../../../src/protocol/roles.ts";
 import type { Measurement } from "../../measurements.ts";
 import { shownPart } from "./aim.ts";
+import { isClickable } from "./clickable.ts";
 import { isElement, isInside, isShown, lineage } from "./dom.ts";
 import type { Ledger } from "./ledger.ts";
 import { nameOf, textOf } from "./names.ts";
 import { roleOf } from "./roles.ts";
+
+/** Classes that say no more than that the pointer or the focus has been there. */
+const PASSING = /focus|hover|over|press|down|click|touch|ripple|wave|anim|tooltip/i;
+
+function lastingClasses(classes: string | null): string {
+  return (classes ?? "")
+    .split(/\s+/)
+    .filter((name) => name && !PASSING.test(name))
+    .sort()
+    .join();
+}
 
 function pageColours(): string {
   const styles = [document.documentElement, document.body]
@@ -21,11 +33,14 @@ export class Looks {
   readonly #colours = pageColours();
   readonly #from: number;
   readonly #target: Node;
+  readonly #plain: [element: Element, classes: string] | undefined;
 
   constructor({ caused }: Ledger, event: Event) {
     this.#from = caused.records.length;
     const around = lineage(event.composedPath().find(isElement) ?? document);
     this.#target = around.find((element) => CONTROLS.has(roleOf(element))) ?? around[0] ?? document;
+    const plain = around.find(isClickable);
+    this.#plain = plain && [plain, lastingClasses(plain.getAttribute("class"))];
   }
 
   change({ caused, noise }: Ledger): Measurement | undefined {
@@ -42,11 +57,16 @@ export class Looks {
       const { width, height } = shownPart(target, target.getBoundingClientRect());
       return width * height > 1 && isShown(target) && !target.closest("[role=tooltip]");
     })?.target;
-    return (
-      other && {
+    if (other) {
+      return {
         of: "element-restyled",
         detail: (nameOf(other, roleOf(other)) || textOf(other) || other.id).slice(0, 80),
-      }
-    );
+      };
+    }
+    // What has no role has no state either, and shows that it is on by a class, as a star or a swatch does.
+    const [plain, classes] = this.#plain ?? [];
+    const switched =
+      styled.some(({ target }) => target === plain) && lastingClasses(plain?.getAttribute("class") ?? "") !== classes;
+    return switched ? { of: "target-restyled" } : undefined;
   }
 }

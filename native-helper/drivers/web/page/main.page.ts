@@ -6,6 +6,7 @@ import { type Aimed, aimAtNode, aimAtPoint, aimThroughFrame, drawnElement, shown
 import { Bridge, type HookCommand, type HookMessage } from "./bridge.ts";
 import { CERTAIN } from "./cause.ts";
 import { awaitContent } from "./content.ts";
+import { awaitLeaving } from "./covers.ts";
 import { adoptClosedRoot, elementAt, focusedElement, isInside, lineage, viewport } from "./dom.ts";
 import {
   accepts,
@@ -21,17 +22,20 @@ import {
   takesMarkup,
 } from "./fields.ts";
 import { Follow, type FollowRequest } from "./follow.ts";
+import { noteHandlers, takeUnasked } from "./handlers.ts";
 import { takeSuspects } from "./hosts.ts";
 import { htmlOf } from "./html.ts";
 import { keyOf, liveNode, setKeyPrefix } from "./keys.ts";
 import { differs } from "./ledger.ts";
 import { record, watch } from "./listen.ts";
+import { partsFrom, spread } from "./parts.ts";
 import { pastRequests } from "./past-requests.ts";
 import { type Reading, readDocument, seen } from "./read.ts";
 import { roleOf } from "./roles.ts";
 import { wheelSpot } from "./scrolling.ts";
 import { type Answer, nextFrame, type Settled, settle } from "./settle.ts";
 import { nextTask } from "./timers.ts";
+import { twistyOf } from "./twisty.ts";
 import { briefAnimations } from "./unseen.ts";
 
 export interface Ahead {
@@ -66,6 +70,8 @@ const api = {
   identify: setKeyPrefix,
   element,
   takeSuspects,
+  takeUnasked,
+  noteHandlers,
   adoptClosedRoot,
   watch,
   record,
@@ -90,7 +96,8 @@ const api = {
     const aimed = aimAtNode(node(key));
     // A dialog that is fading out covers the page for a moment longer.
     const leaving = aimed.cover ? briefAnimations(() => true) : [];
-    if (leaving.length === 0) return arriving.length > 0 ? { ...aimed, scrolled: true } : aimed;
+    if (leaving.length === 0 && !(aimed.cover && (await awaitLeaving(aimed.cover))))
+      return arriving.length > 0 ? { ...aimed, scrolled: true } : aimed;
     await Promise.allSettled(leaving.map(({ finished }) => finished)).then(nextFrame);
     return { ...aimAtNode(node(key)), scrolled: true };
   },
@@ -113,13 +120,27 @@ const api = {
   kindOf: (key: string): FieldKind => kindOf(element(key)),
 
   /** Aims at a field if asked to, and focuses it. Without a key, describes whatever has the focus. */
-  async enter(key: string | undefined, aims: boolean, mode?: "replace" | "append" | "keys"): Promise<Entry> {
+  async enter(
+    key: string | undefined,
+    aims: boolean,
+    mode?: "replace" | "append" | "keys",
+    text?: string,
+  ): Promise<Entry> {
     const aimed = key && aims ? await api.aim(key) : undefined;
     if (aimed && !aimed.point) return { aimed, ...(await enter(undefined)) };
     const focused = key ? undefined : focusedElement();
     const frame = focused && roleOf(focused) === "iframe" ? keyOf(focused) : undefined;
-    return { aimed, frame, ...(await enter(key ? node(key) : undefined, mode)) };
+    return { aimed, frame, ...(await enter(key ? node(key) : undefined, mode, text)) };
   },
+
+  /** Selects what a later part of a split field holds, if the page has handed the focus on to it. */
+  async selectPart(key: string, index: number): Promise<void> {
+    await api.catchUp().then(nextFrame);
+    const part = partsFrom(liveNode(key))[index];
+    if (part && part === focusedElement()) part.select();
+  },
+
+  twistyOf: (key: string): ReturnType<typeof twistyOf> => twistyOf(element(key)),
 
   focusAsInput(key: string): boolean {
     asInput(() => focus(node(key)));
@@ -166,11 +187,17 @@ const api = {
   /** Puts a select back as it was, if the page kept the key from it. */
   endChoice: (): void => restoreChoice?.(),
 
-  numberIn: (key: string): number => Number(element(key).ariaValueNow),
+  /** A page may show a slider's new value a frame after the key, so one that is still at `before` is given that. */
+  async numberIn(key: string, before?: number): Promise<number> {
+    if (Number(element(key).ariaValueNow) === before) await nextFrame();
+    return Number(element(key).ariaValueNow);
+  },
 
   /** How a secret field compares with the text, since its value never leaves the page. */
   compareSecret(key: string, text: string, whole: boolean): { length: number; matches: boolean } {
-    const { value } = element(key) as HTMLInputElement;
+    const field = element(key) as HTMLInputElement;
+    const parts = partsFrom(field).slice(0, spread(field, text)?.length ?? 0);
+    const value = (parts.length > 0 ? parts : [field]).map((part) => part.value).join("");
     return { length: value.length, matches: whole ? value === text : value.includes(text) };
   },
 

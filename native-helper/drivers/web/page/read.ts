@@ -3,6 +3,7 @@ import { type Rect, type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
 import type { ReadRequest } from "../../driver.ts";
 import { elementAt, focusedElement, isMuted, touches, viewport } from "./dom.ts";
+import { hasUnasked } from "./handlers.ts";
 import { hasSuspects } from "./hosts.ts";
 import { holderOf, keyOf, liveNode } from "./keys.ts";
 import { addPath, findWanted, type Wanted } from "./seek.ts";
@@ -29,6 +30,8 @@ export interface Reading {
   selects: string[];
   /** Some elements should be checked for closed shadow roots. */
   suspects: boolean;
+  /** Some should be checked for listeners. */
+  unasked: boolean;
 }
 
 /** What the latest read saw. */
@@ -127,5 +130,5 @@ export function readDocument(request: ReadRequest, shown: Rect = viewport()): Re
     if (node.role === "iframe")
       frames.push(slotOf(holderOf(node.key) as Element, node.offscreen ? { ...view, width: 0 } : view));
   }
-  return { root, frames, selects, suspects: hasSuspects() };
+  return { root, frames, selects, suspects: hasSuspects(), unasked: hasUnasked() };
 }

@@ -86,6 +86,7 @@ function nativeRole(element: Element): string {
       return element.hasAttribute("href") || element.hasAttribute("onclick") ? "link" : "generic";
     case "object":
     case "embed":
+      if (element.getAttribute("type") === "application/x-google-chrome-pdf") return "canvas";
       return embedsOtherOrigin(element) ? "iframe" : "generic";
     case "img":
       return element.getAttribute("alt") === "" && !element.matches(LABELLED) ? "generic" : "image";

@@ -102,6 +102,18 @@ function isLarge(element: Element): boolean {
   return element.getElementsByTagName("*").item(LARGEST_ITEM) !== null;
 }
 
+/** The wordless elements that may go by this name for want of their own. */
+function iconsCalled(root: Root, name: string): Element[] {
+  const [word] = /[a-z]{3,}/.exec(name) ?? [];
+  const selector = ["class", "src", "data-testid", "data-icon"]
+    .map((attribute) => `[${attribute}*="${word}" i]`)
+    .join();
+  const icons = word
+    ? [...root.querySelectorAll(selector)].filter(({ textContent }) => !/\p{L}/u.test(textContent))
+    : [];
+  return icons.map((icon) => (icon.ariaHidden === "true" && icon.parentElement) || icon);
+}
+
 function byText(roots: Root[], texts: string[], thorough: boolean): Element[] {
   const needles = texts.map(fold).filter(Boolean);
   if (needles.length === 0) return [];
@@ -130,6 +142,7 @@ function byText(roots: Root[], texts: string[], thorough: boolean): Element[] {
         if (holds(text)) add(element, text, attribute === "id");
       }
     }
+    if (thorough) partial.push(...needles.flatMap((needle) => iconsCalled(root, needle)));
     for (const element of root.querySelectorAll("[aria-labelledby]")) {
       const labels = referencedBy(element, "aria-labelledby");
       const text = labels.map((label) => label.ariaLabel ?? label.textContent).join(" ");

@@ -127,7 +127,7 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
     ledger.untraced.some(({ likely }) => likely) ||
     (cause.begun > 0 && follow.fields.changedOnce(false).length > 0);
   const measurements = [
-    changeOutOfView(ledger) ?? follow.looks?.change(ledger),
+    changeOutOfView(ledger) ?? follow.handiwork?.change(ledger) ?? follow.looks?.change(ledger),
     follow.caret && caretMove(follow.caret),
   ];
   const [file] = follow.fileInput?.files ?? [];

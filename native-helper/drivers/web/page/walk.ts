@@ -4,6 +4,7 @@ import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { Rect, UiNode } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
 import { CONTROLS } from "../../../../src/protocol/roles.ts";
+import { isIcon, judgeClickable } from "./clickable.ts";
 import { describe, isBare } from "./describe.ts";
 import { boxOf, childrenOf, focusedElement, isElement, isText, shadowOf, touches } from "./dom.ts";
 import { suspect } from "./hosts.ts";
@@ -14,6 +15,7 @@ import { countRows, isVirtual, skipAhead } from "./rows.ts";
 import { Run } from "./runs.ts";
 import type { Wanted } from "./seek.ts";
 import { escapes, hiddenControl, isPlainlyVisible, isTransparent, isWhollyOutside, spills } from "./sight.ts";
+import { describeWidget } from "./widget.ts";
 
 const UNDRAWN = words("script style template noscript head defs title desc wbr");
 const LEAVES = words("iframe frame input textarea img canvas video audio progress meter object embed");
@@ -118,7 +120,10 @@ export class Walk {
     const muted = !bare && element.getAttribute("aria-hidden") === "true";
     const textOnly =
       outer.textOnly || (muted && !CONTROLS.has(outer.parent.role) && isPlainlyVisible(element, box, outer.clip));
-    if (!onPath && ((muted && !textOnly) || (!bare && element.hasAttribute("inert")))) this.#framesIn(element, outer);
+    // Icons are hidden from screen readers by habit, also those that are all there is to press.
+    const silent =
+      muted && !textOnly && !(isIcon(element, box) && judgeClickable(element, roleOf(element), box, style));
+    if (!onPath && (silent || (!bare && element.hasAttribute("inert")))) this.#framesIn(element, outer);
     else if (tag === "br") this.#open?.run.breakLine();
     else {
       const { parent, depth } = outer;
@@ -162,7 +167,9 @@ export class Walk {
     const role = roleOf(control ?? element);
     const marked = (): boolean => (!inline && element.hasAttribute("id")) || element.matches(MEANINGFUL);
     const matters = role !== "generic" || virtual || (!bare && marked());
-    const ownNode = drawn && (role === "iframe" || (matters && !place.textOnly) || this.#isAskedFor(element));
+    const clickable = drawn && (!place.textOnly || isIcon(element, box)) && judgeClickable(element, role, box, style);
+    const ownNode =
+      drawn && (role === "iframe" || clickable || (matters && !place.textOnly) || this.#isAskedFor(element));
     const shadow = shadowOf(element);
     if (shadow) this.roots.push(shadow);
     else suspect(element);
@@ -193,10 +200,13 @@ export class Walk {
     if (node.offscreen && node.children.some(({ offscreen }) => !offscreen)) delete node.offscreen;
     if (this.#isAskedFor(element)) return;
     if (node.role === "generic" && child?.name === node.name && child.role !== "text" && !second) node.name = "";
-    const isIcon = node.role === "image" && CONTROLS.has(parent.role) && parent.name.includes(node.name);
+    // A box around nothing but a control is no second thing to press.
+    if (node.clickable && !node.name && child && !second && CONTROLS.has(child.role)) delete node.clickable;
+    const namesParent =
+      node.role === "image" && !node.clickable && CONTROLS.has(parent.role) && parent.name.includes(node.name);
     const unseen = node.offscreen && !sought && !child;
     const isShell = CONTAINERS.has(node.role) && !node.name && !child && !node.more && box.width * box.height === 0;
-    if (isIcon || isShell || unseen) parent.children.pop();
+    if (namesParent || isShell || unseen) parent.children.pop();
     if (!unseen) return;
     parent.more = true;
     this.#spare += costOf(node);
@@ -214,7 +224,7 @@ export class Walk {
   }
 
   #add(element: Element, role: string, box: Rect, place: Place, bare = false): UiNode {
-    const node = describe(element, role, this.#focused, bare);
+    const node = describeWidget(element, role, this.#focused, bare);
     if (this.#options.wanted.hits.has(element)) node.hit = true;
     return this.#append(node, box, place);
   }
@@ -252,7 +262,9 @@ export class Walk {
     for (const child of some ?? childrenOf(element)) {
       if (isElement(child)) this.#visit(child, place);
       else if (readsText && isText(child)) {
-        if (!this.#open && /\S/.test(child.data)) this.#open = { run: new Run(child, style), place };
+        const blank = !/\S/.test(child.data);
+        if (!blank && style.fontSize === "0px") continue;
+        if (!this.#open && !blank) this.#open = { run: new Run(child, style), place };
         this.#open?.run.add(child, style);
       }
     }

@@ -1,6 +1,6 @@
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { type UiNode, walk } from "../../../../src/protocol/node.ts";
-import { OPTIONS } from "../../../../src/protocol/roles.ts";
+import { CHOOSERS, OPTIONS } from "../../../../src/protocol/roles.ts";
 import { fold, quote } from "../../../../src/protocol/text.ts";
 import { type AppSnapshot, findByKey } from "../../tree/app-snapshot.ts";
 import { valueText } from "../../tree/lines.ts";
@@ -31,8 +31,24 @@ export function pick(options: UiNode[], text: string): UiNode {
   return option;
 }
 
+/** A button that opens a list may show the choice, beside its own label. If it does not, any effect will have to do. */
+function buttonPostcondition(button: UiNode, text: string): Postcondition {
+  const shows = (now: UiNode): boolean => [...walk(now)].some(({ name, value }) => fold(value || name) === fold(text));
+  const names = ({ name }: UiNode): boolean => fold(name).includes(fold(text));
+  const holds = (now: UiNode): true | undefined => shows(now) || (names(now) && !names(button)) || undefined;
+  return statePostcondition(button, holds, ({ name }) => `it shows ${valueText(name)}`, { implied: true });
+}
+
+/** A combobox that takes several choices shows each as an item of a plain list, often with a cross to remove it. */
+function hasChip(node: UiNode, text: string): boolean {
+  const isChip = (item: UiNode): boolean =>
+    item.role === "listitem" && [...walk(item)].some(({ name }) => name.replace(/^× ?| ?×$/, "") === text);
+  return node.role === "combobox" && node.hasPopup === true && !node.expanded && [...walk(node)].some(isChip);
+}
+
 export function choicePostcondition(node: UiNode, option: UiNode | string): Postcondition {
   const text = typeof option === "string" ? option : optionText(option);
+  if (node.hasPopup && !CHOOSERS.has(node.role)) return buttonPostcondition(node, text);
   const shown = (now: UiNode): string | undefined =>
     now.role === "combobox"
       ? (now.value ?? now.children.find((child) => child.editable)?.value ?? now.name)
@@ -46,7 +62,7 @@ export function choicePostcondition(node: UiNode, option: UiNode | string): Post
     .filter((each) => typeof option !== "string" && each !== text);
   return statePostcondition(
     node,
-    (now) => fold(shown(now) ?? "") === fold(text) && !rivals.includes(shown(now) ?? ""),
+    (now) => (fold(shown(now) ?? "") === fold(text) && !rivals.includes(shown(now) ?? "")) || hasChip(now, text),
     (now) => `it shows ${valueText(shown(now) ?? "")}`,
   );
 }

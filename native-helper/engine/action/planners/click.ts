@@ -31,6 +31,10 @@ function clickPostcondition(node: UiNode, tree: WindowTree): Postcondition | und
   );
 }
 
+export function plainHover(found: ResolvedTarget): Plan {
+  return { found, input: { kind: "hover", at: aimOf(found) }, summary: `hovered over ${nameOf(found)}` };
+}
+
 export function plainClick(found: ResolvedTarget): Plan {
   const input: Input = { kind: "click", at: aimOf(found), button: "left", count: 1, modifiers: [] };
   return {

@@ -8,11 +8,13 @@ import { asNumber } from "../../locate/assertions.ts";
 import { isControl } from "../../locate/match.ts";
 import type { ResolvedTarget } from "../../locate/resolve.ts";
 import type { DrawnField } from "../../pixels/ocr/fields.ts";
+import { type AppSnapshot, findByKey } from "../../tree/app-snapshot.ts";
 import { cellTook } from "../../tree/cells.ts";
 import { label, nodeLine, valueText } from "../../tree/lines.ts";
 import type { Refs } from "../../tree/refs.ts";
 import type { InputPlan } from "../plan.ts";
 import { type Postcondition, statePostcondition } from "../postconditions.ts";
+import { isReformatted } from "./formats.ts";
 
 type Mode = NonNullable<Args<"type">["mode"]>;
 
@@ -40,6 +42,14 @@ function inserted(before: string, held: string, text: string): boolean {
   return held !== before && at !== -1 && at <= head && held.length - text.length <= before.length;
 }
 
+/** What the first part of a split field holds, then the first two together, and so on. */
+function joinedParts({ key }: UiNode, snapshot: AppSnapshot): string[] {
+  const joined: string[] = [];
+  for (let part = findByKey(snapshot, key)?.node; part; part = findByKey(snapshot, part.continuesIn ?? "")?.node)
+    joined.push((joined.at(-1) ?? "") + (part.value ?? ""));
+  return joined;
+}
+
 function typePostcondition(node: UiNode, text: string, mode: Mode, placeholderAsValue: boolean): Postcondition {
   const before = unixLines(node.value ?? "");
   const wanted = mode === "append" ? before + text : text;
@@ -49,11 +59,18 @@ function typePostcondition(node: UiNode, text: string, mode: Mode, placeholderAs
     if (placeholderAsValue && maybePlaceholder) return undefined;
     if (range && mode === "replace" && (asNumber(value) ?? Number.NaN) === asNumber(text)) return true;
     if (node.sheetCell) return value === wanted || cellTook(wanted, before, value);
-    return mode === "keys" && before !== ""
-      ? inserted(before, unixLines(value), text)
-      : sameText(value, wanted, multiline === true);
+    if (mode === "keys" && before !== "") return inserted(before, unixLines(value), text);
+    if (sameText(value, wanted, multiline === true)) return true;
+    // A field that held the same in another format before may as well have ignored the input.
+    return !multiline && isReformatted(value, wanted) && (value !== before || undefined);
   };
-  return statePostcondition(node, holds, ({ value = "" }) => `it holds ${valueText(value)}`);
+  const own = statePostcondition(node, holds, ({ value = "" }) => `it holds ${valueText(value)}`);
+  if (!node.continuesIn || node.password) return own;
+  const bare = wanted.replace(/[\s()/.-]/g, "");
+  return {
+    holds: (snapshot) => joinedParts(node, snapshot).slice(1).includes(bare) || own.holds(snapshot),
+    instead: (snapshot) => `it and the fields after it hold ${valueText(joinedParts(node, snapshot).at(-1) ?? "")}`,
+  };
 }
 
 export function takesText(node: UiNode): boolean {

@@ -8,7 +8,7 @@ import { plural, quote } from "../../../../src/protocol/text.ts";
 import type { Args } from "../../../../src/protocol/verbs.ts";
 import type { AdmittedWindow } from "../../apps/windows.ts";
 import type { CallContext } from "../../context.ts";
-import { isControl } from "../../locate/match.ts";
+import { isUsable } from "../../locate/match.ts";
 import { resolve } from "../../locate/resolve.ts";
 import { label, nodeLine } from "../../tree/lines.ts";
 import { readTree } from "../../tree/read.ts";
@@ -53,7 +53,7 @@ function onePage(lines: string[]): string[] {
 
 function isMarked(node: UiNode, tree: WindowTree): boolean {
   const modal = tree.modal();
-  const usable = isControl(node) || node.role === "row" || node.fromPixels === true;
+  const usable = isUsable(node) || node.role === "row" || node.fromPixels === true;
   return usable && !node.offscreen && (!modal || tree.lineage(node).includes(modal));
 }
 

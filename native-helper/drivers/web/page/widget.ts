@@ -1,0 +1,54 @@
+/** A node with what accessibility leaves out: that it is clickable, what to call it, and how it is worked. */
+import type { UiNode } from "../../../../src/protocol/node.ts";
+import { BUTTONS, FIELDS, SWITCHES } from "../../../../src/protocol/roles.ts";
+import type { WidgetTraits } from "../../../../src/protocol/widget-traits.ts";
+import { isClickable, isIcon, NATIVE_CONTROLS } from "./clickable.ts";
+import { describe } from "./describe.ts";
+import { askForHandlers } from "./handlers.ts";
+import { hintFor } from "./hints.ts";
+import { keyOf } from "./keys.ts";
+import { textOf } from "./names.ts";
+import { partsFrom } from "./parts.ts";
+
+const LONGEST_LABEL = 100;
+
+/** The words of a clickable that holds one short line and no control. One that holds more shows them as its children. */
+function lineIn(element: Element): string {
+  if (element.textContent.length > 10 * LONGEST_LABEL || element.querySelector(`${NATIVE_CONTROLS}, [role]`)) return "";
+  const text = textOf(element);
+  // biome-ignore lint/performance/useDomNodeTextContent: only the layout tells where lines end
+  return text.length > LONGEST_LABEL || (element as HTMLElement).innerText?.trim().includes("\n") ? "" : text;
+}
+
+function traitsOf(element: Element): WidgetTraits {
+  const traits: WidgetTraits = {};
+  if (element.ariaMultiSelectable === "true" || (element instanceof HTMLSelectElement && element.multiple))
+    traits.multiple = true;
+  if (/^(true|listbox|menu|tree)$/.test(element.ariaHasPopup ?? "")) traits.hasPopup = true;
+  const next = partsFrom(element)[1];
+  if (next) traits.continuesIn = keyOf(next);
+  return traits;
+}
+
+function addHint(node: UiNode, element: Element): void {
+  const { role, clickable, identifier = "" } = node;
+  const pictured = clickable && (role === "image" || isIcon(element, element.getBoundingClientRect()));
+  // The gate goes by every class and file name, as it does for a button's icon.
+  if (pictured) node.icon = describe(element, "button", undefined).icon ?? "";
+  // An id with a digit or a colon in it was made up by a library.
+  const needsHint = (pictured || BUTTONS.has(role) || role === "tab") && !/^[^\d:]+$/.test(identifier);
+  const hint = !node.description && (needsHint || FIELDS.has(role) || SWITCHES.has(role)) && hintFor(element, role);
+  if (hint) node.description = hint;
+}
+
+export function describeWidget(element: Element, role: string, focused?: Element, bare = false): UiNode {
+  const node = describe(element, role, focused, bare);
+  if (!bare || node.editable) Object.assign(node, traitsOf(element));
+  if (node.editable && element instanceof HTMLInputElement) askForHandlers(element);
+  if (isClickable(element)) {
+    node.clickable = true;
+    node.name ||= lineIn(element);
+  }
+  if (!/[\p{L}\p{N}]/u.test(node.name)) addHint(node, element);
+  return node;
+}
