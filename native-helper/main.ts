@@ -7,14 +7,13 @@ import { createAndroidDriver } from "./drivers/android/index.ts";
 import { createIosDriver } from "./drivers/ios/index.ts";
 import { leaveEditorSnap } from "./drivers/linux/apps/sandbox.ts";
 import { createLinuxDriver } from "./drivers/linux/index.ts";
-import { withWayland } from "./drivers/linux/wayland/set-up.ts";
 import { createMacDriver } from "./drivers/macos/index.ts";
 import { createWebDriver } from "./drivers/web/index.ts";
 import { configFile } from "./gate/config.ts";
 import { serve } from "./server/serve.ts";
 
 function build(home: string): Assembly {
-  const desktop = process.platform === "darwin" ? createMacDriver(home) : withWayland(createLinuxDriver());
+  const desktop = process.platform === "darwin" ? createMacDriver(home) : createLinuxDriver(home);
   const config = configFile(home);
   const android = createAndroidDriver({ adb: () => config.read().adbPath });
   return assemble(home, desktop, [createWebDriver(desktop), android, createIosDriver(desktop)]);

@@ -68,7 +68,6 @@ export class Desktop {
   readonly shell = new Lazy(Shell.connect);
   readonly portal: Portal;
   readonly #systems = new WeakMap<Server | Shell, WindowSystem>();
-  readonly #onShell = new WeakSet<WindowSystem>();
 
   /** `home` keeps what the desktop lets Deskhand remember. */
   constructor(home?: string) {
@@ -84,19 +83,13 @@ export class Desktop {
     const connection = shell ?? (await this.x.get());
     const system = this.#systems.get(connection) ?? this.#systemOn(connection);
     this.#systems.set(connection, system);
-    if (shell) this.#onShell.add(system);
     return system;
-  }
-
-  /** XWayland alone knows nothing of the windows beside its own. */
-  seesAll(system: WindowSystem): boolean {
-    return !onWayland() || this.#onShell.has(system);
   }
 
   /** The window system, if it knows every window. `what` is for the refusal otherwise. */
   async whole(what: string): Promise<WindowSystem> {
     const system = await this.optionalSystem();
-    if (!system || !this.seesAll(system)) throw waylandRefusal(what);
+    if (!system || system.partial) throw waylandRefusal(what);
     return system;
   }
 
@@ -120,7 +113,7 @@ export class Desktop {
   }
 
   #systemOn(connection: Server | Shell): WindowSystem {
-    if (connection instanceof Server) return x11System(connection);
+    if (connection instanceof Server) return { ...x11System(connection), partial: onWayland() };
     const ping = async (pid: number | undefined): Promise<boolean> => {
       const links = await this.linksOf(pid);
       // The first answer may overtake input that arrived in the same turn of the app's loop.

@@ -32,7 +32,7 @@ export async function captureUnderMenus(desktop: Desktop, { app, id, bounds }: W
     const over = (await system.shown()).filter((each) => overlap(each.bounds, bounds)).map((each) => windowId(each.id));
     return over.find((each) => !menus.some((menu) => menu.id === each)) === id;
   };
-  if (!(await isClear())) return undefined;
+  if (!system.captureArea || !(await isClear())) return undefined;
   const { pixels, area } = await system.captureArea(bounds);
   if (!("width" in pixels) || !(await isClear())) return undefined;
   for (const menu of menus) {

@@ -25,7 +25,7 @@ import { ask, asking } from "./ask.ts";
 import { readFrame } from "./atspi/read.ts";
 import { switchOn } from "./atspi/session.ts";
 import { onWayland, waylandRefusal } from "./desktop.ts";
-import { diagnose, SWITCH } from "./diagnose.ts";
+import { diagnose, EXTENSION, SWITCH } from "./diagnose.ts";
 import { captureUnderMenus, drawnMenus } from "./drawn-menus.ts";
 import { HostingDesktop } from "./guests.ts";
 import { Foreground } from "./input/foreground.ts";
@@ -36,6 +36,7 @@ import { manage } from "./input/window.ts";
 import { observeUser } from "./observe.ts";
 import { openApp } from "./open.ts";
 import { userInputReported, watchUserInput } from "./user-input.ts";
+import { installExtension } from "./wayland/install.ts";
 import { type SystemClipboard, type WindowSystem, watchWindows } from "./window-system.ts";
 import { systemIdOf, Windows, windowId } from "./windows.ts";
 
@@ -62,8 +63,8 @@ class LinuxDriver implements DesktopDriver {
   readonly name = "linux";
   readonly capabilities = {};
   readonly ask = ask;
-  readonly #desktop = new HostingDesktop();
-  readonly #windows = new Windows(this.#desktop);
+  readonly #desktop: HostingDesktop;
+  readonly #windows: Windows;
   /** The processes whose windows were last found to have no tree. */
   readonly #treeless = new Set<number | undefined>();
   readonly #drawnMenus = new WeakSet<Window>();
@@ -72,12 +73,17 @@ class LinuxDriver implements DesktopDriver {
   /** The clipboard that was last written to. */
   #clipboard: SystemClipboard | undefined;
 
+  constructor(home: string | undefined) {
+    this.#desktop = new HostingDesktop(home);
+    this.#windows = new Windows(this.#desktop);
+  }
+
   apps(call: Call): Promise<App[]> {
     return during("listing apps", call, async () => {
       const system = await this.#desktop.optionalSystem();
       const windows = system ? (await system.list()).filter(({ managed }) => managed) : [];
       if (system && windows.length === 0 && !onWayland()) await system.name();
-      const links = onWayland() ? await (await this.#desktop.bus.get()).links() : [];
+      const links = system && !system.partial ? [] : await (await this.#desktop.bus.get()).links();
       const pids = new Set([...windows, ...links].flatMap(({ pid }) => (pid && !asking.has(pid) ? pid : [])));
       const apps = await Promise.all([...pids].map((pid) => this.#identify(pid, windows)));
       return apps.filter((app) => app !== undefined);
@@ -159,9 +165,11 @@ class LinuxDriver implements DesktopDriver {
       const again = (): ReturnType<Windows["locate"]> => this.#windows.locate(window, true);
       const located = await this.#windows.asRead(window);
       const system = located.systemId ? await this.#desktop.system() : undefined;
+      // Real input is safe only where every window that could take it is known.
+      const lent = system && !system.partial ? this.#foregroundOf(system) : undefined;
       const audience = this.#audiences.get(window.app.pid);
       const destination = { ...located, window, again, audience, layOut: layingOut(system, located.systemId) };
-      const delivery = await chooseRoute(destination, input, system && this.#foregroundOf(system), foreground, call);
+      const delivery = await chooseRoute(destination, input, lent, foreground, call);
       const readBack = input.kind === "type" && input.node?.editable;
       return system && destination.systemId && audience && !readBack
         ? withNudges(delivery, system, destination.systemId, audience)
@@ -223,17 +231,18 @@ class LinuxDriver implements DesktopDriver {
   }
 
   async displays(call: Call): Promise<Display[]> {
-    return during("listing displays", call, async () => (await this.#desktop.system()).displays());
+    return during("listing displays", call, async () => (await this.#desktop.whole("list the displays")).displays());
   }
 
-  async captureArea(area: Rect, call: Call): Promise<Capture> {
-    if (onWayland()) throw waylandRefusal("take a picture of the screen");
-    return during("capturing the screen", call, async () => (await this.#desktop.system()).captureArea(area));
+  captureArea(area: Rect, call: Call): Promise<Capture | undefined> {
+    return during("capturing the screen", call, async () =>
+      (await this.#desktop.whole("take a picture of the screen")).captureArea?.(area),
+    );
   }
 
   surfaces(call: Call): Promise<Surface[]> {
     return during("listing what is on the screen", call, async () => {
-      const shown = await (await this.#desktop.system()).shown();
+      const shown = await (await this.#desktop.whole("see the others on the screen")).shown();
       return Promise.all(
         shown.map(async ({ id, pid, bounds }) => ({
           id: windowId(id),
@@ -261,7 +270,11 @@ class LinuxDriver implements DesktopDriver {
   }
 
   async observe(app: App, listener: (input: UserInput) => void, call: Call): Promise<() => void> {
-    if (onWayland()) throw waylandRefusal("see the input that goes to another");
+    if (onWayland()) {
+      throw new Problem("unsupported", "Wayland does not let one app see the input that goes to another", {
+        next: "Have an agent do the steps, and save those as a recipe.",
+      });
+    }
     const [x, system] = await call.race(Promise.all([this.#desktop.x.get(), this.#desktop.system()]));
     return subscription(
       observeUser(x, this.#foregroundOf(system), app.pid, () => this.#windows.list(app), listener),
@@ -274,6 +287,7 @@ class LinuxDriver implements DesktopDriver {
   }
 
   async repair(name: string, call: Call): Promise<string> {
+    if (name === EXTENSION) return installExtension(call);
     if (name !== SWITCH) throw new Problem("unsupported", "Deskhand cannot put that right itself");
     await call.race(switchOn());
     return "Accessibility is switched on. Restart the apps that showed no controls.";
@@ -281,6 +295,10 @@ class LinuxDriver implements DesktopDriver {
 
   mustStay(): boolean {
     return this.#clipboard?.held ?? false;
+  }
+
+  async unused(): Promise<void> {
+    this.#desktop.portal.close();
   }
 
   async dispose(): Promise<void> {
@@ -293,6 +311,6 @@ class LinuxDriver implements DesktopDriver {
   }
 }
 
-export function createLinuxDriver(): DesktopDriver {
-  return new LinuxDriver();
+export function createLinuxDriver(home?: string): DesktopDriver {
+  return new LinuxDriver(home);
 }

@@ -92,6 +92,8 @@ export interface SystemClipboard {
 }
 
 export interface WindowSystem {
+  /** It knows only some of the desktop's windows, as XWayland does. */
+  readonly partial?: boolean;
   readonly seat: Seat;
   readonly clipboard: SystemClipboard;
   /** What manages the windows. Throws if nothing does, since the desktop would otherwise look empty. */
@@ -119,7 +121,8 @@ export interface WindowSystem {
   watchPixels(id: number, listener: () => void): Promise<() => void>;
   /** The window's own pixels, and never those of what covers it. */
   capture(id: number, call: Call): Promise<Capture>;
-  captureArea(area: Rect): Promise<Capture>;
+  /** Absent where the screen shows more than `shown` tells, such as the notifications of a shell. */
+  captureArea?(area: Rect): Promise<Capture>;
   displays(): Promise<Display[]>;
 }
 

@@ -57,7 +57,7 @@ export class Windows {
   async #list(app: App): Promise<Window[]> {
     const system = await this.#desktop.optionalSystem();
     const owned = system ? (await system.list()).filter(({ pid }) => pid === app.pid) : [];
-    const known = system && (owned.length > 0 || this.#desktop.seesAll(system));
+    const known = system && (owned.length > 0 || !system.partial);
     const windows = known ? await this.#fromSystem(system, app, owned) : await this.#fromBus(app);
     if (!app.traits.includes("browser")) return windows;
     const withUrl = windows.map(async (window) => {
@@ -195,7 +195,7 @@ export class Windows {
     const taken = new Set<Element>();
     const open = new Set((await system.list()).map((other) => `${other.pid} ${windowId(other.id)}`));
     for (const [other, element] of this.#frames) {
-      if (!open.has(other) && (other.includes(" x") || this.#desktop.seesAll(system))) this.#frames.delete(other);
+      if (!open.has(other) && (other.includes(" x") || !system.partial)) this.#frames.delete(other);
       else if (other !== key) taken.add(element);
     }
     const ranked = frames

@@ -38,7 +38,7 @@ function boundsAsked({ action, x, y, width, height }: Placing, now: Rect | undef
   return { x: x ?? now.x, y: y ?? now.y, width: width ?? now.width, height: height ?? now.height };
 }
 
-function postconditionOf(input: Input, { id }: Window): Postcondition {
+function postconditionOf(input: Input, { id }: Window, moving: boolean): Postcondition {
   const current = (snapshot: AppSnapshot): Window | undefined =>
     snapshot.handles.find(({ window }) => window.id === id)?.window;
   const of = (holds: (window: Window) => boolean, instead: (window: Window) => string): Postcondition => ({
@@ -48,7 +48,9 @@ function postconditionOf(input: Input, { id }: Window): Postcondition {
   if (input.kind === "place") {
     const place = ({ x, y, width, height }: Partial<Rect> = {}): string => `at ${x},${y} size ${width}x${height}`;
     return of(
-      ({ bounds }) => place(bounds) === place(input.bounds),
+      // A window that is moved to a monitor of another scale may change its size.
+      ({ bounds }) =>
+        moving ? bounds?.x === input.bounds.x && bounds.y === input.bounds.y : place(bounds) === place(input.bounds),
       ({ bounds }) => `it is ${place(bounds)}`,
     );
   }
@@ -77,7 +79,7 @@ function planWindow(found: ResolvedTarget, args: Placing): Plan {
     action === "move" || action === "resize"
       ? { kind: "place", bounds: boundsAsked(args, own.bounds) }
       : { kind: "window", action };
-  const postcondition = postconditionOf(input, own);
+  const postcondition = postconditionOf(input, own, action === "move");
   const name = `${own.kind} ${quote(own.title)}`;
   if (postcondition.holds(found.snapshot)) return { found, summary: `${name} is already so` };
   return {

@@ -208,7 +208,7 @@ test.each([
   for (const name of ["GTK 3", "GTK 4", "Qt"] as const) {
     const form = await open(name);
     for (const x of [80, 1800]) {
-      await form.call("window", { action: "move", x, y: 90 });
+      expect((await form.call("window", { action: "move", x, y: 90 })).text).toMatch(/^(verified|ok)/);
       const reply = await realClick(form);
       expect(form.events(), `${name} at ${x}: ${reply.text}`).toEqual([["Add", null]]);
     }

@@ -80,7 +80,6 @@ export function waylandSystem(shell: Shell, { portal, keymap, ping }: Neighbours
     },
     watchPixels: async (id, listener) => camera.watch(id, listener),
     capture: (id, call) => camera.capture(id, call),
-    captureArea: () => Promise.reject(new Problem("unsupported", "under Wayland the screen is not filmed")),
     displays: async () => (await shell.state()).displays,
   };
 }
