@@ -180,7 +180,7 @@ export const VERBS = {
   },
   set: {
     description:
-      "Set a checkbox or switch (true/false), a slider (number), a select (option), a date or a file input (paths, one a line).",
+      "Set a checkbox or switch (true/false), a slider (number), a select (option), a date, a file input (paths, one a line) or a file dialog (a path).",
     kind: "act",
     approval: "app",
     positional: ["app", "target", "value"],
