@@ -363,6 +363,8 @@ export interface DesktopDriver extends Driver {
   fallback?: Pick<Driver, "name" | "windows" | "read" | "prepare">;
   /** Shows a system dialog and resolves to the button chosen, or to undefined if it cannot be shown. */
   ask?(title: string, message: string, buttons: string[], signal: AbortSignal): Promise<string | undefined>;
+  /** The names of the diagnoses that `repair` can do something about. */
+  readonly repairs?: string[];
   /** Takes the user to where a failed `Diagnosis` of this name is put right. */
   repair?(name: string, call: Call): Promise<string>;
 }

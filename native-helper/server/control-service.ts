@@ -41,7 +41,10 @@ async function diagnoseAll({ gate, services: { registry } }: Runner): Promise<me
       ]),
     ),
   );
-  return [settings, ...lists.reverse().flat()];
+  const { repairs = [] } = registry.desktop;
+  return [settings, ...lists.reverse().flat()].map((each) =>
+    repairs.includes(each.name) ? { ...each, repairable: true } : each,
+  );
 }
 
 /** What the user does to Deskhand itself: answers prompts, pauses, stops, and manages what is remembered. */

@@ -9,7 +9,8 @@ import { update } from "../store.ts";
 
 /** A refusal's summary gives only the cause, so what was refused goes in front of it. */
 export function headline({ verb, target, app, result }: Entry): string {
-  const call = [verb, target, app && `in ${app}`].filter(Boolean).join(" ");
+  // Until the app has been found it is only what the agent wrote, and a pid tells a person nothing.
+  const call = [verb, target, app && !/^\d+$/.test(app) && `in ${app}`].filter(Boolean).join(" ");
   if (!result) return call;
   return result.status === "refused" ? `${call}: ${toUser(result.summary)}` : toUser(result.summary);
 }

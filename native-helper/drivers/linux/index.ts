@@ -61,6 +61,7 @@ function requireId(window: Window, what: string): number {
 
 class LinuxDriver implements DesktopDriver {
   readonly name = "linux";
+  readonly repairs: string[] = [SWITCH, EXTENSION];
   readonly capabilities = {};
   readonly ask = ask;
   readonly #desktop: HostingDesktop;
@@ -288,7 +289,7 @@ class LinuxDriver implements DesktopDriver {
 
   async repair(name: string, call: Call): Promise<string> {
     if (name === EXTENSION) return installExtension(call);
-    if (name !== SWITCH) throw new Problem("unsupported", "Deskhand cannot put that right itself");
+    if (name !== SWITCH) throw new Problem("unsupported", "Deskhand cannot fix that itself");
     await call.race(switchOn());
     return "Accessibility is switched on. Restart the apps that showed no controls.";
   }

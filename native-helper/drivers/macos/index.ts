@@ -89,6 +89,7 @@ export function createMacDriver(home: string, host: MacHost = systemHost()): Des
     },
     ask: (title, message, buttons, signal) => askInDialog(host, title, message, buttons, signal),
     diagnose: async (call) => diagnose(mac(), call),
+    repairs: Object.keys(GRANTS),
     async repair(name, call) {
       if (!Object.hasOwn(GRANTS, name))
         throw new Problem("unsupported", `there is no page in System Settings for ${quote(name)}`);

@@ -31,8 +31,8 @@ export const doctor: Command = {
     );
     print(values.json ? JSON.stringify(checks) : lines.join("\n"));
     const failed = checks.filter(({ status }) => status === "failed");
-    for (const { name } of values.fix ? failed : []) {
-      await requirePerson(`Put ${name} right now?`);
+    for (const { name } of values.fix ? failed.filter(({ repairable }) => repairable) : []) {
+      await requirePerson(`Fix ${name} now?`);
       print(await client.request(repair, { name }));
     }
     return failed.length > 0 ? 1 : 0;
