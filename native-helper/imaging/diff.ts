@@ -1,6 +1,6 @@
 /** What differs between two pictures of one size, and which differences are only a matter of looks. */
 import type { Rect } from "../../src/protocol/node.ts";
-import { bottom, encloses, grow, hull, overlap, right, whole } from "../../src/protocol/rect.ts";
+import { bottom, encloses, grow, hull, overlap, right, snap, whole } from "../../src/protocol/rect.ts";
 import { type Bitmap, crop } from "./bitmap.ts";
 import { type Blob, blobsOf, contrast, edgesOf, type Mask } from "./blobs.ts";
 
@@ -92,9 +92,9 @@ function patchOf(pixels: Mask, { x, y, width, height, runs }: Blob, scale: numbe
   return { bounds, kind: ringed ? "outline" : "content", pieces };
 }
 
-/** The changes within `areas` that exceed `step` in some channel. `scale` is pixels per unit of input. */
+/** The changes in the pixels that `areas` touch and that exceed `step` in some channel. `scale` is pixels per unit of input. */
 export function patchesBetween(a: Bitmap, b: Bitmap, areas: Rect[], step: number, scale: number): Patch[] {
-  const masks = differences(a, b, areas, step);
+  const masks = differences(a, b, areas.map(snap), step);
   return masks ? blobsOf(masks.cells, 2).map((group) => patchOf(masks.pixels, group, scale)) : [];
 }
 

@@ -14,7 +14,9 @@ export function treeWithDialog(dialog: Dialog, behind: UiNode | undefined): UiNo
     ...(type === "prompt"
       ? [{ ...part("textbox", message, "answer"), value: answer, editable: true, focused: true } as UiNode]
       : []),
-    { ...part("button", "OK", "ok"), default: true } as UiNode,
+    type === "print"
+      ? part("text", "The browser is asking the user how to print this page.", "notice")
+      : ({ ...part("button", "OK", "ok"), default: true } as UiNode),
     ...(type === "alert" ? [] : [part("button", "Cancel", "cancel")]),
   ];
   const name = type === "beforeunload" ? LEAVING : message;
@@ -31,15 +33,18 @@ export function treeWithDialog(dialog: Dialog, behind: UiNode | undefined): UiNo
 /** What an input means to an open dialog: a yes or a no, or new text for its field. */
 export function meaningOf(input: Input, dialog: Dialog): { accept: boolean } | { answer: string } {
   const node = "at" in input ? input.at?.node : "node" in input ? input.node : undefined;
-  if (node && !node.key.startsWith(`${dialog.key}.`)) throw new Blocked();
+  if (node && !node.key.startsWith(`${dialog.key}.`) && dialog.type !== "print") throw new Blocked();
   const part = node?.key.slice(dialog.key.length + 1);
+  const [chord, another] = input.kind === "press" ? input.chords : [];
+  if (dialog.type === "print" && part !== "cancel" && chord?.key !== "escape") {
+    throw new Problem("covered", "the print preview is open", { next: 'Click "Cancel", or ask the user to print.' });
+  }
   if ((input.kind === "click" || input.kind === "act") && (part === "ok" || part === "cancel"))
     return { accept: part === "ok" };
-  if (input.kind === "submit") return { accept: true };
+  if (input.kind === "submit") return { accept: dialog.type !== "print" };
   if (input.kind === "type" && dialog.type === "prompt") {
     return { answer: input.mode === "replace" ? input.text : dialog.answer + input.text };
   }
-  const [chord, another] = input.kind === "press" ? input.chords : [];
   if (chord && !another && /^(enter|escape)$/.test(chord.key))
     return { accept: chord.key === "enter" && part !== "cancel" };
   throw node

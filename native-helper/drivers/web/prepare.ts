@@ -36,7 +36,8 @@ function answerDialog(tab: Tab, dialog: Dialog, input: Input): Delivery {
       delivery.release = async (): Promise<void> => releaseTrace(tab, trace);
       trace.resume(call);
       await call.race(
-        tab.session.send("Page.handleJavaScriptDialog", { accept: meaning.accept, promptText: dialog.answer }),
+        dialog.dismiss?.() ??
+          tab.session.send("Page.handleJavaScriptDialog", { accept: meaning.accept, promptText: dialog.answer }),
       );
       if (tab.dialog === dialog) tab.dialog = undefined;
       trace.add({ of: "dialog-answered", accepted: meaning.accept });

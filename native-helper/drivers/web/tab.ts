@@ -11,15 +11,22 @@ import { Drawing } from "./drawing.ts";
 import { NetworkLog } from "./log/network.ts";
 import { PageLog } from "./log/page-log.ts";
 import { BINDING, type Report } from "./page/report.ts";
+import { showPrintPreview } from "./printing.ts";
 
 /** Worlds of one name are shared, and a helper of another home would replace this one's script there. */
 const WORLD = `deskhand-${RUN}`;
 /** Ending focus emulation blurs the page, which closes its menus. So it outlasts an agent's pause for thought. */
 const AWAKE_MS = 120_000;
 
+/** How often a wait looks for a print preview that may be holding the page. */
+const STALLED_MS = 500;
+
 type Context = Protocol.Runtime.ExecutionContextDescription;
 
-export interface Dialog extends Protocol.Page.JavascriptDialogOpeningEvent {
+export interface Dialog extends Pick<Protocol.Page.JavascriptDialogOpeningEvent, "message" | "url"> {
+  type: Protocol.Page.DialogType | "print";
+  /** Closes one that is the browser's own. */
+  dismiss?(): Promise<unknown>;
   key: string;
   /** What has been typed into a prompt. */
   answer: string;
@@ -71,14 +78,10 @@ export class Tab extends EventEmitter<TabEvents> {
     this.browser = connection.root;
     this.session = connection.session(sessionId);
     this.drawing = new Drawing(this.session);
-    this.session.on("Page.javascriptDialogOpening", (event) => {
-      this.dialog = { ...event, key: `dialog${++dialogs}`, answer: event.defaultPrompt ?? "" };
-      this.emit("change");
-    });
-    this.session.on("Page.javascriptDialogClosed", () => {
-      this.dialog = undefined;
-      this.emit("change");
-    });
+    this.session.on("Page.javascriptDialogOpening", (event) =>
+      this.showDialog({ ...event, key: `dialog${++dialogs}`, answer: event.defaultPrompt ?? "" }),
+    );
+    this.session.on("Page.javascriptDialogClosed", () => this.showDialog(undefined));
     for (const event of ["Inspector.targetCrashed", "Inspector.targetReloadedAfterCrash"] as const) {
       this.session.on(event, () => {
         this.crashed = event === "Inspector.targetCrashed";
@@ -90,6 +93,11 @@ export class Tab extends EventEmitter<TabEvents> {
     this.session.post("Inspector.enable");
     this.session.on("closed", () => clearTimeout(this.#sleep));
     this.attached = Promise.all([this.#adopt(targetId, this.session), reportDownloads(this.browser)]);
+  }
+
+  showDialog(dialog: Dialog | undefined): void {
+    this.dialog = dialog;
+    this.emit("change");
   }
 
   get sessions(): Session[] {
@@ -108,9 +116,12 @@ export class Tab extends EventEmitter<TabEvents> {
     });
     this.on("change", check);
     check();
+    // If the tab or the browser goes meanwhile, the wait itself says so.
+    const stalled = setInterval(() => showPrintPreview(this, this.#connection).catch(() => {}), STALLED_MS);
     try {
       return await call.race(Promise.race([blocked, work]));
     } finally {
+      clearInterval(stalled);
       this.off("change", check);
     }
   }

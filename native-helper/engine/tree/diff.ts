@@ -68,7 +68,13 @@ function swapped(before: UiNode, after: UiNode): [UiNode, UiNode] | undefined {
 function diffTree(before: WindowTree, after: WindowTree): Change[] {
   // What lies out of view is read only in part, so its absence says nothing.
   const went = tops(before, (node) => !node.offscreen && (after.get(node.key)?.offscreen ?? !after.get(node.key)));
-  const came = tops(after, (node) => !node.offscreen && (before.get(node.key)?.offscreen ?? !before.get(node.key)));
+  // A nameless box is in a tree only because a point or a selector has hit it.
+  const isAskedFor = ({ hit, name, role, clickable }: UiNode): boolean =>
+    !!hit && !name && !clickable && role === "generic";
+  const came = tops(
+    after,
+    (node) => !node.offscreen && !isAskedFor(node) && (before.get(node.key)?.offscreen ?? !before.get(node.key)),
+  );
   const changes: Change[] = [
     ...went.map((node): Change => ({ kind: "removed", node, tree: before, fields: [] })),
     ...came.map((node): Change => ({ kind: "added", node, tree: after, fields: [] })),
@@ -148,7 +154,8 @@ function changedLine({ node, tree, before, fields }: Change, refs: Refs): string
     (field) => ["selected", "disabled", "readonly", "invalid"].includes(field) && !node[field as "selected"],
   );
   const line = nodeLine(node, tree, refs);
-  const closed = fields.includes("expanded") && !node.expanded && !line.endsWith("collapsed") ? " collapsed" : "";
+  const closed =
+    fields.includes("expanded") && !node.expanded && !/ collapsed( [a-z]+)*$/.test(line) ? " collapsed" : "";
   const emptied = fields.includes("value") && !node.value && !node.editable ? ' = ""' : "";
   const pair = fields.includes("rows") && before?.rows?.total === node.rows?.total && swapped(before as UiNode, node);
   const moved = pair ? ` (reordered: ${pair.map((each) => itemName(each, tree)).join(" now comes before ")})` : "";

@@ -1,0 +1,79 @@
+/** What the browser itself shows: its questions, its print preview, its PDF viewer, and a page that it has zoomed. */
+import { once } from "node:events";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { startBrowser } from "../../support/browser.ts";
+import { startHeaded } from "../../support/headed.ts";
+import { useWeb } from "../../support/web.ts";
+
+const web = useWeb();
+
+function pdfWith(text: string): string {
+  const stream = `BT /F1 28 Tf 60 700 Td (${text}) Tj ET`;
+  const objects = [
+    "<</Type/Catalog/Pages 2 0 R>>",
+    "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+    "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F1 5 0 R>>>>>>",
+    `<</Length ${stream.length}>>\nstream\n${stream}\nendstream`,
+    "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+  ];
+  return `%PDF-1.4\n${objects.map((each, index) => `${index + 1} 0 obj\n${each}\nendobj\n`).join("")}trailer<</Root 1 0 R>>\n%%EOF`;
+}
+
+test("a PDF is a document of its origin", { timeout: 120_000 }, async () => {
+  const page =
+    await web.show(`<button onclick="location = window.URL.createObjectURL(new Blob([pdf], { type: 'application/pdf' }))">View</button>
+    <script>var pdf = ${JSON.stringify(pdfWith("Receipt total 4821 crowns"))}</script>`);
+  expect((await page.call("click", { target: "View" })).text).toMatch(/^verified/);
+  await expect
+    .poll(async () => (await page.call("snapshot")).text, { timeout: 40_000 })
+    .toMatch(/button "Download"[\s\S]*4821 crowns/);
+  expect((await page.call("screenshot")).text).not.toMatch(/blacked out/);
+});
+
+test("the print preview is a dialog, and the browser's questions are named", { timeout: 180_000 }, async () => {
+  const { browser, site, deskhand } = await startHeaded();
+  const guarded = createServer((_, response) => response.writeHead(401, { "www-authenticate": "Basic" }).end());
+  await once(guarded.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void guarded.close());
+  const tab = await browser.open(
+    site.page(`<title>Ticket</title><button onclick="prints++; print()">Print</button><script>var prints = 0</script>
+    <button onclick="navigator.geolocation.getCurrentPosition(() => {})">Locate</button>
+    <button onclick="Notification.requestPermission()">Alerts</button>
+    <a href="http://127.0.0.1:${(guarded.address() as any).port}/">Members</a>`),
+  );
+  const window = `t${tab.targetId.slice(0, 6).toLowerCase()}`;
+  const click = async (target: string) =>
+    (await deskhand.call("click", { app: browser.app, window, target, timeout: 50_000 })).text;
+  expect(await click("Print")).toMatch(/^verified[\s\S]*dialog "Print preview"/);
+  expect(await click("Locate")).toMatch(/^refused \(covered\).*Print preview/);
+  expect(await click("Cancel")).toMatch(/^verified/);
+  expect(await tab.evaluate("prints")).toBe(1);
+  expect(await click("Locate")).not.toMatch(/^refused/);
+});
+
+test.each([1.1, 1.25])("a picture's point is clicked at a zoom of %s", { timeout: 120_000 }, async (zoom) => {
+  const profile = await mkdtemp(join(tmpdir(), "deskhand-zoom-"));
+  await mkdir(join(profile, "Default"));
+  const partition = { default_zoom_level: { x: Math.log(zoom) / Math.log(1.2) } };
+  await writeFile(join(profile, "Default/Preferences"), JSON.stringify({ partition }));
+  const browser = await startBrowser({ profile });
+  onTestFinished(() => browser.stop());
+  const tab = await browser.open(
+    web.site.page(
+      `<button style="position: fixed; left: 500px; top: 300px; width: 20px; height: 20px" onclick="document.body.append('Hit')"></button>`,
+    ),
+  );
+  expect(await tab.evaluate("devicePixelRatio")).toBeCloseTo(zoom);
+  const aimed = { app: browser.app, window: `t${tab.targetId.slice(0, 6).toLowerCase()}`, timeout: 50_000 };
+  const [, id, width] = /(s\d+), (\d+)x/.exec((await web.deskhand.call("screenshot", aimed)).text) ?? [];
+  const scale = Number(width) / (await tab.evaluate("innerWidth"));
+  const reply = await web.deskhand.call("click", {
+    ...aimed,
+    target: `${id}@${Math.round(510 * scale)},${Math.round(310 * scale)}`,
+  });
+  expect(reply.text).toMatch(/^verified[\s\S]*Hit/);
+});
