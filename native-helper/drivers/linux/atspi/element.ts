@@ -1,7 +1,7 @@
 import type { Rect } from "../../../../src/protocol/node.ts";
 import { optional } from "./bus.ts";
 import type { Link } from "./link.ts";
-import { ariaRole, type States, UNDESCRIBED } from "./roles.ts";
+import { ariaRole, ROLE, type States, UNDESCRIBED } from "./roles.ts";
 import type { Address } from "./wire.ts";
 
 export const PREFIX = "org.a11y.atspi.";
@@ -114,6 +114,9 @@ export class Element implements Address {
   async readChildren(): Promise<Element[]> {
     const references = (await this.ask<Reference[]>("Accessible.GetChildren")) ?? [];
     const children = references.flatMap((reference) => this.link.element(reference) ?? []);
+    // Java makes new elements for a list's entries each time that it is asked for them.
+    if (this.link.dialect === "java" && this.role === ROLE.list)
+      for (const [at, child] of children.entries()) child.key = `${this.key}/${at}`;
     const known = this.children;
     if (known?.length === children.length && children.every((child, at) => child === known[at])) return known;
     this.ordered = undefined;
