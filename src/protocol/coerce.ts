@@ -1,5 +1,5 @@
 /** Brings arguments as models send them to the schema's types, where they have one meaning. The rest is left to be refused. */
-import type * as z from "zod";
+import * as z from "zod";
 import { requireShallow } from "./nesting.ts";
 
 /** Keys that a client adds to every tool for its own use: Gemini CLI's, Cline's, and any with a leading underscore. */
@@ -37,7 +37,10 @@ function coerce(schema: z.core.$ZodType, value: unknown): unknown {
     case "optional":
       return coerce(def.innerType, value);
     case "string":
-      return asText(value);
+      // A string with a rule of its own is one of a few words.
+      return def.checks?.some(({ _zod }) => _zod.def.check === "custom") && z.safeParse(schema, word).success
+        ? word
+        : asText(value);
     case "number":
       return /^-?\d+(?:\.\d+)?$/.test(word) ? Number(word) : value;
     case "boolean":

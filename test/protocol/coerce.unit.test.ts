@@ -6,6 +6,7 @@ const [app, target] = ["a", "t"];
 
 test.each<[VerbName, object, object]>([
   ["check", { target, timeout: "5000", absent: "false" }, { target, timeout: 5000, absent: false }],
+  ["check", { target, state: "Disabled" }, { target, state: "disabled" }],
   ["type", { text: 12, submit: "True" }, { text: "12", submit: true }],
   ["scroll", { direction: "DOWN", amount: " 0.5" }, { direction: "down", amount: 0.5 }],
   ["click", { target: 7, modifiers: "shift" }, { target: "7", modifiers: ["shift"] }],

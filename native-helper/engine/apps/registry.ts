@@ -57,7 +57,7 @@ export class AppRegistry {
       matches = apps.filter((app) => answersTo(app, name));
       if (matches.length === 0 && local.length === 0 && failures.length > 0) throw failures.at(-1);
     }
-    matches = await Promise.all(matches.map((app) => this.#read(app, call)));
+    matches = await Promise.all(matches.map((app) => this.identified(app, call)));
     const candidates = matches.filter(offered);
     if (candidates.length < 2) return candidates[0] ?? matches[0];
     // Two devices may answer to one name, and are not copies of one app.
@@ -69,8 +69,8 @@ export class AppRegistry {
     });
   }
 
-  /** The gate must not judge an app by its name alone. */
-  async #read(app: App, call: Call): Promise<App> {
+  /** The app with its signer and traits. The gate must not judge one that was listed unread by its name alone. */
+  async identified(app: App, call: Call): Promise<App> {
     const read = app.unread ? await call.race(this.desktop.identify(app.pid ?? 0, call)) : app;
     if (!read) throw new Problem("no-app", `${quote(app.name)} has quit`);
     return read;

@@ -55,7 +55,8 @@ async function candidates(
   const fresh = (await desktopApps(context)).filter((app) => !known.has(instanceOf(app)));
   const named = fresh.filter((app) => name !== undefined && answersTo(app, name));
   const own = (app: App): boolean => program.owns(app);
-  return [...named.filter(own), ...fresh.filter(own), ...named];
+  const found = [...named.filter(own), ...fresh.filter(own), ...named];
+  return orNone(Promise.all(found.map((app) => context.registry.identified(app, context.call))));
 }
 
 async function windowOf(program: Program, awaited: Awaited, context: CallContext): Promise<Readiness | undefined> {

@@ -1,10 +1,14 @@
 /** A new user's first minutes: the extension's helper, two permissions, an editor in full screen, and an update. */
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import sharp from "sharp";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { MAC_HELPER } from "../../../src/protocol/macos.ts";
+import { OPEN } from "../../support/agent.ts";
 import { FORM } from "./apps.ts";
 import { useStandIn, within } from "./engine.ts";
-import { button, menuBar, window } from "./standin/element.ts";
+import { button, el, field, label, menuBar, window } from "./standin/element.ts";
 import { type AppSpec, succeeded } from "./standin/stand-in.ts";
 
 const BUNDLE = `/Users/ann/Library/Application Support/Deskhand/helper/${MAC_HELPER.bundle}`;
@@ -104,6 +108,49 @@ test("an app that runs from Documents holds up no other, and is read only when i
   }
   // Only its files tell that it is a terminal, which `*` does not allow.
   expect(await text("snapshot", { app: "Build" })).toMatch(/^refused \((denied|not-approved)\)/);
+});
+
+test("an app in Documents that a command starts is judged by its files too", async () => {
+  const { mac } = world;
+  mac.documentsAllowed = true;
+  writeFileSync(join(mac.home, "config.json"), JSON.stringify({ ...OPEN, allowCommands: ["sleep"] }));
+  const info = { CFBundleURLTypes: [{ CFBundleURLSchemes: ["x-man-page"] }] };
+  const command = ["sleep", `8.${process.pid}`];
+  const opening = text("open", { app: "Build", command });
+  await expect.poll(() => String(execFileSync("ps", ["-A", "-o", "args="]))).toContain(command.join(" "));
+  mac.launch({ ...FORM, name: "Build", inDocuments: true, info });
+  expect(await opening).toMatch(/withheld/);
+});
+
+test("an Open panel is given a path through its Go to Folder sheet", async () => {
+  const { mac } = world;
+  const path = import.meta.filename;
+  let chosen: string | undefined;
+  let folder: string | undefined;
+  const accept = button("Open", [300, 250, 80, 24], (self) => {
+    chosen = folder;
+    self.window?.remove();
+  });
+  const where = label("Home", [10, 40, 200, 20]);
+  const panel = window("Open", [100, 100, 500, 300], [where, accept], {
+    AXIdentifier: "open-panel",
+    AXSubrole: "AXDialog",
+  });
+  const goTo = () => {
+    const submit = (self) => {
+      folder = self.value;
+      self.parent.remove();
+      where.set({ AXValue: "There" });
+    };
+    return el("AXSheet", { frame: [50, 28, 400, 80] }, [field("", [60, 40, 300, 22], { on: { submit } })]);
+  };
+  mac.launch({
+    name: "Form",
+    build: () => [panel],
+    key: (event) => event[9] === 5 && event.flags && panel.add(goTo()),
+  });
+  expect(await text("set", { target: "dialog", value: path, foreground: true })).toMatch(/^verified: chose/);
+  expect(chosen).toBe(path);
 });
 
 test("real keys arrive, and the front is given back, while AppKit's idea of the front app is frozen", async () => {

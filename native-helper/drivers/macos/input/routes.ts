@@ -57,7 +57,7 @@ async function routeFor(job: Job, input: Input, call: Call): Promise<Delivery> {
       return navigate(job, input.url);
     case "files":
       throw new Problem("unsupported", "macOS takes files only through its Open panel", {
-        next: "Click the control, press cmd+shift+g in the panel, and type the path with submit.",
+        next: "Click the control, then set the dialog that opens to the path, with foreground.",
       });
   }
 }
