@@ -4,11 +4,16 @@ import { setTimeout as delay } from "node:timers/promises";
 import { beforeAll, expect, test, vi } from "vitest";
 import * as feed from "../../src/protocol/inspector.ts";
 import { hello } from "../../src/protocol/messages.ts";
+import { centre, contains } from "../../src/protocol/node.ts";
 import { socketPath } from "../../src/shared/home.ts";
 import { Peer } from "../../src/shared/peer.ts";
+import { startAndroid } from "../drivers/phones/standin/android.ts";
 import { startForm } from "../extension/support/inspector.ts";
+import { OPEN } from "../support/agent.ts";
 import { startBrowser, startSite } from "../support/browser.ts";
+import { startMailer } from "../support/mailer.ts";
 import { useDesktop } from "../support/stage.ts";
+import { watch } from "./watch.ts";
 
 const { desktop, deskhand } = await useDesktop();
 let app: string;
@@ -18,32 +23,17 @@ beforeAll(async () => {
   await vi.waitUntil(async () => (await deskhand.call("check", { app, target: "Add" })).status === "ok", 30_000);
 });
 
-/** Connects as a visible inspector page does, and keeps all that it is sent. */
-async function watch(subject: feed.Subject = {}) {
-  const { peer } = await deskhand.user();
-  const seen = { showing: [] as feed.Showing[], frames: [] as any[], trees: [] as any[], entries: new Map() };
-  const note = (entries: feed.Entry[]) => entries.map((entry) => seen.entries.set(entry.id, entry));
-  peer.on(feed.showingChanged, (showing) => seen.showing.push(showing));
-  peer.on(feed.frameChanged, (frame) => seen.frames.push(frame));
-  peer.on(feed.treeChanged, (tree) => seen.trees.push(tree));
-  peer.on(feed.entriesChanged, note);
-  note(await peer.request(feed.openInspector, null));
-  await peer.request(feed.inspect, subject);
-  const rows = (): feed.Row[] => seen.trees.at(-1)?.value?.rows ?? [];
-  return { peer, seen, rows, last: (): feed.Entry => [...seen.entries.values()].at(-1) };
-}
-
 test("with no inspector visible, a call is noted but nothing is captured", async () => {
   const { pid } = await deskhand.user();
   expect((await deskhand.call("click", { app, target: "Add" })).status).toBe("verified");
   expect(readFileSync(`/proc/${pid}/maps`, "utf8")).not.toContain("sharp");
-  const { peer, last } = await watch();
+  const { peer, last } = await watch(deskhand);
   expect(last()).toMatchObject({ client: "Test agent", verb: "click", pictures: 0, result: { status: "verified" } });
   peer.close();
 });
 
 test("it follows the agent, outlines its element, and sends nothing while nothing changes", async () => {
-  const { peer, seen, rows, last } = await watch();
+  const { peer, seen, rows, last } = await watch(deskhand);
   await expect.poll(() => seen.frames.length > 0 && rows().length > 0).toBe(true);
   const sentInASecond = async () => {
     const earlier = seen.frames.length + seen.trees.length;
@@ -66,7 +56,7 @@ test("it follows the agent, outlines its element, and sends nothing while nothin
 });
 
 test("it goes to a dialog that comes up, and back when that closes", async () => {
-  const { peer, seen } = await watch();
+  const { peer, seen } = await watch(deskhand);
   await deskhand.call("click", { app, target: "Ask" });
   await expect.poll(() => seen.showing.at(-1)?.window?.title).toBe("Question");
   await deskhand.call("click", { app, target: "No" });
@@ -74,8 +64,53 @@ test("it goes to a dialog that comes up, and back when that closes", async () =>
   peer.close();
 });
 
+test("a pinned window gives way to its own dialog", async () => {
+  const { peer, shown } = await watch(deskhand, { app });
+  await expect.poll(() => shown().window?.title).toBe("Form GTK 3");
+  await peer.request(feed.inspect, { app, window: shown().window?.id });
+  await deskhand.call("click", { app, target: "Ask" });
+  await expect.poll(() => shown().window?.title).toBe("Question");
+  await deskhand.call("click", { app, target: "No" });
+  await expect.poll(() => shown().window?.title).toBe("Form GTK 3");
+  peer.close();
+});
+
+test("a pinned app that quits is named, and comes back when it starts again", async () => {
+  const first = await startMailer(desktop);
+  await vi.waitUntil(async () => (await deskhand.call("snapshot", { app: first.app })).status === "ok", 30_000);
+  const { peer, shown } = await watch(deskhand, { app: first.app });
+  await expect.poll(() => shown().window?.app).toBe(first.app);
+  const name = shown().window?.appName;
+  first.child.kill();
+  await expect.poll(() => shown().fault).toBe(`"${name}" has quit, and is shown again when it starts.`);
+  const second = await startMailer(desktop);
+  await expect.poll(() => shown().window?.app).toBe(second.app);
+  second.child.kill();
+  peer.close();
+});
+
+test("a phone has a picture, and its elements lie where the picture has them", async () => {
+  const adb = await startAndroid();
+  try {
+    const { id } = await adb.attach();
+    deskhand.configure({ ...OPEN, adbPath: adb.path });
+    const { peer, seen, rows } = await watch(deskhand, { app: id });
+    await expect.poll(() => Boolean(seen.frames.at(-1)?.value) && rows().length > 1).toBe(true);
+    const { area } = seen.frames.at(-1).value;
+    const button = rows().find(({ role, name, offscreen }) => role === "button" && name && !offscreen) as any;
+    expect(rows()[0].bounds).toEqual(area);
+    expect(contains(area, centre(button.bounds))).toBe(true);
+    const { target } = await peer.request(feed.targetOf, { key: button.key });
+    expect((await deskhand.call("check", { app: id, target })).status).toBe("ok");
+    peer.close();
+  } finally {
+    deskhand.configure(OPEN);
+    await adb.stop();
+  }
+});
+
 test("no message holds a password, however it was sent or said back", async () => {
-  const { peer, seen, rows, last } = await watch({ app });
+  const { peer, seen, rows, last } = await watch(deskhand, { app });
   const text = 'swordfish"marker';
   await deskhand.call("type", { app, target: "Secret", text });
   await deskhand.call("set", { app, target: "Secret", value: `set-${text}` });
@@ -98,7 +133,7 @@ test("a page that goes to something never offered leaves the picture", async () 
   const [browser, site] = await Promise.all([startBrowser(), startSite()]);
   try {
     const tab = await browser.open(site.page("<title>Plain</title><button>One</button>"));
-    const { peer, seen, rows } = await watch({ app: browser.app });
+    const { peer, seen, rows } = await watch(deskhand, { app: browser.app });
     await expect.poll(() => rows().some(({ name }) => name === "One")).toBe(true);
     await expect.poll(() => seen.frames.at(-1)?.value).toBeDefined();
     const first = seen.frames.at(-1).value.jpeg;
@@ -115,7 +150,7 @@ test("a page that goes to something never offered leaves the picture", async () 
 });
 
 test("an app that is denied is neither listed nor shown", async () => {
-  const { peer, seen } = await watch();
+  const { peer, seen } = await watch(deskhand);
   const { id } = (await peer.request(feed.listApps, null)).find(({ address }) => address === app) ?? {};
   deskhand.configure({ denyApps: [id] });
   await peer.request(feed.inspect, { app });
