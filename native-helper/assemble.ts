@@ -7,6 +7,7 @@ import { Ids } from "./engine/tree/ids.ts";
 import { Refs } from "./engine/tree/refs.ts";
 import { Gate } from "./gate/gate.ts";
 import { inspectorService } from "./inspector/service.ts";
+import { Passwords } from "./passwords/passwords.ts";
 import { addRecipes } from "./recipes/index.ts";
 import type { UserService } from "./server/connection.ts";
 import { controlService } from "./server/control-service.ts";
@@ -29,6 +30,7 @@ export function assemble(home: string, desktop: DesktopDriver, others: Driver[])
     refs: new Refs(ids),
     monitors: new ChangeMonitors(),
     queues: new Queues(),
+    passwords: new Passwords(),
   });
   return {
     runner,

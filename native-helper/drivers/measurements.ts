@@ -26,6 +26,7 @@ export type PlainEvent =
   | "form-invalid"
   | "input-not-seen"
   | "row-not-current"
+  | "toast-shown"
   | "app-busy"
   | "app-error"
   | "installed-on-device"

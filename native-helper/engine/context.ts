@@ -3,6 +3,7 @@ import type { Call } from "../call.ts";
 import type { App, Direction } from "../drivers/driver.ts";
 import type { Access } from "../gate/access.ts";
 import type { Need } from "../gate/needs.ts";
+import type { Passwords } from "../passwords/passwords.ts";
 import type { Session } from "../session.ts";
 import type { ChangeMonitors } from "./action/noise/monitor.ts";
 import type { Lease, Queues } from "./apps/queues.ts";
@@ -20,6 +21,7 @@ export interface Services {
   refs: Refs;
   monitors: ChangeMonitors;
   queues: Queues;
+  passwords: Passwords;
 }
 
 export interface RunOptions {

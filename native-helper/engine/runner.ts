@@ -1,5 +1,6 @@
 /** Runs every call: checks its arguments, holds it to its deadline, takes it through the gate, and gives it its status. */
 
+import { inspect } from "node:util";
 import { Problem } from "../../src/protocol/errors.ts";
 import { type Outcome, outcomeOfError, type Result, toResult } from "../../src/protocol/result.ts";
 import { clip } from "../../src/protocol/text.ts";
@@ -7,6 +8,7 @@ import { type Args, coerceArgs, parseArgs, VERBS, type VerbName, verbNamed } fro
 import { Call, type CallOptions } from "../call.ts";
 import type { App } from "../drivers/driver.ts";
 import type { Gate } from "../gate/gate.ts";
+import type { Need } from "../gate/needs.ts";
 import type { Session } from "../session.ts";
 import { lookForLateEffects } from "./action/late-effects.ts";
 import { Pipeline } from "./action/pipeline.ts";
@@ -95,7 +97,7 @@ export class Runner {
       access: this.gate.accessOf(session),
       lease: new Lease(),
       deviceAllowance: deviceAllowanceOf("", {}),
-      approve: (need, waiting) => this.gate.approve(session, need, waiting),
+      approve: (need, waiting) => this.gate.approve(session, this.#forCard(need), waiting),
       note: () => undefined,
       run: (verb, args, options) =>
         this.#run(session, verb, args, call.child(deadlineOf(verb, args), options?.onSend), context),
@@ -113,6 +115,8 @@ export class Runner {
     parent?: CallContext,
   ): Promise<{ result: Result; record: CallRecord }> {
     const started = performance.now();
+    const { passwords } = this.services;
+    if (typeof args.url === "string") passwords.learnFromAddress(args.url);
     const info: CallInfo = { id: ++this.#lastId, session, verb: clip(verb, 40), args, parent: parent?.callId };
     const running = this.#begin(info, call, parent?.lease ?? new Lease());
     const { context, notes } = running;
@@ -125,16 +129,18 @@ export class Runner {
         await lookForLateEffects(started, context);
       }
     } catch (error) {
-      if (!(error instanceof Problem)) console.error(`${verb} failed after: ${call.steps.slice(-5).join(", ")}`, error);
+      if (!(error instanceof Problem))
+        console.error(passwords.mask(`${verb} failed after: ${call.steps.slice(-5).join(", ")} ${inspect(error)}`));
       outcome = outcomeOfError(error, call.sent);
     } finally {
       if (!parent) context.lease.end();
       call.end();
     }
     const evidence = [...notes, ...(outcome.evidence ?? [])];
-    const result = toResult(info.verb, { ...outcome, evidence }, performance.now() - started);
+    const result = passwords.maskResult(toResult(info.verb, { ...outcome, evidence }, performance.now() - started));
     const record = recordOf(running);
-    this.gate.audit.record(auditEntryOf(record, result));
+    const entry = auditEntryOf(record, result);
+    this.gate.audit.record({ ...entry, ...passwords.maskData({ app: entry.app, element: entry.element }) });
     this.#tell((plugin) => plugin.finished?.(record, result));
     return { result, record };
   }
@@ -152,6 +158,9 @@ export class Runner {
     const pipeline = new Pipeline(context, {
       announce: async (departure) => {
         const record = { ...recordOf(running), ...departure };
+        const { input, element, secret } = departure;
+        // Keys with no target go to the focus, and are `secret` only if that is a password field.
+        if (element?.node.password || (secret && input.kind === "press")) context.passwords.learnFromInput(input);
         await call.race(Promise.all(this.#plugins.map((plugin) => plugin.sending?.(record))));
       },
       guard: (scope) => {
@@ -224,6 +233,12 @@ export class Runner {
     const use = job.use?.(app);
     if (use) await context.approve(use, context.call);
     return app;
+  }
+
+  /** Only the title is masked. An agent could otherwise hide a word of a script by typing it as a password first. */
+  #forCard(need: Need): Need {
+    if (need.kind === "access" || !need.window) return need;
+    return { ...need, window: { ...need.window, title: this.services.passwords.mask(need.window.title) } };
   }
 
   /** A plug-in's fault must not change a call's status. */

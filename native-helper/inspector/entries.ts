@@ -1,60 +1,46 @@
-/** Turns a call into what the timeline keeps of it. Passwords stop here. */
+/** Turns a call into what the timeline keeps of it. */
 
 import type { Entry } from "../../src/protocol/inspector.ts";
 import type { Result } from "../../src/protocol/result.ts";
-import { clip, quote } from "../../src/protocol/text.ts";
+import { clip } from "../../src/protocol/text.ts";
 import type { CallInfo, CallRecord } from "../engine/record.ts";
-import type { Session } from "../session.ts";
+import type { Passwords } from "../passwords/passwords.ts";
+import { Spellings } from "../passwords/spellings.ts";
 
 const LINES = 60;
 const LENGTH = 1_000;
-const MASK = "••••";
 /** Masking anything shorter would garble ordinary words, and so give it away. */
 const SHORTEST_SECRET = 4;
-const SECRETS_KEPT = 20;
 /** What these return is not on the screen, and may be anything. */
 const UNSHOWN = new Set(["clipboard", "script"]);
-
-/** What each session has typed into password fields. An app or a later call may say it back. */
-const passwords = new WeakMap<Session, string[]>();
 
 function textOf(value: unknown): string | undefined {
   return ["string", "number", "boolean"].includes(typeof value) ? String(value) : undefined;
 }
 
-function masker(
-  { session, secret, element }: Pick<CallRecord, "session" | "secret" | "element">,
-  typed: string | undefined,
-): (text: string) => string {
-  const hidden = secret && typed && typed.length >= SHORTEST_SECRET ? [typed, quote(typed).slice(1, -1)] : [];
-  const secrets = [...new Set([...hidden, ...(passwords.get(session) ?? [])])];
-  if (element?.node.password) passwords.set(session, secrets.slice(0, SECRETS_KEPT));
-  return (text) =>
-    clip(
-      secrets.reduce((masked, each) => masked.replaceAll(each, MASK), text),
-      LENGTH,
-    );
-}
-
-export function entryOf(info: CallInfo): Entry {
+export function entryOf(info: CallInfo, passwords: Passwords): Entry {
   const { id, parent, session, verb, args } = info;
-  const [app, target] = [args.app, args.target].map((each) => textOf(each) && masker(info, undefined)(String(each)));
+  const [app, target] = [args.app, args.target].map(
+    (each) => textOf(each) && clip(passwords.mask(String(each)), LENGTH),
+  );
   const client = session.role === "user" ? undefined : session.client;
   return { id, parent, client, session: session.id, verb, app, target, started: Date.now(), pictures: 0 };
 }
 
-/** What is known of a call once it has ended. */
-export function ending(record: CallRecord, result: Result): Partial<Entry> {
+/** What is known of a call once it has ended. The runner has masked its result. */
+export function ending(record: CallRecord, result: Result, passwords: Passwords): Partial<Entry> {
   const { args, element, secret, handle, verb } = record;
   const typed = textOf(args.text ?? args.value);
-  const mask = masker(record, typed);
+  // Text that went where it cannot be read, as into a terminal, may be a password too. Its agent may see it again.
+  const blind = secret && typed && typed.length >= SHORTEST_SECRET ? new Spellings(typed) : undefined;
+  const mask = (text: string): string => clip(blind ? blind.maskLine(text) : text, LENGTH);
   const { status, code, summary, evidence, changes, next, data, ms } = result;
   const masked = (lines: string[]): string[] => lines.slice(0, LINES).map(mask);
   // Until the field has been found, nothing says that it is not a password's.
   const inPlainSight = element && !element.node.password && !secret;
   return {
     ...(handle && { app: handle.window.app.name }),
-    typed: inPlainSight && typed !== undefined ? mask(typed) : undefined,
+    typed: inPlainSight && typed !== undefined ? clip(passwords.mask(typed), LENGTH) : undefined,
     result: {
       status,
       code,

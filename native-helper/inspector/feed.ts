@@ -3,6 +3,7 @@ import type { WindowHandle } from "../engine/apps/windows.ts";
 import type { Shot } from "../engine/pixels/capture.ts";
 import type { CallInfo, CallRecord } from "../engine/record.ts";
 import type { Plugin } from "../engine/runner.ts";
+import type { Passwords } from "../passwords/passwords.ts";
 import { ending, entryOf } from "./entries.ts";
 import { frameOf } from "./frames.ts";
 import { Timeline } from "./timeline.ts";
@@ -26,9 +27,14 @@ export class Feed implements Plugin {
   focus: Focus | undefined;
   /** The calls under way that have sent input. */
   readonly #sent = new Set<number>();
+  readonly #passwords: Passwords;
+
+  constructor(passwords: Passwords) {
+    this.#passwords = passwords;
+  }
 
   started(info: CallInfo): void {
-    this.timeline.add(entryOf(info));
+    this.timeline.add(entryOf(info, this.#passwords));
   }
 
   sending(record: CallRecord): Promise<void> | undefined {
@@ -49,7 +55,7 @@ export class Feed implements Plugin {
   }
 
   finished(record: CallRecord, result: Result): void {
-    this.timeline.amend(record.id, ending(record, result));
+    this.timeline.amend(record.id, ending(record, result, this.#passwords));
     const sent = this.#sent.delete(record.id);
     const [photographer] = this.viewers;
     const handle = windowOf(record);

@@ -170,7 +170,7 @@ export class Mirror {
     const tree = await readTree(this.handle, request, context);
     await this.#requireShown(context);
     this.tree = tree;
-    return { rows: rowsOf(tree.root), partial: tree.partial };
+    return { rows: context.passwords.maskData(rowsOf(tree.root)), partial: tree.partial };
   }
 
   async #send<T>(notice: Notice<Reading<T>>, read: () => Promise<T>): Promise<void> {

@@ -49,11 +49,11 @@ async function offeredApps(context: CallContext, newcomer: Access): Promise<mess
 
 /** Adds the feed to the engine, and returns the service through which an editor reads it. */
 export function inspectorService(runner: Runner): UserService {
-  const feed = new Feed();
+  const feed = new Feed(runner.services.passwords);
   const { timeline, viewers } = feed;
   const {
     gate,
-    services: { registry },
+    services: { registry, passwords },
   } = runner;
   const newcomer = gate.accessOf(new Session({ client: "", session: "", role: "agent" }));
   runner.add(feed);
@@ -90,7 +90,9 @@ export function inspectorService(runner: Runner): UserService {
       return null;
     });
     peer.serve(messages.targetOf, ({ key }) =>
-      withCall(LIST_MS, (call) => targetsOf(key, viewer.mirror?.tree, contextFor(call))),
+      withCall(LIST_MS, async (call) =>
+        passwords.maskData(await targetsOf(key, viewer.mirror?.tree, contextFor(call))),
+      ),
     );
     peer.serve(messages.keysAt, (point) =>
       withCall(LIST_MS, (call) => keysUnder(point, viewer.mirror?.handle, contextFor(call))),
@@ -102,7 +104,7 @@ export function inspectorService(runner: Runner): UserService {
         const handles = await registry.handles(await findApp(app, contextFor(call)), call);
         return handles
           .filter(({ window }) => gate.accessOf(session).shows(window))
-          .map(({ window: { id, title, kind } }) => ({ id, title, kind }));
+          .map(({ window: { id, title, kind } }) => ({ id, title: passwords.mask(title), kind }));
       });
     });
     peer.serve(messages.picturesOf, ({ id }) => timeline.pictures(id));

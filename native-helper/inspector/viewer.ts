@@ -186,7 +186,8 @@ export class Viewer {
   async #show(handle: WindowHandle, question: Question | undefined): Promise<messages.Showing> {
     if (!this.shows(handle)) this.#drop();
     this.#mirror ??= new Mirror(handle, this.#subject, this.#peer, this.#within, () => this.#chooser.request());
-    const { app, id, title } = handle.window;
+    const { app, id } = handle.window;
+    const title = await this.#within(FIND_MS, async ({ passwords }) => passwords.mask(handle.window.title));
     return {
       window: { app: addressOfApp(app), appId: app.id, appName: app.name, id, title, live: await this.#mirror.live },
       acted: !question && isSame(this.#acted?.handle, handle) ? this.#acted?.key : undefined,

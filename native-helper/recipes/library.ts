@@ -10,6 +10,7 @@ import type { App } from "../drivers/driver.ts";
 import { runningApp } from "../engine/apps/admission.ts";
 import type { CallContext, Services } from "../engine/context.ts";
 import { answersTo } from "../gate/app-kinds.ts";
+import type { Passwords } from "../passwords/passwords.ts";
 import { parseRange } from "./range.ts";
 import { compose } from "./record/compose.ts";
 import { History } from "./record/history.ts";
@@ -34,13 +35,15 @@ export class Library extends EventEmitter<{ change: [] }> {
   readonly history: History;
   readonly runs: RecipeRuns;
   readonly #home: string;
+  readonly #passwords: Passwords;
   readonly #store: RecipeStore;
   readonly #journal: Journal;
 
-  constructor({ home, refs }: Services) {
+  constructor({ home, refs, passwords }: Services) {
     super();
     this.setMaxListeners(0);
     this.#home = home;
+    this.#passwords = passwords;
     this.#store = new RecipeStore(home);
     this.#journal = new Journal(home);
     this.#journal.prune();
@@ -77,7 +80,7 @@ export class Library extends EventEmitter<{ change: [] }> {
     { first = 1, foreground }: { first?: number; foreground?: true } = {},
   ): Outcome {
     const name = requireName(naming.name);
-    const { recipe, leftOut } = compose(recordedSteps, naming, foreground);
+    const { recipe, leftOut } = compose(recordedSteps, naming, this.#passwords.all(), foreground);
     const { path, replaced } = this.#store.put(name, recipe);
     this.#journal.remove(name);
     this.emit("change");

@@ -40,6 +40,7 @@ async function save(
   const composed = compose(
     entries.map(({ recorded }) => recorded),
     naming,
+    context.passwords.all(),
   );
   const { recipe, notes } = asTest(composed.recipe, path);
   const covers = "saving this test again";

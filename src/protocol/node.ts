@@ -37,6 +37,8 @@ export interface UiNode {
   readonly?: true;
   multiline?: true;
   password?: true;
+  /** A password field that shows its text on the screen, as after "Show password". */
+  revealed?: true;
   /** A spreadsheet's cell, named by its address. Typing into it ends with Enter, and it shows a result, not the text. */
   sheetCell?: true;
   focused?: true;
@@ -64,8 +66,8 @@ export interface UiNode {
   virtual?: true;
   /** Has children that were not read, being out of view or past a limit. */
   more?: true;
-  /** Has parts that a search cannot reach, being past a limit or not built. What is sought may be in them. */
-  unsearched?: true;
+  /** Has parts that a search cannot reach, being past a limit, not built, or a phone's toast. What is sought may be in them. */
+  unsearched?: true | "toast";
   /** Relative to the window's top left corner, in the units of input. */
   bounds?: Rect;
   /** The element's own actions, in lower case. */

@@ -40,7 +40,12 @@ export function command(...words: (string | number)[]): string {
     .join(" ");
 }
 
+/** Runs the one line that it is given on standard input, and nothing of a line that arrives in part. */
+const RUN_STDIN = 'IFS= read -r line && eval "$line"';
+
 export class Adb {
+  /** Its server was not running until this helper asked for devices. */
+  startedServer = false;
   readonly #setting: () => string | undefined;
 
   constructor(setting: () => string | undefined) {
@@ -72,8 +77,16 @@ export class Adb {
   async devices(call: Call): Promise<Attached[]> {
     call.step("asking adb for its devices");
     const output = await this.#run(["devices", "-l"], call);
+    if (printed(output).includes("* daemon started successfully")) this.startedServer = true;
     if (output.ok && output.stdout.includes("List of devices")) return parseDevices(output.stdout.toString());
     throw new Problem("unavailable", `adb could not list devices: ${excerpt(printed(output))}`);
+  }
+
+  /** Ends the server if this helper started it. One that was there before belongs to the user's other tools. */
+  async stopOwnServer(call: Call): Promise<void> {
+    if (!this.startedServer) return;
+    this.startedServer = false;
+    await this.#run(["kill-server"], call);
   }
 
   on(serial: string, args: string[], call: Call, options?: RunOptions): Promise<ProgramOutput> {
@@ -82,7 +95,10 @@ export class Adb {
 
   /** Runs a command line and resolves to all that it printed. */
   async shell(serial: string, line: string, call: Call, options?: RunOptions): Promise<string> {
-    const output = await this.on(serial, ["shell", line], call, options);
+    // Input holds typed text and addresses, and any user of this computer can list a program's arguments.
+    const output = await (options?.sends || options?.confidential
+      ? this.on(serial, ["shell", RUN_STDIN], call, { ...options, stdin: `${line}\n` })
+      : this.on(serial, ["shell", line], call, options));
     if (!output.ok) await this.requireOnline(serial, call);
     return printed(output) || (output.ok ? "" : "Error: the command failed");
   }

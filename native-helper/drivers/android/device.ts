@@ -3,8 +3,10 @@ import type { Rect } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import {
+  type CaptureWithOverlays,
   type Front,
   findPng,
+  isAscii,
   type Phone,
   rootSketch,
   type Screen,
@@ -13,11 +15,14 @@ import {
 } from "../common/phone/phone.ts";
 import { requireSameApps, Screens } from "../common/phone/screens.ts";
 import { excerpt, printed, type RunOptions } from "../common/phone/tool.ts";
-import type { Capture, Window } from "../driver.ts";
+import type { Input, Window } from "../driver.ts";
 import type { Adb } from "./adb.ts";
+import { DumpTimer, TOAST_MARK } from "./dump.ts";
 import { guestOf } from "./guests.ts";
 import { parseHierarchy } from "./hierarchy.ts";
 import { commandsFor } from "./input.ts";
+import { KEYBOARDS_COMMAND, type Keyboards, parseKeyboards } from "./input-method.ts";
+import { recordsIn, toastsIn } from "./overlays.ts";
 import { parseStatus, STATUS_COMMAND, type Status } from "./status.ts";
 
 /** While one window gives way to another there is none to dump. */
@@ -29,7 +34,6 @@ const STATE_MS = 6_000;
 const LOCATED_MS = 100;
 
 const DUMP_FAILURES: [RegExp, string, string][] = [
-  [/could not get idle state/, "the screen never stood still long enough to be read", "Take a screenshot instead."],
   [/null root node/, "no window on the device could be read", "Try again, or take a screenshot."],
   [
     /already registered|^Killed/m,
@@ -50,9 +54,15 @@ export class Device implements Phone {
   readonly reportsFocus = true;
   readonly screens = new Screens();
   readonly serial: string;
+  /** The packages whose screens have been read. */
+  readonly seen = new Set<string>();
   /** It was told to shut down, so its going is no accident. */
   leaving = false;
   readonly #adb: Adb;
+  readonly #dumps = new DumpTimer();
+  /** Input has been sent since the last dump. */
+  #hasSent = false;
+  #keyboards: Keyboards | undefined;
   #status: Status | undefined;
   #located: { call: Call; at: number; status: Status } | undefined;
 
@@ -66,6 +76,7 @@ export class Device implements Phone {
   }
 
   shell(line: string, call: Call, options?: RunOptions): Promise<string> {
+    if (options?.sends) this.#hasSent = true;
     return this.#adb.shell(this.serial, line, call, options);
   }
 
@@ -103,18 +114,31 @@ export class Device implements Phone {
 
   async look(call: Call): Promise<Screen> {
     for (let attempt = 1; ; attempt++) {
-      // Straight to the output: a file could be an earlier dump, since a failed one exits with 0 too.
-      const line = `uiautomator dump /dev/tty 2>&1; echo; ${STATUS_COMMAND}`;
+      const [line, started] = [this.#dumps.command(this.#hasSent), performance.now()];
       const output = printed(await this.#adb.on(this.serial, ["exec-out", line], call));
+      this.#hasSent = false;
       // What the screen says must not be taken for what the system says.
-      const rest = output.replace(/^.*<\/hierarchy>/s, "").replace(/<hierarchy.*/s, "");
+      const [rest = "", early = ""] = output
+        .replace(/^.*<\/hierarchy>/s, "")
+        .replace(/<hierarchy.*/s, "")
+        .split(TOAST_MARK);
       const status = await this.#parseStatus(rest, call);
       this.requireUsable(status);
       const dump = parseHierarchy(output);
+      const moving = this.#dumps.ended(rest, dump !== undefined, performance.now() - started);
       if (dump) {
         const area = status.area ?? dump.nodes[0]?.bounds ?? { x: 0, y: 0, width: 0, height: 0 };
+        // A dump holds only the active window. The system says that there is a toast, and not what it reads.
+        const toasted = [...status.toasts, ...toastsIn(recordsIn(early))].includes(dump.owner);
         const root = rootSketch(dump.owner, area, dump.nodes);
+        if (toasted) root.unsearched = "toast";
+        this.seen.add(dump.owner);
         return { ...this.#front(dump.owner, area, status), scope: `${dump.owner} ${status.focus}`, root };
+      }
+      if (moving) {
+        throw new Problem("unavailable", "the screen never stood still long enough to be read", {
+          next: "Take a screenshot instead.",
+        });
       }
       if (attempt < DUMP_ATTEMPTS && rest.includes("null root node")) continue;
       const [, what, next] = DUMP_FAILURES.find(([pattern]) => pattern.test(rest)) ?? [];
@@ -122,8 +146,14 @@ export class Device implements Phone {
     }
   }
 
+  /** Looks for an input method, if the input has characters that no key gives. */
+  async prepareKeys(input: Input & { kind: "type" | "press" }, call: Call): Promise<void> {
+    const text = input.kind === "type" ? input.text : input.chords.map(({ key }) => key).join("");
+    if (!isAscii(text)) this.#keyboards = parseKeyboards(await this.shell(KEYBOARDS_COMMAND, call));
+  }
+
   compile(stroke: Stroke): Sender {
-    const lines = commandsFor(stroke, this.#status?.sdk ?? 0);
+    const lines = commandsFor(stroke, this.#status?.sdk ?? 0, this.#keyboards);
     return async (call) => {
       for (const line of lines) await this.input(line, call, stroke.kind === "text");
     };
@@ -140,10 +170,10 @@ export class Device implements Phone {
     throw new Problem("unavailable", `the device's input command reported ${excerpt(words)}`);
   }
 
-  async capture(window: Window, call: Call): Promise<Capture> {
+  async capture(window: Window, call: Call): Promise<CaptureWithOverlays> {
     call.step("taking the device's screenshot");
     // A foldable has two panels, and screencap may otherwise pick the dark one.
-    const viewports = await this.shell("dumpsys display | grep mViewports=; true", call);
+    const viewports = await this.shell(`dumpsys display | grep mViewports=; ${STATUS_COMMAND}`, call);
     const panels = [...viewports.matchAll(/displayId=(\d+), uniqueId='local:(\d+)'/g)];
     const panel = panels.length > 1 ? panels.find(([, display]) => display === "0")?.[2] : undefined;
     const output = await this.#adb.on(this.serial, ["exec-out", `screencap -p${panel ? ` -d ${panel}` : ""}`], call);
@@ -159,12 +189,18 @@ export class Device implements Phone {
     if (png.width > png.height !== front.area.width > front.area.height) {
       throw new Problem("stale", "the screen turned while its picture was taken", { next: "Try again." });
     }
-    return { pixels: { format: "png", data: png.data }, area: front.area };
+    // A banner may come or go while the picture is taken, so both sides of that count.
+    const overlays = this.emulator ? [] : [...(parseStatus(viewports)?.overlays ?? []), ...(front.overlays ?? [])];
+    return {
+      pixels: { format: "png", data: png.data },
+      area: front.area,
+      foreign: overlays.map(({ bounds }) => bounds),
+    };
   }
 
-  #front(owner: string, area: Rect, { keyboard, showing }: Status): Front {
+  #front(owner: string, area: Rect, { keyboard, showing, overlays }: Status): Front {
     const beside = showing.filter((name) => name !== owner).map((name) => guestOf(name, this.emulator));
-    return { guest: guestOf(owner, this.emulator), beside, area, keyboard };
+    return { guest: guestOf(owner, this.emulator), beside, area, keyboard, overlays };
   }
 
   async #parseStatus(output: string, call: Call): Promise<Status> {

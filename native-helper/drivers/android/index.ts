@@ -1,7 +1,8 @@
 import { hasCode, messageOf, Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
-import type { Call } from "../../call.ts";
+import { type Call, withCall } from "../../call.ts";
+import type { Log, LogKind } from "../common/logs.ts";
 import { prepareTouch } from "../common/phone/delivery.ts";
 import { PHONE_CAPABILITIES, refusePath, screenWindow, unsupported } from "../common/phone/phone.ts";
 import { excerpt, printed } from "../common/phone/tool.ts";
@@ -9,10 +10,12 @@ import type { App, Capture, Delivery, Diagnosis, Driver, Input, OpenRequest, Rea
 import type { Measurement } from "../measurements.ts";
 import { Adb, type Attached } from "./adb.ts";
 import { Device, hasConsole } from "./device.ts";
+import { readLogcat } from "./logcat.ts";
 import { installApk, planLaunch } from "./packages.ts";
 
 const PREFIX = "android:";
 const BOOT_POLL_MS = 500;
+const STOP_MS = 2_000;
 
 class AndroidDriver implements Driver {
   readonly name = "android";
@@ -20,6 +23,8 @@ class AndroidDriver implements Driver {
   readonly devices = true;
   readonly #adb: Adb;
   readonly #devices = new Map<string, Device>();
+  /** A device has been asked for, and not merely listed. */
+  #inUse = false;
 
   constructor(adb: Adb) {
     this.#adb = adb;
@@ -27,11 +32,14 @@ class AndroidDriver implements Driver {
 
   async apps(call: Call): Promise<App[]> {
     if (!this.#adb.path) return [];
-    return Promise.all((await this.#adb.devices(call)).map((attached) => this.#describe(attached, call)));
+    const all = await this.#adb.devices(call);
+    if (all.length === 0 && !this.#inUse) await this.#adb.stopOwnServer(call);
+    return Promise.all(all.map((attached) => this.#describe(attached, call)));
   }
 
   async locate(name: string, call: Call): Promise<App | undefined> {
     if (!name.toLowerCase().startsWith(PREFIX)) return undefined;
+    this.#inUse = true;
     const serial = name.slice(PREFIX.length);
     const all = await this.#adb.devices(call);
     const [match, ...others] = all.filter((each) => !serial || each.serial === serial);
@@ -44,6 +52,7 @@ class AndroidDriver implements Driver {
 
   async windows(app: App, call: Call): Promise<Window[]> {
     if (!app.id.startsWith(PREFIX)) return [];
+    this.#inUse = true;
     const device = this.#device(app);
     try {
       const front =
@@ -74,11 +83,16 @@ class AndroidDriver implements Driver {
       };
     }
     if (input.kind === "window" && input.action === "quit") return this.#shutDown(device);
+    if (input.kind === "type" || input.kind === "press") await device.prepareKeys(input, call);
     return prepareTouch(device, device.screens, window, input, call);
   }
 
   capture(window: Window, call: Call): Promise<Capture> {
     return this.#device(window.app).capture(window, call);
+  }
+
+  async logs({ app, guest }: Window, kind: LogKind | undefined, call: Call): Promise<Log | undefined> {
+    return guest && (kind ?? "output") === "output" ? readLogcat(this.#device(app), guest.id, call) : undefined;
   }
 
   async open(app: App, request: OpenRequest, call: Call): Promise<{ app: App } | undefined> {
@@ -126,8 +140,9 @@ class AndroidDriver implements Driver {
     }
   }
 
-  /** adb's server is shared with the user's other tools, so it stays. */
+  /** Once a device is in use, the user's other tools may have come to share adb's server, so it stays. */
   async dispose(): Promise<void> {
+    if (!this.#inUse) await withCall(STOP_MS, (call) => this.#adb.stopOwnServer(call)).catch(() => undefined);
     this.#devices.clear();
   }
 

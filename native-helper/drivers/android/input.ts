@@ -2,8 +2,9 @@
 import { type Chord, isNamedKey, type Modifier, type NamedKey } from "../../../src/protocol/keys.ts";
 import type { Point } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
-import { pieces, type Stroke, unsupported } from "../common/phone/phone.ts";
+import { isAscii, pieces, requireAscii, type Stroke, unsupported } from "../common/phone/phone.ts";
 import { command } from "./adb.ts";
+import { commitCommand, type Keyboards } from "./input-method.ts";
 
 /** `draganddrop` counts its long press as part of the duration. */
 const LONG_PRESS_MS = 500;
@@ -37,7 +38,7 @@ function chordCommand({ key, modifiers }: Chord, sdk: number): string {
 }
 
 /** The command lines for a stroke, to be run in turn. */
-export function commandsFor(stroke: Stroke, sdk: number): string[] {
+export function commandsFor(stroke: Stroke, sdk: number, keyboards?: Keyboards): string[] {
   switch (stroke.kind) {
     case "tap": {
       const { point, count, hold } = stroke;
@@ -53,6 +54,8 @@ export function commandsFor(stroke: Stroke, sdk: number): string[] {
       return [command("input", grab ? "draganddrop" : "swipe", ...xy(from), ...xy(to), grab ? ms + LONG_PRESS_MS : ms)];
     }
     case "text":
+      if (keyboards && !isAscii(stroke.text)) return [commitCommand(stroke.text, keyboards)];
+      requireAscii(stroke.text, "Ask the user to install ADBKeyBoard on the device, which takes any script.");
       // `input` reads %s as a space and has no escape for it, so a literal one goes in two halves.
       return stroke.text
         .split(/(?<=%)(?=s)/)

@@ -11,6 +11,8 @@ import type { Device } from "./device.ts";
 import { guestOf } from "./guests.ts";
 
 const LAUNCHER = ["-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER"];
+/** Libraries that add a launcher activity of their own to a debug build. */
+const DEBUG_TOOLS = /\/.*(?:leakcanary|chucker|hyperion|\.sentinel\.)/i;
 /** From Android 9 an install replaces unless told not to. */
 const REPLACES_SDK = 28;
 
@@ -19,10 +21,15 @@ export async function planLaunch(device: Device, destination: string, call: Call
   const { url, id } = parseDestination(destination);
   const intent = url === undefined ? [...LAUNCHER, id] : ["-a", "android.intent.action.VIEW", "-d", url];
   call.step("finding the app to open");
-  const found = await device.shell(command("cmd", "package", "resolve-activity", "--brief", ...intent), call);
-  const [component, owner] = /^([\w.]+)\/\S+$/m.exec(found) ?? [];
+  // For an app with two launcher activities `resolve-activity` names the system's chooser, so they are listed instead.
+  const query = id ? "query-activities" : "resolve-activity";
+  const found = await device.shell(command("cmd", "package", query, "--brief", ...intent), call, {
+    confidential: true,
+  });
+  const activities = [...found.matchAll(/^\s*(([\w.]+)\/\S+)\s*$/gm)];
+  const [, component, owner] = activities.find(([name]) => !DEBUG_TOOLS.test(name)) ?? activities[0] ?? [];
   if (!component || !owner) {
-    if (!found.includes("No activity found")) {
+    if (!/No activit(?:y|ies) found/.test(found)) {
       throw new Problem("unavailable", `the device could not say what opens that: ${excerpt(found)}`);
     }
     throw new Problem("not-found", `no app on the device opens ${quote(destination)}`, {
@@ -57,7 +64,8 @@ export async function installApk(
   const status = await device.status(call);
   device.requireUsable({ ...status, asleep: false, locked: false });
   const list = async (): Promise<string[]> => {
-    const said = await device.shell("pm list packages -f", call);
+    // Without a user it lists every user's, and throws at a work profile.
+    const said = await device.shell('pm list packages -f --user "$(am get-current-user)"', call);
     const lines = said.split(/\r?\n/).filter((line) => line.startsWith("package:"));
     if (lines.length > 0) return lines;
     throw new Problem("unavailable", `the device did not list its packages: ${excerpt(said)}`);

@@ -1,6 +1,8 @@
 /** What the system says of a device without a hierarchy dump, in one round trip. */
 import type { Rect } from "../../../src/protocol/node.ts";
+import type { Overlay } from "../common/phone/phone.ts";
 import { parseBounds } from "./hierarchy.ts";
+import { isVisible, overlaysIn, packageOf, recordsIn, toastsIn } from "./overlays.ts";
 
 export interface Status {
   /** The API level. */
@@ -17,12 +19,15 @@ export interface Status {
   /** In the units of input, as the screen is turned now. */
   area?: Rect;
   keyboard?: Rect;
+  overlays: Overlay[];
+  /** The packages that have a toast up. */
+  toasts: string[];
 }
 
 const PROPERTIES = ["ro.build.version.sdk", "sys.boot_completed", "ro.kernel.qemu", "ro.boot.qemu"];
 const WANTED = [
   "mDisplayId=|mCurrentFocus=| cur=|mAwake=|Lockscreen=|mIsShowing=|type=ime |ITYPE_IME ",
-  "Window #| package=| ty=|mHasSurface=|isVisible=",
+  "Window #| package=| ty=|mHasSurface=|isVisible=|mFrame=| frame=| fl=|touchable region=",
 ].join("|");
 /** Older versions give a window's type as a number. Bars, keyboards and overlays have others. */
 const ACTIVITY = / ty=(?:(?:BASE_|DRAWN_)?APPLICATION(?:_STARTING)?|[1-4])\b/;
@@ -35,12 +40,8 @@ export const STATUS_COMMAND = [
   `echo ${END}`,
 ].join("; ");
 
-function packageOf(record: string): string | undefined {
-  return / package=([\w.]+)/.exec(record)?.[1];
-}
-
 function isShowing(record: string): boolean {
-  return ACTIVITY.test(record) && !/mDisplayId=[1-9]|mHasSurface=false|isVisible=false/.test(record);
+  return ACTIVITY.test(record) && isVisible(record);
 }
 
 /** Undefined if the output stops short. */
@@ -51,11 +52,15 @@ export function parseStatus(output: string): Status | undefined {
   // Input goes to display 0, which need not be listed first.
   const main = output.slice(Math.max(0, output.search(/Display: mDisplayId=0\b/)));
   const [, focus, title = ""] = /mCurrentFocus=Window\{(\w+) (?:u\d+ )?(.*)\}/.exec(main) ?? [];
-  const records = output.split(/^ *Window #\d+ /m).slice(1);
+  const records = recordsIn(output);
   const record = records.find((each) => each.startsWith(`Window{${focus} `));
   const [, width, height] = / cur=(\d+)x(\d+)/.exec(main) ?? [];
   const frame = /type=(?:ime|ITYPE_IME) frame=(\S+).* visible=true/.exec(main)?.[1];
   const keyboard = frame === undefined ? undefined : parseBounds(frame);
+  const owner = packageOf(record ?? "") ?? /^([\w.]+)\//.exec(title)?.[1];
+  const area = width ? { x: 0, y: 0, width: Number(width), height: Number(height) } : undefined;
+  // The shade is no overlay once it has been pulled down and has the focus.
+  const others = records.filter((each) => each !== record);
   return {
     sdk: Number(sdk),
     booted: booted === "1",
@@ -64,9 +69,11 @@ export function parseStatus(output: string): Status | undefined {
     asleep: /mAwake=(true|false)/.exec(main)?.[1] === "false",
     locked: /(?:mShowingLockscreen|mDreamingLockscreen|mIsShowing)=true/.test(output),
     focus,
-    owner: packageOf(record ?? "") ?? /^([\w.]+)\//.exec(title)?.[1],
+    owner,
     showing: [...new Set(records.filter(isShowing).flatMap((each) => packageOf(each) ?? []))],
-    area: width ? { x: 0, y: 0, width: Number(width), height: Number(height) } : undefined,
+    area,
+    overlays: area ? overlaysIn(others, owner, area) : [],
+    toasts: toastsIn(records),
     keyboard: keyboard?.height ? keyboard : undefined,
   };
 }

@@ -3,8 +3,9 @@ import { realpathSync } from "node:fs";
 import type { Chord, Modifier } from "../../../src/protocol/keys.ts";
 import type { Point } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
-import { type Front, pieces, type Stroke, unsupported } from "../common/phone/phone.ts";
+import { type Front, pieces, requireAscii, type Stroke, unsupported } from "../common/phone/phone.ts";
 import { findPrograms } from "../common/phone/tool.ts";
+import { IDB_LAUNCHER, pythonOf } from "./idb.ts";
 
 /** A command, without the udid that goes last. */
 interface Command {
@@ -15,6 +16,8 @@ interface Command {
 interface Dialect {
   name: string;
   describe: string[];
+  /** Describes the element at a point, for a tool whose whole description leaves out what is in a bar. */
+  describePoint?(point: Point): string[];
   /** It takes points as the app is turned, rather than as the device stands upright. */
   turns: boolean;
   tap(point: Point, hold: number | undefined): string[];
@@ -27,6 +30,8 @@ interface Dialect {
 
 export interface Hid extends Dialect {
   path: string;
+  /** The program to run for a command, with its whole command line. */
+  invoke(command: Command): Command & { program: string };
 }
 
 const BACKSPACE = 42;
@@ -65,6 +70,7 @@ const AXE: Dialect = {
 const IDB: Dialect = {
   name: "idb",
   describe: ["ui", "describe-all", "--nested"],
+  describePoint: ({ x, y }) => ["ui", "describe-point", whole(x), whole(y)],
   turns: false,
   tap: ({ x, y }, hold) => ["ui", "tap", whole(x), whole(y), "--duration", seconds(hold || 50)],
   swipe: (from, to, ms) => ["ui", "swipe", ...[from.x, from.y, to.x, to.y].map(whole), "--duration", seconds(ms)],
@@ -87,9 +93,16 @@ const IDB: Dialect = {
 export function findHid(): Hid | undefined {
   // npm has an unrelated `axe`, which starts a browser.
   const axe = findPrograms("axe").find((path) => !realpathSync(path).includes("/node_modules/"));
-  if (axe) return { ...AXE, path: axe };
+  if (axe) return { ...AXE, path: axe, invoke: (command) => ({ ...command, program: axe }) };
   const [idb] = findPrograms("idb");
-  return idb ? { ...IDB, path: idb } : undefined;
+  const python = idb && pythonOf(idb);
+  if (!idb || !python) return undefined;
+  const invoke: Hid["invoke"] = ({ args }) => ({
+    program: python,
+    args: ["-c", IDB_LAUNCHER],
+    stdin: JSON.stringify(args),
+  });
+  return { ...IDB, path: idb, invoke };
 }
 
 function chordArguments(hid: Hid, { key, modifiers }: Chord): string[] {
@@ -118,6 +131,7 @@ export function commandsFor(hid: Hid, stroke: Stroke, { area }: Front): Command[
     case "swipe":
       return [{ args: hid.swipe(stroke.from, stroke.to, stroke.ms) }];
     case "text":
+      requireAscii(stroke.text, "Use ASCII text, or ask the user to enter it.");
       return hid.text(stroke.text);
     case "erase":
     case "end":

@@ -2,6 +2,7 @@ import { hasCode, messageOf, Problem } from "../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import { fold, plural, quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
+import type { Log, LogKind } from "../common/logs.ts";
 import { prepareTouch } from "../common/phone/delivery.ts";
 import { PHONE_CAPABILITIES, parseDestination, refusePath, screenWindow } from "../common/phone/phone.ts";
 import { Screens } from "../common/phone/screens.ts";
@@ -19,12 +20,15 @@ import type {
 } from "../driver.ts";
 import type { Measurement } from "../measurements.ts";
 import { findHid } from "./hid.ts";
+import { readLog } from "./log.ts";
 import { Mirror } from "./mirror.ts";
 import { NO_XCODE, Simctl, type Simulated } from "./simctl.ts";
 import { Simulator } from "./simulator.ts";
 
 const PREFIX = "ios:";
 const LAUNCH_MS = 500;
+/** How long a tool that has failed is passed over. */
+const RETRY_TOOL_MS = 60_000;
 
 /** What is remembered of one simulator. */
 interface Known {
@@ -35,6 +39,8 @@ interface Known {
   /** Pixels per point. */
   scale?: number;
   mirror?: Mirror;
+  /** When its tool last failed to read it while the Simulator's window could be read. */
+  toolFailed?: number;
 }
 
 function appOf({ udid, name, runtime, state }: Simulated): App {
@@ -103,8 +109,17 @@ class IosDriver implements Driver {
   async read(window: Window, request: ReadRequest, call: Call): Promise<UiNode> {
     const known = this.#knownOf(window.app);
     const phone = this.#phone(known);
-    if (phone) return known.screens.read(phone, window, request, call);
-    return (await this.#mirror(known, call)).read(request, call);
+    const mirrored = async (): Promise<UiNode> => (await this.#mirror(known, call)).read(request, call);
+    if (!phone) return mirrored();
+    try {
+      return await known.screens.read(phone, window, request, call);
+    } catch (error) {
+      // A tool that is installed may still be broken, as idb is without its companion.
+      const tree = hasCode(error, "unavailable") ? await mirrored().catch(() => undefined) : undefined;
+      if (!tree) throw error;
+      known.toolFailed = performance.now();
+      return tree;
+    }
   }
 
   async prepare(window: Window, input: Input, foreground: boolean, call: Call): Promise<Delivery> {
@@ -138,6 +153,12 @@ class IosDriver implements Driver {
     throw new Problem("unavailable", "simctl's picture lies sideways to the app, so its points would miss", {
       next: "Take a snapshot, or ask the user to turn the simulator.",
     });
+  }
+
+  async logs({ app, guest }: Window, kind: LogKind | undefined, call: Call): Promise<Log | undefined> {
+    const { udid, screens } = this.#knownOf(app);
+    if (!guest || (kind ?? "output") !== "output") return undefined;
+    return readLog(this.#simctl, udid, screens.last?.pid ?? guest.name, call);
   }
 
   async open(app: App, { url, path }: OpenRequest, call: Call): Promise<{ app: App } | undefined> {
@@ -195,8 +216,8 @@ class IosDriver implements Driver {
   }
 
   /** Looked for each time, so that installing a tool needs no restart. */
-  #phone({ udid }: Known): Simulator | undefined {
-    const hid = findHid();
+  #phone({ udid, toolFailed = -RETRY_TOOL_MS }: Known): Simulator | undefined {
+    const hid = performance.now() - toolFailed >= RETRY_TOOL_MS ? findHid() : undefined;
     return hid && new Simulator(this.#simctl, hid, udid);
   }
 

@@ -1,11 +1,16 @@
-import { Problem } from "../../../src/protocol/errors.ts";
+import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import type { ProgramOutput } from "../../../src/shared/programs.ts";
 import type { Call } from "../../call.ts";
-import type { Front, Phone, Screen, Sender, Stroke } from "../common/phone/phone.ts";
+import type { Front, Phone, Screen, Sender, Sketch, Stroke } from "../common/phone/phone.ts";
 import { excerpt, type RunOptions, run } from "../common/phone/tool.ts";
 import { commandsFor, type Hid } from "./hid.ts";
 import { errorIn, type Simctl } from "./simctl.ts";
-import { parseTree } from "./tree.ts";
+import { emptyBars, parseElement, parseTree } from "./tree.ts";
+
+/** Across a bar. They meet each of up to five tabs, and the buttons at a navigation bar's ends. */
+const BAR_PROBES = [0.08, 0.3, 0.5, 0.7, 0.92];
+/** In points from a bar's top. Below its items a tab bar has the home indicator's margin. */
+const ITEM_MIDDLE = 24;
 
 /** One simulator, through AXe or idb. */
 export class Simulator implements Phone {
@@ -25,7 +30,27 @@ export class Simulator implements Phone {
   }
 
   async look(call: Call): Promise<Screen> {
-    return parseTree((await this.#run(this.#hid.describe, call)).stdout.toString(), this.#hid.name);
+    const screen = parseTree((await this.#run(this.#hid.describe, call)).stdout.toString(), this.#hid.name);
+    await Promise.all(emptyBars(screen).map((bar) => this.#fillBar(bar, screen, call)));
+    return screen;
+  }
+
+  /** idb gives a tab bar or a navigation bar no children, and yet describes the item at a point of it. */
+  async #fillBar(bar: Sketch, { area }: Screen, call: Call): Promise<void> {
+    const { describePoint, name } = this.#hid;
+    const { x, y, width, height } = bar.bounds;
+    try {
+      if (!describePoint) return;
+      const probes = BAR_PROBES.map(async (across) => {
+        const point = { x: x + width * across, y: y + Math.min(height / 2, ITEM_MIDDLE) };
+        return parseElement((await this.#run(describePoint(point), call)).stdout.toString(), name, area);
+      });
+      const items = (await Promise.all(probes)).filter(({ bounds }) => bounds.width < width);
+      bar.children = [...new Map(items.map((item) => [item.bounds.x, item])).values()];
+    } catch (error) {
+      if (!hasCode(error, "unavailable")) throw error;
+      bar.unsearched = true;
+    }
   }
 
   compile(stroke: Stroke, front: Front): Sender {
@@ -37,7 +62,8 @@ export class Simulator implements Phone {
   }
 
   async #run(args: string[], call: Call, options?: RunOptions, secret = false): Promise<ProgramOutput> {
-    const output = await run(this.#hid.path, [...args, "--udid", this.#udid], call, options);
+    const whole = this.#hid.invoke({ args: [...args, "--udid", this.#udid], stdin: options?.stdin });
+    const output = await run(whole.program, whole.args, call, { ...options, stdin: whole.stdin });
     const error = errorIn(output);
     if (error === undefined) return output;
     await this.#simctl.requireBooted(this.#udid, call);

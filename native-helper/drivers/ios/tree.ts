@@ -6,6 +6,7 @@ import { LIMITS } from "../../../src/protocol/limits.ts";
 import { centre, contains, type Rect } from "../../../src/protocol/node.ts";
 import { SWITCHES } from "../../../src/protocol/roles.ts";
 import { blankSketch, conceal, guestApp, rootSketch, type Screen, type Sketch } from "../common/phone/phone.ts";
+import { sketches } from "../common/phone/screens.ts";
 import type { Trait } from "../driver.ts";
 import { parseOutput } from "./simctl.ts";
 
@@ -19,6 +20,7 @@ const Element = z.object({
   AXUniqueId: text,
   title: text,
   help: text,
+  pid: z.number().nullish(),
   enabled: z.boolean().nullish(),
   frame: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }),
   get children() {
@@ -43,6 +45,8 @@ const TRAITS = new Map<string, Trait>([
 ]);
 /** The width of a UISwitch, in points. */
 const SWITCH = 51;
+/** In points. No tab bar or navigation bar is higher. */
+const BAR_HEIGHT = 110;
 
 function convert(element: Element, area: Rect, depth: number): Sketch {
   const kinds = [element.subrole, element.type, element.role].map((name) => name?.replace(/^AX/, "") ?? "");
@@ -84,6 +88,24 @@ export function screenOf(name: string, area: Rect, children: Sketch[]): Screen {
   return { guest: guestApp(name, trait ? [trait] : []), area, scope: name, root };
 }
 
+/** The groups with no children that span the screen near its top or its bottom. */
+export function emptyBars({ root, area }: Screen): Sketch[] {
+  return sketches(root).filter(({ kind, children, bounds: { y, width, height } }) => {
+    const atEdge = y < BAR_HEIGHT || y + height > area.height - BAR_HEIGHT / 2;
+    return (
+      /Group|TabBar|NavigationBar|Toolbar/.test(kind) &&
+      children.length === 0 &&
+      width >= area.width * 0.9 &&
+      height <= BAR_HEIGHT &&
+      atEdge
+    );
+  });
+}
+
+export function parseElement(json: string, tool: string, area: Rect): Sketch {
+  return convert(parseOutput(Element, json, tool), area, 1);
+}
+
 export function parseTree(json: string, tool: string): Screen {
   const [app] = parseOutput(z.array(Element), json, tool);
   if (!app?.frame.width) {
@@ -94,5 +116,5 @@ export function parseTree(json: string, tool: string): Screen {
   const area = { ...app.frame, x: 0, y: 0 };
   const children = (app.children ?? []).map((child) => convert(child, area, 1));
   // The home screen's name is a space.
-  return screenOf(app.AXLabel?.trim() || "SpringBoard", area, children);
+  return { ...screenOf(app.AXLabel?.trim() || "SpringBoard", area, children), pid: app.pid ?? undefined };
 }

@@ -6,6 +6,7 @@ import type { Call } from "../../call.ts";
 import type { App, Window } from "../driver.ts";
 import type { Connection, Session } from "./cdp.ts";
 import { Tab } from "./tab.ts";
+import { Titles } from "./titles.ts";
 
 type TargetInfo = Protocol.Target.TargetInfo;
 
@@ -28,6 +29,7 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
   readonly #connection: Connection;
   readonly #tabs = new Map<string, Promise<Tab>>();
   readonly #attached = new Set<Tab>();
+  readonly #titles = new Titles();
   #targets: TargetInfo[] = [];
   #listing: { at: number; answer: Promise<Protocol.Target.GetTargetsResponse> } | undefined;
 
@@ -42,6 +44,9 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
         this.emit("targets");
       });
     }
+    for (const event of ["Target.targetCreated", "Target.targetInfoChanged"] as const)
+      this.session.on(event, ({ targetInfo }) => this.#titles.announced(targetInfo));
+    this.session.on("Target.targetDestroyed", ({ targetId }) => this.#titles.forget(targetId));
     this.session.post("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }, { type: "webview" }] });
   }
 
@@ -66,7 +71,14 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
         const fronts = twins.filter(({ embedderData }) => embedderData?.tabActive).length;
         const certain = twins.every(({ embedderData }) => embedderData) && (fronts === 0 || fronts === twins.length);
         const active = certain && twins.length > 0 ? fronts > 0 : await this.#isShowing(targetId, call);
-        return { id: tabId(targetId), app, title, url, kind: "tab", ...(active && { active }) };
+        return {
+          id: tabId(targetId),
+          app,
+          title: this.#titles.of(target),
+          url,
+          kind: "tab",
+          ...(active && { active }),
+        };
       }),
     );
     return windows.sort((a, b) => Number(b.active ?? false) - Number(a.active ?? false));

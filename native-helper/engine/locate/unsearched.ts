@@ -31,9 +31,14 @@ function mayBeInRows(target: Target): boolean {
 
 function whyUnsearched(node: UiNode, tree: WindowTree, target: Target): string | undefined {
   if (tree.withheld.has(node)) return showsAnything(node) ? "not approved" : undefined;
+  if (tree.withheldTabs.has(node))
+    return target.kind === "path" && target.steps.at(-1)?.role === "tab" && target.steps.at(-1)?.name
+      ? "not approved"
+      : undefined;
   if (node.role === "iframe" && node.busy && node.children.length === 0)
     return showsAnything(node) ? "not answering" : undefined;
   if (node.virtual || (node.unsearched && node.rows)) return mayBeInRows(target) ? "unbuilt items" : undefined;
+  if (node.unsearched === "toast") return soughtWords(target) && "a toast, whose text cannot be read";
   if (node.unsearched) return "too large or too deep to read whole";
   const isCut = node.valueCut || node.name.length >= LIMITS.text;
   return isCut && soughtWords(target) ? "too long to read whole" : undefined;

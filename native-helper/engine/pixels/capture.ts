@@ -4,6 +4,7 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import type { Rect } from "../../../src/protocol/node.ts";
 import { grow, hull, overlap, project, type Size, snap, whole } from "../../../src/protocol/rect.ts";
 import { quote } from "../../../src/protocol/text.ts";
+import type { CaptureWithOverlays } from "../../drivers/common/phone/phone.ts";
 import type { Capture, Driver, Window } from "../../drivers/driver.ts";
 import { addressOf } from "../../gate/origins.ts";
 import { type Bitmap, BLACK, decode, fill, type Image, sizeOf } from "../../imaging/bitmap.ts";
@@ -11,6 +12,7 @@ import type { WindowHandle } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { readTree } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
+import { mayShowPassword, passwordPlaces } from "./passwords.ts";
 
 export type Hint = Parameters<Driver["capture"]>[2];
 
@@ -35,15 +37,24 @@ export function unitsOf({ area, size }: Shot, pixels: Rect): Rect {
 async function capture(
   { window, driver }: WindowHandle,
   hint: Hint,
-  { call }: CallContext,
+  { call, note }: CallContext,
 ): Promise<Shot & Pick<Capture, "pages">> {
   call.step(`capturing ${quote(window.app.name)}`);
-  const { pixels, area, pages } = await call.race(driver.capture(window, call, hint));
+  const {
+    pixels,
+    area,
+    pages,
+    foreign = [],
+  }: CaptureWithOverlays = await call.race(driver.capture(window, call, hint));
   const size = await sizeOf(pixels);
   if (!(size.width * size.height * area.width * area.height > 0)) {
     throw new Problem("unavailable", "the window gave an empty picture", { next: "Raise it and try again." });
   }
-  return { image: pixels, size, area, masked: [], pages };
+  if (foreign.length === 0) return { image: pixels, size, area, masked: [], pages };
+  note("blacked out: a notification or another app's overlay");
+  const image = await decode(pixels);
+  for (const rect of foreign) fill(image, project(rect, area, whole(image)), BLACK);
+  return { image, size, area, masked: [], pages };
 }
 
 function showsPages(window: Window): boolean {
@@ -52,7 +63,7 @@ function showsPages(window: Window): boolean {
 
 /** Where the pages that may not be seen lie, by key. One whose place is not known could be anywhere. */
 function withheldIn(tree: WindowTree, everything: Rect): Map<string, Rect> {
-  const shown = [...tree.withheld.keys()].filter((node) => !node.offscreen);
+  const shown = [...tree.withheld.keys(), ...tree.withheldTabs].filter((node) => !node.offscreen);
   return new Map(shown.map((node) => [node.key, node === tree.root ? everything : (node.bounds ?? everything)]));
 }
 
@@ -63,7 +74,8 @@ async function requireStillShown({ window, driver }: WindowHandle, { call, acces
   throw new Problem("no-window", "the window has closed or shows something else", { next: "Try again." });
 }
 
-export async function captureWindow(handle: WindowHandle, context: CallContext, hint?: Hint): Promise<Shot> {
+/** For the engine's own eyes, which compare pixels or read text that is masked on its way out. Passwords show in it. */
+export async function capturePixels(handle: WindowHandle, context: CallContext, hint?: Hint): Promise<Shot> {
   if (!showsPages(handle.window)) return capture(handle, hint, context);
   const plain = await capture(handle, hint, context);
   const isShown = (url: string): boolean => context.access.pageLevel(handle.window.app, url) === "allowed";
@@ -86,6 +98,20 @@ export async function captureWindow(handle: WindowHandle, context: CallContext, 
   const image = await decode(shot.image);
   for (const rect of masked) fill(image, project(rect, shot.area, whole(image)), BLACK);
   return { ...shot, image, masked };
+}
+
+/** The picture for an agent or the inspector, with black over each password that shows in it. */
+export async function captureWindow(handle: WindowHandle, context: CallContext, hint?: Hint): Promise<Shot> {
+  if (!mayShowPassword(handle, context)) return capturePixels(handle, context, hint);
+  // A password may be shown or hidden while the picture is taken, so the tree is read on both sides of that.
+  const before = handle.driver.capabilities.readsWhole ? [] : await passwordPlaces(handle, context);
+  const shot = await capturePixels(handle, context, hint);
+  const places = [...before, ...(await passwordPlaces(handle, context))];
+  if (places.length === 0) return shot;
+  context.note("blacked out: a password");
+  const image = await decode(shot.image);
+  for (const place of places) fill(image, project(grow(place ?? shot.area, 1), shot.area, whole(image)), BLACK);
+  return { ...shot, image };
 }
 
 export async function decoded(shot: Shot): Promise<Shot<Bitmap>> {

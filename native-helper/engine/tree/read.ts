@@ -9,6 +9,8 @@ import type { AdmittedWindow, WindowHandle } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { HUNG_MS } from "../timing.ts";
 import type { AppSnapshot } from "./app-snapshot.ts";
+import { concealRevealed, noteSightings } from "./password-sightings.ts";
+import { withholdTabTitles } from "./tab-strip.ts";
 import { WindowTree } from "./window-tree.ts";
 
 /** Enough for whatever fits on a screen. */
@@ -25,13 +27,17 @@ export async function readTree(
   const { window, driver } = handle;
   call.step(`reading ${quote(window.app.name)}`);
   const raw = await call.race(driver.read(window, { scope: "view", limit: VIEW_NODES, ...request }, call));
-  return new WindowTree(handle, raw, {
+  const tree = new WindowTree(handle, raw, {
     keep: request.seek?.keys,
     withhold: (url) => {
       const level = access.pageLevel(window.app, url);
       return level === "allowed" ? undefined : level === "never" ? "" : (originOf(url, window.app) ?? "");
     },
   });
+  withholdTabTitles(tree, access);
+  concealRevealed(tree, context.passwords);
+  noteSightings(tree, context.passwords);
+  return tree;
 }
 
 function windowsToRead(

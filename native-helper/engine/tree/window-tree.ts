@@ -37,6 +37,8 @@ export class WindowTree {
   partial = false;
   /** The placeholders for pages that are not approved, each with its address. */
   readonly withheld = new Map<UiNode, string>();
+  /** The tabs in a browser's strip whose titles were taken out. */
+  readonly withheldTabs = new Set<UiNode>();
   readonly #byKey = new Map<string, UiNode>();
   readonly #parents = new Map<UiNode, UiNode>();
   /** The key of each node's parent in the driver's tree, dropped nodes included. */
@@ -131,7 +133,7 @@ export class WindowTree {
       parent.more = parent.unsearched = true;
       return;
     }
-    if (raw.unsearched) parent.unsearched = true;
+    if (raw.unsearched) parent.unsearched = raw.unsearched;
     for (const child of raw.children) {
       if (this.#rawParents.has(child.key) || this.#byKey.has(child.key)) continue;
       this.#rawParents.set(child.key, raw.key);

@@ -1,4 +1,4 @@
-import { type Chord, formatKeys, parseKeys } from "../../../src/protocol/keys.ts";
+import { type Chord, formatKeys, isNamedKey, parseKeys } from "../../../src/protocol/keys.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
@@ -11,8 +11,13 @@ import { type Verb, windowAction } from "../job.ts";
 import { type ResolvedTarget, resolveOrWindow } from "../locate/resolve.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { label } from "../tree/lines.ts";
+import type { WindowTree } from "../tree/window-tree.ts";
 
 type Keyed = ResolvedTarget & { chords: Chord[] };
+
+function hasPasswordField(tree: WindowTree): boolean {
+  return [...tree.nodes()].some(({ password }) => password);
+}
 
 /** Finds what the next keys go to, and how many of them can be sent before the window must be looked at again. */
 async function findReceiver(
@@ -23,12 +28,19 @@ async function findReceiver(
   context: CallContext,
 ): Promise<Keyed> {
   const found = await resolveOrWindow(admitted, target, { after }, context);
-  return { ...found, chords: rest.slice(0, foreseeableKeys(rest, found.node ?? found.tree.focused())) };
+  const foreseen = rest.slice(0, foreseeableKeys(rest, found.node ?? found.tree.focused()));
+  // Tab may lead into a password field or out of one, which only another look tells.
+  const tab = hasPasswordField(found.tree) ? foreseen.findIndex(({ key }) => key === "tab") : -1;
+  const spellsOn = tab >= 0 && foreseen.slice(tab).some(({ key }) => !isNamedKey(key));
+  return { ...found, chords: spellsOn ? foreseen.slice(0, tab + 1) : foreseen };
 }
 
 function planPress({ chords, ...found }: Keyed, earlier: Chord[]): Plan {
   const { node, tree } = found;
-  const secret = (node ?? tree.focused())?.password;
+  const receiver = node ?? tree.focused();
+  // A window in the background may not say where its focus is.
+  const spells = chords.some(({ key, modifiers }) => !isNamedKey(key) && modifiers.every((each) => each === "shift"));
+  const secret = receiver ? receiver.password : spells && hasPasswordField(tree);
   const all = [...earlier, ...chords];
   const keys = secret ? plural(all.length, "key") : quote(formatKeys(all));
   return {

@@ -86,13 +86,14 @@ function keywordsOf(recordedSteps: RecordedStep[]): string[] {
 export function compose(
   all: RecordedStep[],
   naming: Naming,
+  passwords: string[],
   foreground?: true,
 ): { recipe: Recipe; leftOut: Map<number, string> } {
   const leftOut = new Map<number, string>();
   const held = proven(all);
   for (const [index, { status }] of all.entries()) if (!held[index]) leftOut.set(index, `it was ${status}`);
   const recordedSteps = all.filter((_, index) => held[index]);
-  const parameters = new Parameters(recordedSteps, naming.params);
+  const parameters = new Parameters(recordedSteps, naming.params, passwords);
   const vocabulary = vocabularyOf(recordedSteps, parameters);
   const composition: Composition = { recordedSteps, parameters, vocabulary, varies: parameters.visible().length > 0 };
   const app = recordedSteps.find(({ args }) => args.app)?.args.app;

@@ -12,6 +12,7 @@ import type { CallRecord } from "../../engine/record.ts";
 import type { TreeNode } from "../../engine/tree/app-snapshot.ts";
 import type { Refs } from "../../engine/tree/refs.ts";
 import { originOf } from "../../gate/origins.ts";
+import { passwordsInAddress } from "../../passwords/spellings.ts";
 import type { StepArgs } from "../batch/step.ts";
 import { textsIn } from "../store/template.ts";
 import { durableTarget, withoutRefs } from "./durable.ts";
@@ -96,7 +97,7 @@ function pageOf(window: Window | undefined): RecordedStep["page"] {
 }
 
 function secrecyOf({ verb, args, secret }: Occurrence, node: UiNode | undefined): RecordedStep["secret"] {
-  if (verb === "open") return /^[^/]*\/\/[^/]*:[^/]*@/.test(String(args.url)) ? "blind" : undefined;
+  if (verb === "open") return passwordsInAddress(String(args.url)).length > 0 ? "blind" : undefined;
   if (!secret) return undefined;
   if (verb !== "press") return node?.password ? "password" : "blind";
   const spells = (keys: string): boolean => /^(?:shift\+)?(?:.|space|plus|minus)$/iu.test(keys);

@@ -22,6 +22,10 @@ const schema = z.object({
   app: z.string().optional(),
   /** The values that are not secret, kept only while the run is under way. */
   params: z.record(z.string(), z.string()).optional(),
+  /** A hash of those values and the app, by which the same run is known again once they have been dropped. */
+  valuesHash: z.string().optional(),
+  /** It ended by a crash, an app that did not answer or a hold, and not because the app differed from the recipe. */
+  cutShort: z.boolean().optional(),
   /** The names that were given a value. Their defaults must not stand in once the values have been dropped. */
   given: z.array(z.string()),
   /** By app as the steps name it, the running copy and the tab that the run has worked in. */
@@ -37,6 +41,10 @@ function hash(value: unknown): string {
 
 export function begunHash({ steps }: Recipe, { next, doubt }: Pick<Run, "next" | "doubt">): string {
   return hash(steps.slice(0, doubt ? next : next - 1));
+}
+
+export function valuesHash({ started, app, params = {} }: Pick<Run, "started" | "app" | "params">): string {
+  return hash([started, app, Object.entries(params).sort()]);
 }
 
 /** The last run of each recipe, on disk. */

@@ -2,7 +2,14 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { Problem } from "../../../src/protocol/errors.ts";
-import { LOOK_FIRST, type Outcome, outcomeOfError, succeeded, toResult } from "../../../src/protocol/result.ts";
+import {
+  isError,
+  LOOK_FIRST,
+  type Outcome,
+  outcomeOfError,
+  succeeded,
+  toResult,
+} from "../../../src/protocol/result.ts";
 import type { Input } from "../../drivers/driver.ts";
 import { instanceOf, isEmbedded } from "../../engine/apps/windows.ts";
 import type { CallContext } from "../../engine/context.ts";
@@ -23,6 +30,16 @@ const WAITS = new Map([
   ["no-window", [100, 300, 600, 2_000]],
 ]);
 const CHECK_MS = 5_000;
+/** A step that ends in one of these was kept from running. The job itself may be half done and in good order. */
+export const INTERRUPTIONS: ReadonlySet<string> = new Set([
+  "denied",
+  "not-approved",
+  "paused",
+  "stopped",
+  "cancelled",
+  "timeout",
+  "unavailable",
+]);
 
 /** Whether sending it twice leaves the app as sending it once does. */
 function isRepeatable({ verb, secret }: CallRecord, input: Input): boolean {
@@ -66,9 +83,14 @@ export class Replay {
 
   async play(steps: RecipeStep[]): Promise<Performed[]> {
     this.#write();
+    let missed = false;
     try {
-      return await runSequence(steps, (step) => this.#perform(step), this.#context);
+      const done = await runSequence(steps, (step) => this.#perform(step), this.#context);
+      const { status, code = "" } = (done.at(-1) as Performed).result;
+      missed = isError(status) && !INTERRUPTIONS.has(code);
+      return done;
     } finally {
+      this.#run.cutShort ||= !missed;
       this.#run.state = this.#run.next > this.#run.last ? "done" : "stopped";
       this.#run.params = undefined;
       this.#writeAfter();

@@ -1,6 +1,5 @@
 /** `recipe run` and `recipe resume`: decides which steps to run, and hands back the state after a miss. */
 
-import { isDeepStrictEqual } from "node:util";
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { RecipeInfo } from "../../../src/protocol/recipes.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
@@ -11,26 +10,18 @@ import { instanceOf } from "../../engine/apps/windows.ts";
 import type { CallContext } from "../../engine/context.ts";
 import { withoutState } from "../../engine/locate/recover/refusal.ts";
 import type { CallRecord, Departure } from "../../engine/record.ts";
+import { passwordsInAddress } from "../../passwords/spellings.ts";
 import { report } from "../batch/report.ts";
 import type { Performed } from "../batch/sequence.ts";
 import { parseRange } from "../range.ts";
 import { type Recipe, stepsOf } from "../store/format.ts";
 import { nameKey, type Stored } from "../store/store.ts";
 import { parametersIn } from "../store/template.ts";
-import { begunHash, type Journal, type Run } from "./journal.ts";
-import { Replay } from "./replay.ts";
+import { begunHash, type Journal, type Run, valuesHash } from "./journal.ts";
+import { INTERRUPTIONS, Replay } from "./replay.ts";
 
 /** After these the app may not be looked at, or is not there. */
-const UNSEEN = new Set([
-  "denied",
-  "not-approved",
-  "no-app",
-  "paused",
-  "stopped",
-  "cancelled",
-  "timeout",
-  "unavailable",
-]);
+const UNSEEN = new Set([...INTERRUPTIONS, "no-app"]);
 
 const SOUNDS_SECRET = /passw|passphrase|secret|token|^pin$/i;
 
@@ -65,13 +56,23 @@ function valuesFor(recipe: Recipe, given: Given, run: Run): Map<string, string> 
 function withoutSecrets({ params = {} }: Recipe, given: Given): Given {
   return Object.fromEntries(
     Object.entries(given).filter(
-      ([name]) => Object.hasOwn(params, name) && !params[name]?.secret && !SOUNDS_SECRET.test(name),
+      ([name, value]) =>
+        Object.hasOwn(params, name) &&
+        !params[name]?.secret &&
+        !SOUNDS_SECRET.test(name) &&
+        passwordsInAddress(value).length === 0,
     ),
   );
 }
 
 function hasBegun({ state, next, doubt }: Run): boolean {
   return state !== "done" && (next > 1 || doubt !== undefined);
+}
+
+/** Whether a new run would do again what one that was cut short has done. */
+function wouldRepeat(old: Run, now: Pick<Run, "app" | "params">): boolean {
+  const sameValues = (old.valuesHash ?? valuesHash(old)) === valuesHash({ ...now, started: old.started });
+  return hasBegun(old) && sameValues && (old.state === "running" || (old.cutShort ?? old.doubt !== undefined));
 }
 
 /** What the steps so far did was done to those very copies of the apps. */
@@ -122,26 +123,23 @@ export class RecipeRuns {
     const [next, last] = parseRange(range ?? "1-", recipe.steps.length);
     const params = withoutSecrets(recipe, given);
     const old = this.#journal.peek(name);
-    if (
-      old?.state === "running" &&
-      hasBegun(old) &&
-      range === undefined &&
-      isDeepStrictEqual({ ...old.params }, params)
-    ) {
+    if (old && range === undefined && wouldRepeat(old, { app, params })) {
       throw new Problem("stale", `this very run was cut short at step ${old.next}, and would now be done twice`, {
         next: 'Use resume, or range "1-" to start again all the same.',
       });
     }
+    const started = Date.now();
     const run: Run = {
       version: 1,
       recipe: name,
       state: "running",
-      started: Date.now(),
+      started,
       next,
       last,
       begun: "",
       app,
       params,
+      valuesHash: valuesHash({ started, app, params }),
       given: Object.keys(given),
       places: [],
     };
@@ -189,6 +187,8 @@ export class RecipeRuns {
     const run: Run = {
       ...old,
       state: "running",
+      cutShort: old.cutShort || old.state === "running",
+      valuesHash: old.valuesHash ?? valuesHash(old),
       next,
       last,
       params: withoutSecrets(recipe, all),

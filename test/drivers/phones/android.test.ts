@@ -36,7 +36,7 @@ beforeEach(() => {
 afterAll(() => adb.stop());
 
 describe("what is sent", () => {
-  const ASKED = new Set(["getprop", "dumpsys", "uiautomator"]);
+  const ASKED = new Set(["getprop", "dumpsys", "uiautomator", "ime", "settings"]);
   const others = () => [...new Set(device.runs.map(([name]) => name).filter((name) => !ASKED.has(name)))];
 
   test("any text arrives exactly or is refused, and nothing else runs", async () => {

@@ -1,5 +1,5 @@
 /** The iOS driver against stand-ins for xcrun, idb and AXe. */
-import { mkdirSync, renameSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
@@ -67,6 +67,30 @@ describe.each(["idb", "axe"] as const)("with %s", (tool) => {
     expect(row.offscreen).toBe(true);
     await use.deliver(click(row));
     expect(device.phone.events.filter((event) => !event.startsWith("swipe"))).toEqual(["open Order 20"]);
+  });
+
+  if (tool === "idb") {
+    test("typed text is in no argument", async () => {
+      device.phone.focus = "name";
+      await use.deliver({ kind: "type", text: "hunter2", mode: "keys" });
+      expect(device.phone.values.name).toBe("hunter2");
+      expect(readFileSync(join(device.folder, "arguments"), "utf8")).not.toContain("hunter2");
+    });
+
+    test.each([2, 3, 4, 5])("a tab bar has its %i tabs", async (count) => {
+      device.system.tabs = ["Home", "Search", "Cart", "Inbox", "Me"].slice(0, count);
+      const { children } = named(await use.read(), "Tab Bar");
+      expect(children.map(({ role, name }) => `${role} ${name}`)).toEqual(
+        device.system.tabs.map((name) => `tab ${name}`),
+      );
+    });
+  }
+
+  test("the log is that of the app in front", async () => {
+    const window = await use.window();
+    expect((await inCall((call) => driver.logs(window, undefined, call))).entries).toEqual([
+      { kind: "output", at: Date.UTC(2025, 2, 1, 17, 30, 0, 123), label: "error", text: "Cart is nil", error: true },
+    ]);
   });
 
   test("what only AXe can do is refused with idb", async () => {

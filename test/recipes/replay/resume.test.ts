@@ -146,6 +146,35 @@ test("sends a doubtful step again once the user says so, and not because run is 
   expect((await log()).slice(6)).toEqual(["count", "count", "message", "sent good day"]);
 });
 
+test("run repeats nothing after a resume whose question got no yes", async () => {
+  await crashAt(7);
+  must((await resume("deny")).reply, "refused");
+  expect(journal()).not.toMatch(/Bo|good day/);
+  expect(must(await recipe("run", { params: PARAMS }), "refused").text).toContain("Use resume");
+  expect(await log()).toEqual(WHOLE.slice(0, 7));
+});
+
+test("run repeats nothing after the app froze, and starts again after a plain miss", async () => {
+  const write = (name: string, last: object) =>
+    writeFileSync(
+      join(deskhand.home, `recipes/${name}.json`),
+      JSON.stringify({ version: 1, app: browser.app, steps: [{ verb: "click", target: "Count" }, last] }),
+    );
+  const run = (name: string) => deskhand.call("recipe", { action: "run", name });
+  await tab.goto(
+    site.page(`${DESK}<button onclick="for (const end = Date.now() + 3000; Date.now() < end; );">Hang</button>`),
+  );
+  write("freezes", { verb: "click", target: "Hang", timeout: 1500 });
+  must(await run("freezes"), "unverified");
+  expect(must(await run("freezes"), "refused").text).toContain("Use resume");
+  expect(await log()).toEqual(["count"]);
+  write("misses", { verb: "check", target: "Never", timeout: 1 });
+  must(await run("misses"), "failed");
+  must(await run("misses"), "failed");
+  expect(await log()).toEqual(["count", "count", "count"]);
+  for (const name of ["freezes", "misses"]) must(await deskhand.call("recipe", { action: "forget", name }), "ok");
+});
+
 test("does not take an effect that was there before for the step's own", async () => {
   await crashAt(4);
   await tab.evaluate(`item("Bo"); window.halt = 6`);

@@ -16,6 +16,13 @@ const REACH = 0.7;
 /** Slow enough that little is flung past unseen. */
 const SCROLL_MS = 700;
 
+const OVERLAID = "behind a notification or another app's overlay";
+const AWAIT_OVERLAY = "Try again in a few seconds. If it stays, ask the user to close it.";
+
+function isOverlaid({ overlays = [] }: Screen, point: Point): boolean {
+  return overlays.some(({ bounds, takesTouches }) => takesTouches && contains(bounds, point));
+}
+
 export function sketchOf(screen: Screen, node: UiNode): Sketch {
   const found = sketches(screen.root).find(({ key }) => key === node.key);
   if (found) return found;
@@ -28,10 +35,12 @@ function spotOn(screen: Screen, node: Sketch): Point {
     new Problem("covered", `${node.role} ${quote(node.name)} is ${by}`, { next });
   const box = overlap(node.grip ?? node.bounds, screen.area);
   if (!box) throw covered("off the screen", "Scroll it into view.");
-  const spots = SPOTS.flatMap((down) =>
+  const clear = SPOTS.flatMap((down) =>
     SPOTS.map((across) => ({ x: box.x + box.width * across, y: box.y + box.height * down })),
   ).filter((spot) => !screen.keyboard || !contains(screen.keyboard, spot));
-  if (spots.length === 0) throw covered("behind the keyboard", "Press back to hide the keyboard, or scroll.");
+  if (clear.length === 0) throw covered("behind the keyboard", "Press back to hide the keyboard, or scroll.");
+  const spots = clear.filter((spot) => !isOverlaid(screen, spot));
+  if (spots.length === 0) throw covered(OVERLAID, AWAIT_OVERLAY);
   const all = sketches(screen.root);
   const inside = sketches(node).slice(1);
   const later = all.slice(all.indexOf(node) + inside.length + 1);
@@ -46,6 +55,7 @@ function spotOn(screen: Screen, node: Sketch): Point {
 
 export function pointOf(screen: Screen, aim: Aim): Point {
   if (!aim.point) return spotOn(screen, sketchOf(screen, aim.node as UiNode));
+  if (isOverlaid(screen, aim.point)) throw new Problem("covered", `the point is ${OVERLAID}`, { next: AWAIT_OVERLAY });
   if (contains(screen.area, aim.point)) return aim.point;
   const { width, height } = screen.area;
   throw new Problem("bad-arguments", `the point is outside the screen, which is ${width} by ${height}`);

@@ -28,12 +28,8 @@ function textStroke(text: string): Stroke {
       "Type each line, and press enter between them.",
     );
   }
-  const at = text.search(/[^ -~]/);
-  if (at < 0) return { kind: "text", text };
-  throw unsupported(
-    `a device can be sent only ASCII text, and character ${at + 1} is not`,
-    "Use ASCII text, or ask the user to enter it.",
-  );
+  if (/[\p{Cc}\p{Cs}]/u.test(text)) throw unsupported("a device cannot be sent a control character", "Leave it out.");
+  return { kind: "text", text };
 }
 
 function chordStroke(chord: Chord): Stroke {
@@ -168,9 +164,10 @@ class Touch implements Delivery {
 
   async measure(): Promise<Measurement[]> {
     const [input, now] = [this.#input, this.#screens.last];
-    if (input.kind !== "type" || !input.node?.password || !now) return [];
+    const toast: Measurement[] = this.#screens.toasted ? [{ of: "toast-shown" }] : [];
+    if (input.kind !== "type" || !input.node?.password || !now) return toast;
     const after = sketches(now.root).find(({ key }) => key === input.node?.key);
-    return [measurePassword(sketchOf(this.#screen, input.node), after, input.text)];
+    return [...toast, measurePassword(sketchOf(this.#screen, input.node), after, input.text)];
   }
 
   async #perform(strokes: Stroke[], call: Call): Promise<void> {

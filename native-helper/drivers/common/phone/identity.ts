@@ -163,7 +163,10 @@ export class Identities {
       const match = pairs?.get(child);
       child.key = match?.key ?? `n${++this.#count}`;
       // "Show password" turns the field into a plain one.
-      if (match?.password && !child.password) conceal(child);
+      if (match?.password && !child.password) {
+        conceal(child);
+        child.revealed = true;
+      }
       this.#carry(match, child);
     }
   }

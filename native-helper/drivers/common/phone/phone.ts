@@ -5,7 +5,7 @@ import type { Chord } from "../../../../src/protocol/keys.ts";
 import type { Point, Rect, UiNode } from "../../../../src/protocol/node.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
-import type { App, Capabilities, Trait, Window } from "../../driver.ts";
+import type { App, Capabilities, Capture, Trait, Window } from "../../driver.ts";
 
 /** A node with what only the driver needs to know of it. Its key is empty until `Identities` gives it one. */
 export interface Sketch extends UiNode {
@@ -27,19 +27,33 @@ export interface Front {
   beside?: App[];
   area: Rect;
   keyboard?: Rect;
+  overlays?: Overlay[];
+}
+
+/** A notification's banner, or what another app shows over the one in front. No hierarchy holds it. */
+export interface Overlay {
+  bounds: Rect;
+  takesTouches: boolean;
+}
+
+export interface CaptureWithOverlays extends Capture {
+  /** Where overlays show in the picture. The engine blacks them out. */
+  foreign?: Rect[];
 }
 
 export interface Screen extends Front {
   /** Names the guest's window. Elements are never matched across two. */
   scope: string;
   root: Sketch;
+  /** The guest's process, where the tree names it. */
+  pid?: number;
 }
 
 export type Stroke =
   | { kind: "tap"; point: Point; count: number; hold?: number }
   /** With `grab` the finger rests first, as it must to pick something up. */
   | { kind: "swipe"; from: Point; to: Point; ms: number; grab?: boolean }
-  /** Printable ASCII. */
+  /** One line, with no control character. */
   | { kind: "text"; text: string }
   /** Empties the focused field, or moves to its end, given its length and wherever the caret is. */
   | { kind: "erase" | "end"; length: number }
@@ -99,6 +113,16 @@ export function screenWindow(app: App, front: Partial<Front>): Window {
 
 export function unsupported(message: string, next: string): Problem {
   return new Problem("unsupported", message, { next });
+}
+
+export function isAscii(text: string): boolean {
+  return /^[ -~]*$/.test(text);
+}
+
+/** Key presses give only the characters of a US keyboard. */
+export function requireAscii(text: string, next: string): void {
+  const at = text.search(/[^ -~]/);
+  if (at >= 0) throw unsupported(`this device can be sent only ASCII text, and character ${at + 1} is not`, next);
 }
 
 /** Keys in one command. Stop takes effect between commands, Android drops old key events, and AXe takes no more. */

@@ -16,6 +16,8 @@ export interface RunOptions {
   sends?: boolean;
   /** It is left to finish when the call ends, since killing it could leave a finger or a key down. */
   finishes?: boolean;
+  /** Its command line holds an address, which is kept out of the arguments as input is. */
+  confidential?: boolean;
   stdin?: string;
 }
 

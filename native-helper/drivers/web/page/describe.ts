@@ -5,7 +5,7 @@ import type { UiNode } from "../../../../src/protocol/node.ts";
 import { BUTTONS, CONTROLS, RANGES, TOGGLES } from "../../../../src/protocol/roles.ts";
 import { isElement, isText, lineage, squeeze } from "./dom.ts";
 import { keyOf } from "./keys.ts";
-import { isSecret, nameOf, placeholderOf, referencedBy, textOf } from "./names.ts";
+import { isDotted, isSecret, nameOf, placeholderOf, referencedBy, textOf } from "./names.ts";
 import { isEditingHost, words } from "./roles.ts";
 
 const BARE_NAMELESS = words("paragraph list listitem definition blockquote");
@@ -139,6 +139,7 @@ function addEditing(node: UiNode, element: Element): void {
   if ((element as Field).readOnly || element.ariaReadOnly === "true") node.readonly = true;
   if (!(element instanceof HTMLInputElement) && element.ariaMultiLine !== "false") node.multiline = true;
   if (isSecret(element)) node.password = true;
+  if (node.password && (element as Field).value && !isDotted(element)) node.revealed = true;
 }
 
 /** None of its attributes bears on its role, name or state, but for a link's address. */

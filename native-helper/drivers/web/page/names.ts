@@ -31,13 +31,30 @@ export function referencedBy(element: Element, attribute: string): Element[] {
 /** A password stays one when the page is told to show it. */
 const secrets = new WeakSet<Element>();
 
+/** The latest password fields, and the fields that were there as ordinary ones. */
+let recent: { value: string; isConnected: boolean }[] = [];
+const ordinary = new WeakSet<Element>();
+
+/** Whether a field draws dots in place of its text. */
+export function isDotted(element: Element): boolean {
+  if (element instanceof HTMLInputElement && element.type === "password") return true;
+  return /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+}
+
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
-  if (element.type === "password") secrets.add(element);
+  // Some pages show a password by putting a plain field with its text in the place of the real one.
+  const isSwappedIn =
+    !ordinary.has(element) && recent.some((old) => !old.isConnected && old.value && old.value === element.value);
+  if (!secrets.has(element) && (element.type === "password" || isSwappedIn)) {
+    secrets.add(element);
+    recent = [...recent.slice(-7), element];
+  }
+  if (!secrets.has(element)) ordinary.add(element);
   // Many a field that is no password calls itself a new one, to keep the browser's suggestions away.
   const fresh = element.autocomplete.endsWith("new-password") && /pass/i.test(element.name + element.id);
   if (secrets.has(element) || fresh || element.autocomplete.endsWith("current-password")) return true;
-  return /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+  return isDotted(element);
 }
 
 export function transformed(text: string, style: CSSStyleDeclaration): string {

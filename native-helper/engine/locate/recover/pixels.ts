@@ -6,7 +6,7 @@ import { IMAGES, PRESSED_ON_LABEL } from "../../../../src/protocol/roles.ts";
 import type { Target, TargetStep } from "../../../../src/protocol/target.ts";
 import { fold } from "../../../../src/protocol/text.ts";
 import type { CallContext } from "../../context.ts";
-import { captureWindow, decoded } from "../../pixels/capture.ts";
+import { capturePixels, decoded } from "../../pixels/capture.ts";
 import { drawnParts, isTreeless } from "../../pixels/ocr/drawn.ts";
 import { addOcrNodes, cannotSee } from "../../pixels/ocr/nodes.ts";
 import { linesIn, ocrAreaOf, readsAs, wordNodes } from "../../pixels/ocr/text.ts";
@@ -102,7 +102,7 @@ export async function drawnInGap(
   const fits = ({ width, height }: Rect): boolean =>
     width >= 0.3 * height * name.length && width <= 1.3 * height * (name.length + 1);
   try {
-    const [sheet, shot] = await Promise.all([ocrAreaOf(tree, [top], "drawn", context), captureWindow(tree, context)]);
+    const [sheet, shot] = await Promise.all([ocrAreaOf(tree, [top], "drawn", context), capturePixels(tree, context)]);
     const lines = await linesIn(await decoded(shot), sheet, context, { fits });
     return lines.some(({ text }) => readsAs(text, name)) ? tree : undefined;
   } catch (error) {

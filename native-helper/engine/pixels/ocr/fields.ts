@@ -8,7 +8,7 @@ import { type Box, boxAround, boxBeside, isButton } from "../../../imaging/field
 import type { CallContext } from "../../context.ts";
 import type { ResolvedTarget } from "../../locate/resolve.ts";
 import { label } from "../../tree/lines.ts";
-import { captureWindow, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
+import { capturePixels, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
 import { drawnParts } from "./drawn.ts";
 import { addDrawnNodes } from "./nodes.ts";
 
@@ -32,7 +32,7 @@ interface View {
 
 async function viewOf({ tree }: ResolvedTarget, context: CallContext): Promise<View> {
   await addDrawnNodes(tree, context);
-  const shot = await decoded(await captureWindow(tree, context));
+  const shot = await decoded(await capturePixels(tree, context));
   const texts = [...tree.nodes()].flatMap(
     ({ fromPixels, bounds }) => (fromPixels && bounds && pixelsOf(shot, bounds)) || [],
   );

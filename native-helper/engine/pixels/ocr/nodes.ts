@@ -4,7 +4,7 @@ import { centre, contains, type Point, type Rect, type UiNode } from "../../../.
 import { grow, overlap } from "../../../../src/protocol/rect.ts";
 import type { CallContext } from "../../context.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
-import { captureWindow, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
+import { capturePixels, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
 import { zoneAt } from "../screenshot/points.ts";
 import { drawnParts, isTreeless } from "./drawn.ts";
 import { type Line, linesIn, nodesOf, type OcrScope, ocrAreaOf } from "./text.ts";
@@ -25,7 +25,7 @@ export async function addOcrNodes(tree: WindowTree, request: OcrRequest, context
   if (parts.length === 0) return [];
   const [ocrArea, shot] = await Promise.all([
     ocrAreaOf(tree, parts, reach, context),
-    request.shot ?? captureWindow(tree, context),
+    request.shot ?? capturePixels(tree, context),
   ]);
   return nodesOf(await linesIn(await decoded(shot), ocrArea, context), ocrArea).map((node) => {
     const host = ocrArea.parts.findLast(({ bounds }) => !bounds || contains(bounds, centre(node.bounds as Rect)));
@@ -48,7 +48,7 @@ export async function textAt(
   try {
     const [ocrArea, shot] = await Promise.all([
       ocrAreaOf(tree, parts, "drawn", context),
-      captureWindow(tree, context).then(decoded),
+      capturePixels(tree, context).then(decoded),
     ]);
     const pixel = pixelsOf(shot, { ...point, width: 0.01, height: 0.01 });
     const zone = pixel && unitsOf(shot, zoneAt(shot.image, pixel, scaleOf(shot), 2));

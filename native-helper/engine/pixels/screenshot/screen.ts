@@ -9,6 +9,7 @@ import { type Bitmap, BLACK, blank, type Colour, fill, paste, resize, sizeOf } f
 import { instanceOf } from "../../apps/windows.ts";
 import type { CallContext } from "../../context.ts";
 import { captureWindow, type Shot } from "../capture.ts";
+import { mayShowPassword } from "../passwords.ts";
 
 const BACKDROP: Colour = [64, 64, 64];
 
@@ -42,9 +43,10 @@ async function layersOf(surfaces: Surface[], context: CallContext): Promise<Laye
   return Promise.all(surfaces.map(async (surface) => ({ ...surface, window: await windowOf(surface) })));
 }
 
-/** A browser's window may hold frames that are not approved. */
-function isPlain({ window }: Layer): boolean {
-  return window !== undefined && addressOf(window) === undefined && !window.app.traits.includes("electron");
+/** A browser's window may hold frames that are not approved, and any window a password. */
+function isPlain({ window }: Layer, context: CallContext): boolean {
+  if (!window || mayShowPassword({ window, driver: context.registry.desktop }, context)) return false;
+  return addressOf(window) === undefined && !window.app.traits.includes("electron");
 }
 
 /**
@@ -95,11 +97,13 @@ export async function captureScreen(
     });
   const list = async (): Promise<Layer[]> => layersOf(await call.race(desktop.surfaces(call)), context);
   let layers = await list();
-  const plain = layers.every(isPlain) ? await call.race(desktop.captureArea(area, call)) : undefined;
+  const plain = layers.every((layer) => isPlain(layer, context))
+    ? await call.race(desktop.captureArea(area, call))
+    : undefined;
   if (plain) {
     const { pixels, area: covered } = plain;
     layers = await list();
-    if (layers.every(isPlain)) {
+    if (layers.every((layer) => isPlain(layer, context))) {
       const size = await sizeOf(pixels);
       if (size.width * size.height === 0) throw new Problem("unavailable", "the screen gave an empty picture");
       return { shot: { image: pixels, size, area: covered, masked: [] }, layers: showing(layers) };

@@ -6,7 +6,7 @@ import { type Patch, patchesBetween } from "../../../imaging/diff.ts";
 import type { CallContext } from "../../context.ts";
 import type { Change } from "../../tree/diff.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
-import { captureWindow, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
+import { capturePixels, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
 import { asRead, type Line, linesIn, nodesOf, type OcrArea, readsAs, wordsReading } from "../ocr/text.ts";
 
 /** Captures are exact, so this only has to pass over dithering. */
@@ -38,7 +38,7 @@ export class FrameSampler {
   /** A window that has been resized is cut or padded to the size of `like`. */
   async take(context: CallContext, like?: Frame): Promise<Frame> {
     const at = performance.now();
-    const shot = await decoded(await captureWindow(this.tree, context));
+    const shot = await decoded(await capturePixels(this.tree, context));
     if (!like || (like.size.width === shot.size.width && like.size.height === shot.size.height)) return { ...shot, at };
     const image = blank(like.size, BLACK);
     paste(image, shot.image, 0, 0);

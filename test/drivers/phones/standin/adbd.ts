@@ -34,6 +34,7 @@ function serve(socket: Socket, options: AdbdOptions, complaints: string[]) {
     // Each write waits for the host's OKAY. Undefined stands for the end.
     const queue: (Buffer | undefined)[] = [];
     let waiting = false;
+    let unread = Buffer.alloc(0);
     const flush = () => {
       if (waiting || queue.length === 0) return;
       const data = queue.shift();
@@ -59,7 +60,17 @@ function serve(socket: Socket, options: AdbdOptions, complaints: string[]) {
       flush();
     });
     streams.set(id, {
-      input: (data) => framed || child.stdin.write(data),
+      input(data) {
+        if (!framed) return void child.stdin.write(data);
+        // A packet is its kind, its length and its data. Kind 0 is standard input, and 4 closes that.
+        unread = Buffer.concat([unread, data]);
+        while (unread.length >= 5 && unread.length >= 5 + unread.readUInt32LE(1)) {
+          const end = 5 + unread.readUInt32LE(1);
+          if (unread[0] === 0) child.stdin.write(unread.subarray(5, end));
+          if (unread[0] === 4) child.stdin.end();
+          unread = unread.subarray(end);
+        }
+      },
       next() {
         waiting = false;
         flush();

@@ -1,4 +1,5 @@
 /** Android's commands, as its sources have them behave, over a `Handset`. */
+import { setTimeout as delay } from "node:timers/promises";
 import { Handset, SHOP, type Widget } from "./app.ts";
 import type { Program, Reply } from "./programs.ts";
 
@@ -6,6 +7,8 @@ import type { Program, Reply } from "./programs.ts";
 const DENSITY = 3;
 const KEYBOARD_TOP = 560;
 
+export const GBOARD = "com.google.android.inputmethod.latin/com.android.inputmethod.latin.LatinIME";
+export const ADB_KEYBOARD = "com.android.adbkeyboard/.AdbIME";
 const KEYS = { DEL: "backspace", FORWARD_DEL: "delete", MOVE_END: "end" };
 const CLASSES = { text: "TextView", button: "Button", field: "EditText", password: "EditText", switch: "Switch" };
 const FLAGS = "checkable checked clickable focusable focused scrollable long-clickable password selected".split(" ");
@@ -44,6 +47,16 @@ export class AndroidSystem {
   folds = false;
   /** The other half of a split screen. */
   beside: string | undefined;
+  /** A dump waits ten seconds for the screen to stand still. */
+  moving = false;
+  /** A debug build's library has added a launcher activity. */
+  twoLaunchers = false;
+  workProfile = false;
+  banner = false;
+  /** Until when a toast of the app in front shows. */
+  toastUntil = 0;
+  log: { pid: number; priority: string; tag: string; text: string; crash?: true }[] = [];
+  keyboards = { installed: [GBOARD], enabled: [GBOARD], current: GBOARD };
   /** Served in place of the handset's own screen. */
   hierarchy: string | undefined;
   /** Runs ahead of a program, and answers for it if it returns something. */
@@ -129,6 +142,9 @@ export class AndroidSystem {
         record(0, "Window{1b2 u0 StatusBar}", "com.android.systemui", "STATUS_BAR"),
         record(1, window, front),
         record(2, "Window{2c3 u0 Other}", this.beside ?? "com.android.settings", "BASE_APPLICATION", !!this.beside),
+        record(3, "Window{3d4 u0 NotificationShade}", "com.android.systemui", "2040", this.banner),
+        `    touchable region=SkRegion((0,0,1200,128)${this.banner ? "(40,128,1160,460)" : ""})\n`,
+        Date.now() < this.toastUntil ? record(4, "Window{4e5 u0 Toast}", front, "TOAST") : "",
       ].join(""),
     }[part];
   }
@@ -149,6 +165,15 @@ export class AndroidSystem {
     else if (command !== "text") return `Unknown command: ${command}\nUsage: input [<source>] <command> [<arg>...]\n`;
     else if (/[^ -~\n\t]/.test(args[0])) return { err: "java.lang.NullPointerException\n", code: 255 };
     else phone.write(args[0].replaceAll("%s", " "));
+  }
+
+  #ime([command, ...args]: string[]): Reply {
+    const { keyboards } = this;
+    if (command === "list") return `${(args.includes("-a") ? keyboards.installed : keyboards.enabled).join("\n")}\n`;
+    if (command === "enable") keyboards.enabled.push(args[0]);
+    else if (command === "disable") keyboards.enabled = keyboards.enabled.filter((each) => each !== args[0]);
+    else if (keyboards.enabled.includes(args[0])) keyboards.current = args[0];
+    else return { err: `Unknown input method ${args[0]} cannot be selected for user #0\n`, code: 255 };
   }
 
   /** The package that takes an intent. */
@@ -172,19 +197,53 @@ export class AndroidSystem {
       getprop: ([name]) =>
         `${{ "ro.build.version.sdk": this.sdk, "sys.boot_completed": this.booted ? 1 : "", "ro.boot.qemu": this.emulator ? 1 : "" }[name] ?? ""}\n`,
       dumpsys: (args) => this.#dumpsys(args),
-      uiautomator: ([, file]) => `${this.hierarchy ?? this.#dump()}UI hierchary dumped to: ${file}\n`,
+      uiautomator: ([, file]) =>
+        this.moving
+          ? delay(10_000, "ERROR: could not get idle state.\n", { ref: false })
+          : `${this.hierarchy ?? this.#dump()}UI hierchary dumped to: ${file}\n`,
+      settings: () => `${this.keyboards.current}\n`,
+      pidof: ([name]) => (name === phone.front ? `${name === SHOP ? 4100 : 4200}\n` : { code: 1 }),
+      logcat: (args) =>
+        this.log
+          .filter(({ pid, crash }) => (args.includes("crash") ? crash : args.includes(`--pid=${pid}`)))
+          .flatMap(({ pid, priority, tag, text }, at) =>
+            text
+              .split("\n")
+              .map(
+                (line) => `         ${1_700_000_000 + at}.250  ${pid}  ${pid} ${priority} ${tag.padEnd(8)}: ${line}\n`,
+              ),
+          )
+          .join(""),
+      ime: (args) => this.#ime(args),
       input: (args) => this.#input(args),
       screencap: (args) => (this.folds && args[2] !== "4602" ? "Failed to take screenshot\n" : phone.picture(DENSITY)),
-      pm: () =>
-        [["android", 0], ...phone.installed]
-          .map(([id, n]) => `package:/data/app/~~${n}==/${id}-a==/base.apk=${id}\n`)
-          .join(""),
+      pm: (args) =>
+        this.workProfile && args[args.indexOf("--user") + 1] !== "0"
+          ? { err: "java.lang.SecurityException: Shell does not have permission to access user 10\n", code: 255 }
+          : [["android", 0], ...phone.installed]
+              .map(([id, n]) => `package:/data/app/~~${n}==/${id}-a==/base.apk=${id}\n`)
+              .join(""),
       cmd: (args, stdin) => {
         if (args[1] === "install") return this.#install(args, stdin);
         const id = this.#resolve(args);
+        const two = this.twoLaunchers && !args.includes("-d");
+        if (args[1] === "query-activities") {
+          const names = [...(two ? ["leakcanary.internal.activity.LeakLauncherActivity"] : []), ".Main$Inner"];
+          const listed = names.map(
+            (name, at) => `  Activity #${at}:\n    priority=0 match=0x108000\n    ${id}/${name}\n`,
+          );
+          return id ? `${names.length} activities found:\n${listed.join("")}` : "No activities found\n";
+        }
+        if (id && two) return "priority=0 match=0x0\nandroid/com.android.internal.app.ResolverActivity\n";
         return id ? `priority=0 preferredOrder=0 match=0x108000\n${id}/.Main$Inner\n` : "No activity found\n";
       },
       am: (args) => {
+        if (args[0] === "get-current-user") return "0\n";
+        if (args[0] === "broadcast") {
+          const heard = args.includes("ADB_INPUT_B64") && this.keyboards.current === ADB_KEYBOARD;
+          if (heard) phone.write(Buffer.from(args.at(-1), "base64").toString());
+          return "Broadcasting: Intent { act=ADB_INPUT_B64 (has extras) }\nBroadcast completed: result=0\n";
+        }
         const id = this.#resolve(args);
         if (!id) return "Starting: Intent { }\nError: Activity not started, unable to resolve Intent { }\n";
         if (args.includes("-d")) phone.urls.push(...args.slice(args.indexOf("-d") + 1));

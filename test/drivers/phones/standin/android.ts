@@ -14,12 +14,20 @@ import { installPrograms } from "./programs.ts";
 const which = (name: string) => execFileSync("/bin/sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
 const PATIENCE = { timeout: 30_000, interval: 30 };
 
-export async function startAndroid() {
-  const folder = mkdtempSync(join(tmpdir(), "adb-"));
+/** An adb whose server has a socket in this folder. It notes its arguments there, as a list of processes would show them. */
+export function privateAdb(folder: string) {
   const socket = join(folder, "socket");
   const path = join(folder, "adb");
   const env = `HOME='${folder}' TMPDIR='${folder}' ADB_EMU=0 ADB_MDNS=0 ADB_USB=0 ADB_SERVER_SOCKET='localfilesystem:${socket}'`;
-  writeFileSync(path, `#!/bin/sh\nexport ${env}\nexec '${which("adb")}' "$@"\n`, { mode: 0o755 });
+  writeFileSync(path, `#!/bin/sh\nexport ${env}\necho "$*" >>'${folder}/arguments'\nexec '${which("adb")}' "$@"\n`, {
+    mode: 0o755,
+  });
+  return { path, socket };
+}
+
+export async function startAndroid() {
+  const folder = mkdtempSync(join(tmpdir(), "adb-"));
+  const { path, socket } = privateAdb(folder);
   // The shell ends the server when its input closes, so that it goes even if the test's process is killed.
   const server = spawn("/bin/sh", ["-c", '"$0" nodaemon server & read -r _; kill $!; wait', path], {
     stdio: ["pipe", "ignore", "ignore"],
@@ -32,7 +40,7 @@ export async function startAndroid() {
     const system = new AndroidSystem(emulator);
     const bin = mkdtempSync(join(folder, "bin-"));
     const programs = await installPrograms(bin, system.programs());
-    for (const name of ["grep", "sleep"]) symlinkSync(which(name), join(bin, name));
+    for (const name of ["grep", "sleep", "timeout"]) symlinkSync(which(name), join(bin, name));
     const adbd = await startAdbd({ model, folder: bin, unauthorized });
     const terminal = createServer((client) => {
       client.on("error", () => {}).write("Android Console\r\nOK\r\n");

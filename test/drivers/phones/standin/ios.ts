@@ -1,5 +1,5 @@
 /** Stand-ins for xcrun, plutil, and idb or AXe, over a `Handset`. An option that the real tool lacks is an error. */
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
@@ -47,6 +47,8 @@ class IosSystem {
   /** Served in place of the stand-in's own output. */
   listing: string | undefined;
   tree: string | undefined;
+  /** A tab bar, whose items no description of the whole screen holds. */
+  tabs: string[] = [];
   /** Runs ahead of a program, and answers for it if it returns something. */
   before: Record<string, (args: string[]) => Reply | Promise<Reply>> = {};
 
@@ -77,8 +79,13 @@ class IosSystem {
         enabled: !widget.disabled,
       }),
     );
+    if (this.tabs.length > 0)
+      children.push(element("Group", { x: 0, y: 717, width: 400, height: 83 }, { AXLabel: "Tab Bar" }));
     const AXLabel = phone.front === SHOP ? "Shop" : phone.front;
-    return this.tree ?? JSON.stringify([element("Application", { x: 0, y: 0, ...phone.size }, { AXLabel, children })]);
+    return (
+      this.tree ??
+      JSON.stringify([element("Application", { x: 0, y: 0, ...phone.size }, { AXLabel, pid: 812, children })])
+    );
   }
 
   #keys(codes: string[]) {
@@ -102,7 +109,10 @@ class IosSystem {
     if (this.state !== "Booted") return failure(`Unable to lookup in current state: ${this.state}`);
     if (command === "shutdown") this.state = "Shutdown";
     else if (command === "getenv") return `${SCALE}.000000\n`;
-    else if (command === "io") writeFileSync(args[2], await phone.picture(SCALE));
+    else if (command === "spawn") {
+      const event = { timestamp: "2025-03-01 09:30:00.123456-0800", messageType: "Error", eventMessage: "Cart is nil" };
+      return `${args.at(-1).startsWith("processIdentifier == 812 ") ? `${JSON.stringify(event)}\n` : ""}{"count":1,"finished":1}\n`;
+    } else if (command === "io") writeFileSync(args[2], await phone.picture(SCALE));
     else if (command === "openurl") {
       phone.urls.push(...args);
       phone.front = SHOP;
@@ -122,6 +132,16 @@ class IosSystem {
     const { rest, duration, nested } = options(args, ["duration"], ["nested"]);
     const [x, y, toX, toY] = rest.map((word: string) => (/^\d+$/.test(word) ? Number(word) : Number.NaN));
     if (command === "describe-all" && nested) return this.#describe();
+    if (command === "describe-point") {
+      const at = Math.floor((x / phone.size.width) * this.tabs.length);
+      const frame = {
+        x: (at * phone.size.width) / this.tabs.length,
+        y: 720,
+        width: phone.size.width / this.tabs.length,
+        height: 48,
+      };
+      return JSON.stringify({ type: "RadioButton", subrole: "AXTabButton", AXLabel: this.tabs[at], frame });
+    }
     if (command === "tap") phone.touch(x, y, duration * 1000);
     else if (command === "swipe") phone.swipe(x, y, toX, toY, duration * 1000);
     else if (command === "text" && rest.length === 1) phone.write(rest[0]);
@@ -167,11 +187,41 @@ class IosSystem {
   }
 }
 
+/**
+ * Makes idb what pip installs: a script for a Python of its own, whose `main` asks for an event loop. That Python's
+ * asyncio makes none by itself, as from 3.14. It notes its arguments as a list of processes would show them.
+ */
+function installAsPackage(folder: string) {
+  const files = {
+    "venv/python3": `#!/bin/sh\necho "$*" >>'${folder}/arguments'\nPYTHONPATH='${folder}/site' exec /usr/bin/python3 -S "$@"\n`,
+    "site/asyncio.py": `loop = None
+new_event_loop = object
+def set_event_loop(given):
+    global loop
+    loop = given
+def get_event_loop():
+    if not loop: raise RuntimeError("There is no current event loop in thread 'MainThread'.")
+`,
+    "site/idb/cli/main.py": `import asyncio, os, sys
+def main():
+    asyncio.get_event_loop()
+    os.execv("${folder}/companion", sys.argv)
+`,
+    idb: `#!${folder}/venv/python3\nimport sys\nfrom idb.cli.main import main\nsys.exit(main())\n`,
+  };
+  renameSync(join(folder, "idb"), join(folder, "companion"));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(join(folder, name, ".."), { recursive: true });
+    writeFileSync(join(folder, name), text, { mode: 0o755 });
+  }
+}
+
 /** Puts the stand-ins first on this process's PATH, until `stop`. */
 export async function startIos(tool?: "idb" | "axe") {
   const folder = mkdtempSync(join(tmpdir(), "ios-"));
   const system = new IosSystem();
   const { runs, close } = await installPrograms(folder, system.programs(tool));
+  if (tool === "idb") installAsPackage(folder);
   const { PATH } = process.env;
   process.env.PATH = folder + delimiter + PATH;
   return {
