@@ -11,6 +11,7 @@ import { type ActionArgs, input, type Plan, type Steps } from "./action/plan.ts"
 import type { Address, AdmittedWindow } from "./apps/windows.ts";
 import type { CallContext } from "./context.ts";
 import { assertionOf } from "./locate/assertions.ts";
+import { needOfFile } from "./locate/file-condition.ts";
 import type { ResolvedTarget } from "./locate/resolve.ts";
 import type { AppSnapshot } from "./tree/app-snapshot.ts";
 
@@ -68,10 +69,11 @@ export type Composer<V extends ComposedVerb> = (args: Args<V>, context: CallCont
 
 /** The job of a verb that sends input to the window that its arguments name. */
 export function windowAction(args: ActionArgs, intent: string, steps: WindowAction["steps"]): WindowAction {
-  assertionOf(args);
+  const file = assertionOf(args)?.file;
+  const needs = file === undefined ? [] : [needOfFile(file)];
   // Quitting is the same whichever window it is asked of.
   const takesInput = !("action" in args && args.action === "quit");
-  return { kind: "window-action", window: { ...args, takesInput }, intent, steps };
+  return { kind: "window-action", window: { ...args, takesInput }, intent, steps, needs };
 }
 
 /** The same for a verb with one input. */

@@ -1,3 +1,5 @@
+import { realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Deskhand, startDeskhand } from "../support/agent.ts";
 
@@ -18,4 +20,10 @@ test.each([
 test("a misspelt option is refused, and not taken for its absence", async () => {
   const refusal = { code: 2, stdout: "", stderr: expect.stringContaining("--rotat") };
   expect(await hand.cli("token", "--rotat")).toEqual(refusal);
+});
+
+test("a command takes the rest of the line, and runs in the shell's folder", async () => {
+  hand.configure({ allowCommands: ["sh"] });
+  const { code, stdout } = await hand.cli("open", "--command", "sh", "-c", 'echo "$PWD $0"', "--json");
+  expect([code, stdout]).toEqual([0, expect.stringContaining(`stdout: "${realpathSync(tmpdir())} --json"`)]);
 });

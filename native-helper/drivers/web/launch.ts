@@ -2,13 +2,13 @@
 
 import { once } from "node:events";
 import { mkdir, mkdtemp, readFile, readlink, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { type StartedProgram, startProgram } from "../../../src/shared/programs.ts";
 import { type Call, withCall } from "../../call.ts";
+import { freePort } from "../common/ports.ts";
 import type { App } from "../driver.ts";
 import { isKnownElectron, knownBrowser, looksLikeElectron } from "./chromium-apps.ts";
 import { activePortIn, type Endpoint } from "./endpoints.ts";
@@ -126,14 +126,6 @@ export class Throwaway {
     for (const pipe of this.#child?.stdio ?? []) pipe?.destroy();
     if (this.#profile) await rm(this.#profile, { recursive: true, force: true, maxRetries: 10 });
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 /** What the app was started with, since on Linux one Electron executable may serve many apps. */

@@ -42,6 +42,13 @@ export async function findApp(name: string, context: CallContext): Promise<App> 
   const offered = (app: App): boolean => context.access.isOffered(app);
   const app = await runningApp(name, context);
   if (!app) {
+    const program = registry.programs.named(name);
+    if (program?.exit && !program.stopped && context.access.programs.has(program)) {
+      throw new Problem("no-app", `${quote(name)} has ended with ${program.exit.cause}`, {
+        next: "Start it again with open.",
+        lines: program.exit.clean ? [] : program.lastWords(),
+      });
+    }
     const lines = (await registry.all(call)).apps.filter(offered).slice(0, 30).map(appLine);
     const next = lines.length > 0 ? "Start it with open, or use one of:" : "Start it with open.";
     throw new Problem("no-app", `no running app is called ${quote(name)}`, { next, lines });

@@ -6,6 +6,7 @@ import { clip, quote } from "../../../src/protocol/text.ts";
 import { redact } from "../logs/redact.ts";
 
 const KEPT_LINES = 5_000;
+const FLOOD = 16_000;
 const LINE_LENGTH = 2_000;
 /** Some languages name the error at the start of a stack trace, and others at its end. */
 const [HEAD, TAIL] = [4, 6];
@@ -42,6 +43,11 @@ export class Output {
         open.raw = (open.raw + piece).replace(/^.*\r(?=[^\r\n])/s, "").slice(0, 2 * LINE_LENGTH);
         Object.assign(open.line, { text: clip(stripVTControlCharacters(open.raw).trimEnd(), LINE_LENGTH), at });
         if (piece.endsWith("\n")) open = undefined;
+      }
+      // A program that prints without a pause must leave the helper time for its calls.
+      if (chunk.length > FLOOD) {
+        source.pause();
+        setTimeout(() => source.resume(), 4 * (performance.now() - at));
       }
       if (this.#lines.length < 2 * KEPT_LINES) return;
       this.dropped += this.#lines.length - KEPT_LINES;

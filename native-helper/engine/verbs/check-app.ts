@@ -53,8 +53,10 @@ export async function awaitWindowless(
   for (; ; await context.call.sleep(WINDOW_POLL_MS)) {
     const ended = file === undefined && program?.exit !== undefined && !program.isRunning();
     const finding = await evaluateWindowless(condition, program, context);
-    if (finding.holds) return finding;
-    if (ended) return { ...finding, found: `it has ended with ${program.exit?.cause}, and ${finding.found}` };
+    // Everything is absent from a program that has crashed.
+    const crashed = ended && condition.absent && !program.exit?.clean;
+    if (finding.holds && !crashed) return finding;
+    if (ended) return { holds: false, found: `it has ended with ${program.exit?.cause}, and ${finding.found}` };
     if (performance.now() >= until) return finding;
     if (app !== undefined && file === undefined && (await hasWindow(app, context, true))) return undefined;
   }

@@ -5,6 +5,7 @@ import type { Outcome } from "../../../src/protocol/result.ts";
 import { mention, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { freePort, isListening, localPortOf } from "../../drivers/common/ports.ts";
+import { commandKey } from "../../gate/commands.ts";
 import { factLine, hasFault } from "../action/facts.ts";
 import { judgeOpening } from "../action/judge.ts";
 import { type ActionOutcome, command, type Steps } from "../action/plan.ts";
@@ -116,6 +117,7 @@ async function* start(request: StartRequest, url: string | undefined, args: Args
     if (call.sent && hasCode(error, "bad-file")) return failedStart(error.message);
     throw error;
   }
+  for (const old of access.programs) if (commandKey(old.line) === commandKey(program.line)) access.programs.delete(old);
   access.programs.add(program);
   const holds =
     assertion &&

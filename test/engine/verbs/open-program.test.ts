@@ -53,7 +53,9 @@ describe("the reply to the one action that hits a bug names its cause", () => {
     }
     expect(reply.text).toMatch(cause);
     expect(reply.text.length).toBeLessThan(1200);
-    if (reply.code === "crashed") expect((await call("logs", { app })).text).toMatch(/^ok.*has ended with.*stderr/s);
+    if (reply.code !== "crashed") return;
+    expect((await call("logs", { app })).text).toMatch(/^ok.*has ended with.*stderr/s);
+    expect((await call("snapshot", { app })).text).toMatch(/^refused.*has ended with.*stderr/s);
   });
 
   test("what an app prints by itself is not held against an action, and quitting is no crash", async () => {
@@ -112,6 +114,9 @@ test("a program with no window ends, fails or prints what is waited for", async 
   expect((await start(node("console.log('built')"))).text).toMatch(/^ok: .*exit code 0.*built/s);
   const broken = await start(node("console.log('a.ts(3,1): error TS2304'); process.exit(2)"));
   expect(broken.text).toMatch(/^failed \(start-failed\).*exit code 2.*TS2304/s);
+  expect((await call("check", { app: "node", contains: "FAIL", absent: true })).text).toMatch(/^failed.*exit code 2/s);
+  expect((await start(["yes"], { expect: { contains: "y" } })).status).toBe("verified");
+  expect((await call("window", { app: "yes", action: "quit" })).status).toBe("verified");
   const slow = node("console.log('watching'); setTimeout(console.log, 500, 'O' + 'K'); setInterval(() => {}, 1000)");
   expect((await start(slow, { expect: { contains: "watching" } })).status).toBe("verified");
   expect((await call("check", { app: "node", contains: "OK", timeout: 20_000 })).text).toMatch(/^ok.*printed "OK"/s);
@@ -134,6 +139,21 @@ test("a server is opened in a browser, says why a request failed, and ends with 
   expect((await start([process.execPath, "./server.cjs"], page)).text).toMatch(/^refused.*another program answers/);
   await client.close();
   await expect.poll(() => isListening(port), { timeout: 10_000 }).toBe(false);
+});
+
+test("with a debugging port, the page of a Chromium-based child is read", async () => {
+  const { start, call, cwd } = await agent();
+  const { decide } = user;
+  onTestFinished(() => void Object.assign(user, { decide }));
+  user.decide = () => "session";
+  writeFileSync(join(cwd, "index.html"), "<title>Notes</title><button onclick=\"textContent = 'Added'\">New</button>");
+  const shell = "chromium --headless --no-sandbox --disable-background-networking --user-data-dir=profile index.html";
+  writeFileSync(join(cwd, "package.json"), JSON.stringify({ scripts: { start: shell } }));
+  const { text } = await start(["npm", "start"], { profile: "debug" });
+  expect(text).toMatch(/^verified: started "npm start".*button "New"/s);
+  expect(user.seen.map(({ kind }) => kind)).toContain("relaunch");
+  expect((await call("click", { app: "chromium", target: "New" })).text).toMatch(/^verified.*Added/s);
+  expect((await call("window", { app: "chromium", action: "quit" })).status).not.toBe("failed");
 });
 
 test("the card shows all of a command, and Always is for that command and folder, whatever is built there", async () => {
