@@ -194,6 +194,8 @@ export type Pixels =
 export interface CaptureHint {
   format: "png" | "jpeg";
   quality: number;
+  /** All of a web page, also what is scrolled out of view. Only a driver that can `emulate` is asked for it. */
+  full?: boolean;
 }
 
 export interface Capture {

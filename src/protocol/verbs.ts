@@ -85,6 +85,7 @@ export const VERBS = {
       app: app.optional(),
       target: target.optional(),
       display: z.int().min(1).optional(),
+      full: z.boolean().optional().describe("The whole page"),
       region: short.optional().describe("x,y,width,height"),
       preset: z.enum(["none", "low", "medium", "high"]).optional().describe("Compression; default medium"),
       maxWidth: z.int().min(16).max(LIMITS.pictureSide).optional(),

@@ -10,7 +10,8 @@ import { rememberWindow } from "../apps/admission.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { assertionOf, awaitAssertion } from "../locate/assertions.ts";
-import { RECENT_MS } from "../timing.ts";
+import { hasContent } from "../programs/readiness.ts";
+import { RECENT_MS, TREE_MS, WINDOW_POLL_MS } from "../timing.ts";
 import { type AppSnapshot, ownTree } from "../tree/app-snapshot.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 import { snapshotOf } from "./snapshot.ts";
@@ -33,6 +34,7 @@ export async function present(
   const { app, handle } = admitted;
   const outcome = { ...opened, handle };
   rememberWindow(handle, context);
+  const wasShown = context.access.shows(handle.window);
   try {
     await context.approve(
       { kind: "access", app, shown: handle.window, action: "read the page that this led to" },
@@ -42,6 +44,9 @@ export async function present(
     if (!call.sent || !hasCode(error, "denied", "not-approved")) throw error;
     return { ...outcome, changes: [], evidence: [`what it shows now is withheld: ${error.message}`] };
   }
+  // Until it was approved, there was no telling whether a new program's window had been filled.
+  const until = args.command && !wasShown ? performance.now() + TREE_MS : 0;
+  while (performance.now() < until && !(await hasContent(handle, context))) await call.sleep(WINDOW_POLL_MS);
   const assertion = assertionOf(args);
   const result = assertion && (await awaitAssertion(admitted, assertion, {}, context));
   const reading = snapshotOf(admitted, {}, context, assertion ? undefined : justRead(admitted, latest)).catch(

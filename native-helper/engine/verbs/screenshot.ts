@@ -19,6 +19,7 @@ const CONFLICTS: [keyof Request, (keyof Request)[]][] = [
   ["tile", ["target", "display", "region", "tiles", "marks", "ocr"]],
   ["display", ["app"]],
   ["target", ["region"]],
+  ["full", ["region", "marks", "ocr", "tile"]],
 ];
 
 function validate(args: Request): void {
@@ -27,7 +28,7 @@ function validate(args: Request): void {
     if (other)
       throw new Problem("bad-arguments", `${name} and ${other} cannot both be given`, { next: "Leave one out." });
   }
-  const orphan = (["window", "target", "marks"] as const).find((name) => args[name] && !args.app && !args.tile);
+  const orphan = (["window", "target", "marks", "full"] as const).find((name) => args[name] && !args.app && !args.tile);
   if (orphan) throw new Problem("bad-arguments", `${orphan} needs app`, { next: "Name the app." });
 }
 
@@ -121,7 +122,7 @@ export const screenshot: Verb<"screenshot"> = (args, context) => {
   const region = args.region === undefined ? undefined : parseRegion(args.region);
   const encoding = encodingOf({ ...args, limit: traitsOf(context.session.client).picture });
   const direct = encoding.format === "jpeg" && !tiles && !args.marks && !args.ocr && !args.target && !region;
-  const hint = { format: direct ? "jpeg" : "png", quality: encoding.quality } as const;
+  const hint = { format: direct ? "jpeg" : "png", quality: encoding.quality, full: args.full } as const;
   const show = async (subject: Subject): Promise<Outcome> => {
     const { captured, part, lines, evidence } = subject;
     const picture = { session: context.session, captured, part, size: fitted(part, encoding), encoding };

@@ -1,5 +1,7 @@
 /** Seeing a page as its users do: `reload`, `emulate` and a `full` picture. */
+
 import { join } from "node:path";
+import sharp from "sharp";
 import { expect, test } from "vitest";
 import { OPEN } from "../../support/agent.ts";
 import { project } from "../../support/builds.ts";
@@ -43,6 +45,31 @@ test("a page that a phone zooms out says so, and still takes clicks", async () =
   expect((await page.call("window", { action: "emulate", width: 600 })).text).toMatch(/^verified.*measures 600x/s);
   expect((await page.call("window", { action: "emulate" })).text).toMatch(/^verified: ended/);
   expect(await page.evaluate(STATE)).toBe(usual);
+});
+
+async function pixel(data: Buffer, top: number) {
+  return [...(await sharp(data).extract({ left: 50, top, width: 1, height: 1 }).removeAlpha().raw().toBuffer())];
+}
+
+test("a full picture has all of a scrolled page or element, without the frames that are not approved", async () => {
+  const other = web.site.page("<body style='background: blue'>").replace("127.0.0.1", "localhost");
+  const page =
+    await web.show(`<body style="margin: 0"><div role=img aria-label=Tall style="height: 2000px; background: linear-gradient(red 50%, lime 50%)"></div>
+    <iframe src="${other}" style="display: block; border: 0; height: 200px"></iframe><script>scrollTo(0, 100)</script>`);
+  web.deskhand.configure({ ...OPEN, allowOrigins: [await page.evaluate("location.origin")] });
+  const whole = await page.call("screenshot", { full: true, preset: "none" });
+  const cut = await page.call("screenshot", { target: "Tall" });
+  const tall = await page.call("screenshot", { target: "Tall", full: true, preset: "none" });
+  web.deskhand.configure(OPEN);
+  expect(whole.text).toMatch(/^ok: s\d+, \d+x2200.*blacked out: 1 frame/s);
+  expect(await Promise.all([5, 1900, 2100].map((top) => pixel(whole.image?.data as Buffer, top)))).toEqual([
+    [255, 0, 0],
+    [0, 255, 0],
+    [0, 0, 0],
+  ]);
+  expect(cut.text).toContain("only the part of it that is in view");
+  expect(tall.text).toMatch(/^ok: s\d+, \d+x2000/);
+  expect(await page.evaluate("scrollY")).toBe(100);
 });
 
 test("an upload takes several files, with no card from a folder in allowFiles", async () => {

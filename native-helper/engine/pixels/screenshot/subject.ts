@@ -18,6 +18,7 @@ import { addOcrNodes } from "../ocr/nodes.ts";
 import { popupsOver, uncovered, withPopups } from "./popups.ts";
 import { captureScreen, type Layer } from "./screen.ts";
 import type { ScreenshotSource } from "./store.ts";
+import { wholePage } from "./whole-page.ts";
 
 const MAX_MARKS = 200;
 
@@ -69,7 +70,7 @@ export async function windowSubject(
   const { window } = handle;
   const popups = found ? [] : popupsOver(handle, admitted.handles, context);
   const [own, tree] = await Promise.all([
-    captureWindow(handle, context, hint),
+    captureWindow(args.full ? wholePage(handle) : handle, context, hint),
     found?.tree ?? (args.marks || args.ocr ? readTree(handle, { bounds: true }, context) : undefined),
   ]);
   if (tree && (args.ocr || args.marks)) {
@@ -85,6 +86,8 @@ export async function windowSubject(
       ? new Problem("covered", `${label(element)} is out of view`, { next: "Scroll to it first." })
       : outside("the window", shot.area);
   }
+  const inside = wanted && overlap(wanted, shot.area);
+  const isCut = element && inside && (inside.width < wanted.width - 1 || inside.height < wanted.height - 1);
   const placed = (tree ? await uncovered(tree, popups, context) : []).flatMap(({ node, tree, place }) => {
     const bounds = pixelsOf(shot, place);
     const listed = args.marks ? isMarked(node, tree) : args.ocr && node.fromPixels;
@@ -99,6 +102,14 @@ export async function windowSubject(
     part,
     lines: onePage(placed.map(({ node, tree }) => nodeLine(node, tree, context.refs))),
     evidence: [
+      ...(isCut
+        ? [
+            `only the part of it that is in view is shown${handle.driver.emulate && !args.full ? "; full shows all of it" : ""}`,
+          ]
+        : []),
+      ...(args.full && shot.area.height >= LIMITS.pictureSide
+        ? [`only the page's first ${LIMITS.pictureSide} px are shown`]
+        : []),
       ...(shot.masked.length > 0
         ? [`blacked out: ${plural(shot.masked.length, "frame")} of a site that is not approved`]
         : []),
