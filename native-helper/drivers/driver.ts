@@ -204,6 +204,8 @@ export interface Capture {
   area: Rect;
   /** The address of a tab's page and of every frame in it once the picture was taken. It spares the gate a read. */
   pages?: string[];
+  /** Where something shows that is not the window's own, such as a phone's notification. The engine blacks it out. */
+  foreign?: Rect[];
 }
 
 export interface OpenRequest {

@@ -80,7 +80,12 @@ function verdictsIn({ evidence }: Result): string {
 async function play(file: string, agent: HelperClient, options: TestOptions): Promise<Omit<TestResult, "file" | "ms">> {
   const { steps, params: declared } = outlineOf(file);
   const params = Object.fromEntries(Object.entries(options.params).filter(([name]) => declared.includes(name)));
-  const result = await agent.call("recipe", { action: "run", path: file, params }, { signal: options.signal });
+  // With a range it starts again also after a run that was cut short, as a test is meant to.
+  const result = await agent.call(
+    "recipe",
+    { action: "run", path: file, params, range: "1-" },
+    { signal: options.signal },
+  );
   const done = (result.data?.steps ?? []) as StepResult[];
   const report = done.length > 0 ? verdictsIn(result) : renderResult(result);
   try {

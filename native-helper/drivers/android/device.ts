@@ -3,7 +3,6 @@ import type { Rect } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import {
-  type CaptureWithOverlays,
   type Front,
   findPng,
   isAscii,
@@ -15,7 +14,7 @@ import {
 } from "../common/phone/phone.ts";
 import { requireSameApps, Screens } from "../common/phone/screens.ts";
 import { excerpt, printed, type RunOptions } from "../common/phone/tool.ts";
-import type { Input, Window } from "../driver.ts";
+import type { Capture, Input, Window } from "../driver.ts";
 import type { Adb } from "./adb.ts";
 import { DumpTimer, TOAST_MARK } from "./dump.ts";
 import { guestOf } from "./guests.ts";
@@ -170,7 +169,7 @@ export class Device implements Phone {
     throw new Problem("unavailable", `the device's input command reported ${excerpt(words)}`);
   }
 
-  async capture(window: Window, call: Call): Promise<CaptureWithOverlays> {
+  async capture(window: Window, call: Call): Promise<Capture> {
     call.step("taking the device's screenshot");
     // A foldable has two panels, and screencap may otherwise pick the dark one.
     const viewports = await this.shell(`dumpsys display | grep mViewports=; ${STATUS_COMMAND}`, call);

@@ -4,7 +4,6 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import type { Rect } from "../../../src/protocol/node.ts";
 import { grow, hull, overlap, project, type Size, snap, whole } from "../../../src/protocol/rect.ts";
 import { quote } from "../../../src/protocol/text.ts";
-import type { CaptureWithOverlays } from "../../drivers/common/phone/phone.ts";
 import type { Capture, Driver, Window } from "../../drivers/driver.ts";
 import { addressOf } from "../../gate/origins.ts";
 import { type Bitmap, BLACK, decode, fill, type Image, sizeOf } from "../../imaging/bitmap.ts";
@@ -40,12 +39,7 @@ async function capture(
   { call, note }: CallContext,
 ): Promise<Shot & Pick<Capture, "pages">> {
   call.step(`capturing ${quote(window.app.name)}`);
-  const {
-    pixels,
-    area,
-    pages,
-    foreign = [],
-  }: CaptureWithOverlays = await call.race(driver.capture(window, call, hint));
+  const { pixels, area, pages, foreign = [] } = await call.race(driver.capture(window, call, hint));
   const size = await sizeOf(pixels);
   if (!(size.width * size.height * area.width * area.height > 0)) {
     throw new Problem("unavailable", "the window gave an empty picture", { next: "Raise it and try again." });

@@ -5,7 +5,7 @@ import type { Chord } from "../../../../src/protocol/keys.ts";
 import type { Point, Rect, UiNode } from "../../../../src/protocol/node.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
-import type { App, Capabilities, Capture, Trait, Window } from "../../driver.ts";
+import type { App, Capabilities, Trait, Window } from "../../driver.ts";
 
 /** A node with what only the driver needs to know of it. Its key is empty until `Identities` gives it one. */
 export interface Sketch extends UiNode {
@@ -34,11 +34,6 @@ export interface Front {
 export interface Overlay {
   bounds: Rect;
   takesTouches: boolean;
-}
-
-export interface CaptureWithOverlays extends Capture {
-  /** Where overlays show in the picture. The engine blacks them out. */
-  foreign?: Rect[];
 }
 
 export interface Screen extends Front {
