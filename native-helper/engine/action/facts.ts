@@ -111,6 +111,7 @@ function weigh(measurement: Measurement, all: Measurement[], input: Input | unde
     case "files-taken":
       return ["effect", `the page took ${plural(measurement.count, "file")}`];
     case "dialog-opened":
+      if (measurement.type === "print") return [measurement.caused ? "effect" : "note", "the print preview opened"];
       return [measurement.caused ? "effect" : "note", `a JavaScript ${measurement.type} dialog opened`];
     case "dialog-answered":
       return ["effect", `the dialog was ${measurement.accepted ? "accepted" : "dismissed"}`];

@@ -17,6 +17,7 @@ function isNoise(node: UiNode, parent: UiNode): boolean {
     return false;
   if (!MUTE.has(node.role) || node.value || node.rows || node.virtual) return false;
   const name = node.name.trim();
+  if (node.clickable) return name !== "" && name === parent.name.trim();
   if (node.role === "text" || node.role === "generic") return name === "" || name === parent.name.trim();
   return name === "" || (name === parent.name && node.children.length === 0);
 }
