@@ -4,7 +4,7 @@ import { centre, contains, type Point, type Rect, type UiNode, walk } from "../.
 import { area } from "../../../../src/protocol/rect.ts";
 import { NAMED_BY_CONTENT } from "../../../../src/protocol/roles.ts";
 import type { Item } from "./item.ts";
-import { ROLE } from "./roles.ts";
+import { has, ROLE } from "./roles.ts";
 
 const VIEWS: ReadonlySet<string> = new Set(["list", "table", "tree", "treegrid"]);
 
@@ -48,7 +48,7 @@ function showChoice(combo: UiNode): void {
   Object.assign(button, { role: "generic", name: "", checked: undefined, children: [] });
 }
 
-function tidy(node: UiNode, { element, children, parent }: Item): void {
+function tidy(node: UiNode, { element, children, look, parent }: Item): void {
   const { toolkit } = element.link;
   if (toolkit === "web") return;
   if (node.role === "row" && node.key !== element.key) describeRow(node);
@@ -70,6 +70,10 @@ function tidy(node: UiNode, { element, children, parent }: Item): void {
     // A row that has just left the view stays for a while, emptied.
     node.children = node.children.filter((row) => row.name || row.children.length > 0);
   }
+  // A GtkTreeView describes its column headers and only draws its rows.
+  const scrollsItself = toolkit === "gtk4" && parent?.element.role === ROLE.scrollPane && has(look.states, "focusable");
+  if (scrollsItself && node.role === "generic" && node.children.every(({ role }) => role === "button"))
+    node.role = "canvas";
   if (node.role === "combobox" && toolkit === "gtk4") showChoice(node);
   if (node.role === "combobox" && !node.value)
     node.value = node.children.find((child) => child.editable)?.value ?? node.value;
