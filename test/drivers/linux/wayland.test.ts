@@ -109,7 +109,7 @@ test("of two windows with one title and one size, the meant one is clicked", asy
   const windows = async () => (await twins.call("apps")).text.match(/(?<="Twin" id )\w+/g) ?? [];
   await expect.poll(windows).toHaveLength(2);
   for (const window of await windows()) {
-    const [, target] = /button "(\w+)"/.exec((await twins.call("snapshot", { window })).text);
+    const [, target] = /button "(Left|Right)"/.exec((await twins.call("snapshot", { window })).text);
     const { text } = await realClick(twins, { window, target });
     expect(twins.events(), text).toEqual([[target, null]]);
   }
@@ -118,6 +118,7 @@ test("of two windows with one title and one size, the meant one is clicked", asy
 test("any text arrives with Caps Lock on and on another layout, or none of it does", async () => {
   const [gtk, x11] = [await open("GTK 3"), await open("GTK 3 through XWayland")];
   await user.set("org.gnome.desktop.input-sources", "sources", "[('xkb', 'de')]");
+  await expect.poll(() => stage.run("xkbcomp", stage.desktop.env.DISPLAY, "-")).toContain("udiaeresis");
   await user.tap(CAPS_LOCK);
   onTestFinished(async () => {
     await user.tap(CAPS_LOCK);
@@ -196,6 +197,7 @@ test("the clipboard goes both ways", async () => {
   await expect.poll(() => lastText(form, "Name")).toBe("é🙂");
   await form.call("type", { target: "Name", text: "copied" });
   await form.call("press", { target: "Name", keys: "ctrl+a ctrl+c", ...foreground });
+  onTestFinished((await stage.deskhand.approver(() => "once")).close);
   expect((await stage.deskhand.call("clipboard")).text).toContain("copied");
 });
 
@@ -204,7 +206,8 @@ test.each([
   ["125% beside 150%", "['scale-monitor-framebuffer']", [1.25, 1.5]],
 ])("the pointer finds its target on both monitors at %s", async (_, features, scales) => {
   await user.set("org.gnome.mutter", "experimental-features", features);
-  await vi.waitFor(() => user.scale(...scales), 15_000);
+  // Mutter offers fractional scales only after a layout has been applied with the feature on.
+  await vi.waitFor(() => user.scale(1, 1).then(() => user.scale(...scales)), { timeout: 30_000, interval: 500 });
   for (const name of ["GTK 3", "GTK 4", "Qt"] as const) {
     const form = await open(name);
     for (const x of [80, 1800]) {
