@@ -49,6 +49,7 @@ test("three calls make a test, which passes on a good build and fails at the rig
   ).toEqual(["verified", "verified", "ok"]);
   const saved = readFileSync(path, "utf8");
   expect(saved).not.toContain(cwd);
+  expect(JSON.parse(saved).steps.at(-1).expect).toEqual({ file: "../invoice.json" });
   deskhand.configure({ allowCommands: [INVOICER] });
   const elsewhere = { action: "save", path: join(project(), "a.deskhand.json"), range: "1-" };
   expect((await deskhand.call("recipe", elsewhere)).code).toBe("not-approved");

@@ -1,4 +1,5 @@
 /** The real .vsix in real VS Code. An editor takes long to start, so all the flows share this one, in this order. */
+
 import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,6 +11,7 @@ import { guards } from "./flows/guards.ts";
 import { inspecting } from "./flows/inspecting.ts";
 import { recipes } from "./flows/recipes.ts";
 import { type Stage, startStage } from "./flows/stage.ts";
+import { testExplorer } from "./flows/test-explorer.ts";
 
 const stage = {} as Stage;
 
@@ -39,5 +41,6 @@ test("VS Code's own MCP client works out 408 in the real calculator", async () =
 describe("approvals and control", { timeout: 120_000 }, () => approvals(stage));
 describe("the inspector", { timeout: 120_000 }, () => inspecting(stage));
 describe("recipes", { timeout: 120_000 }, () => recipes(stage));
+describe("the Test Explorer", { timeout: 180_000 }, () => testExplorer(stage));
 describe("an agent that has been given the editor", { timeout: 120_000 }, () => guards(stage));
 describe("commands and restarts", { timeout: 180_000 }, () => commands(stage));

@@ -35,6 +35,7 @@ test("the tool list suits the strictest client, and needs no helper", async () =
     "snapshot",
     "screenshot",
     "check",
+    "logs",
   ]);
   expect(hand.client.getInstructions()).toMatch(/batch[\s\S]*recipe/);
   expect(existsSync(socketPath(hand.home))).toBe(false);

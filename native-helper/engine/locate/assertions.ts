@@ -85,10 +85,15 @@ function isAboutElement({ value, count, state }: Condition): boolean {
   return (value ?? count ?? state) !== undefined;
 }
 
+/** Whether a condition means something with no target, and so does not take its action's. */
+export function standsAlone(condition: Condition): boolean {
+  return (condition.contains ?? condition.url ?? condition.file) !== undefined && !isAboutElement(condition);
+}
+
 export function validateAssertion(assertion: Assertion): void {
-  const { target, absent, count, contains, url, file } = assertion;
+  const { target, absent, count } = assertion;
   if (target !== undefined) parseTarget(target);
-  else if ((contains ?? url ?? file) === undefined || isAboutElement(assertion)) {
+  else if (!standsAlone(assertion)) {
     throw new Problem("bad-arguments", "target is missing", { next: "Only contains, url and file need none." });
   }
   if (absent && count !== undefined) {
@@ -263,9 +268,8 @@ export function awaitAssertion(
 
 export function assertionOf({ expect, target }: { expect?: Condition; target?: string }): Assertion | undefined {
   if (!expect) return undefined;
-  const standsAlone = (expect.contains ?? expect.url ?? expect.file) !== undefined && !isAboutElement(expect);
-  const assertion = { ...expect, target: expect.target ?? (standsAlone ? undefined : target) };
-  if (!assertion.target && !standsAlone)
+  const assertion = { ...expect, target: expect.target ?? (standsAlone(expect) ? undefined : target) };
+  if (!assertion.target && !standsAlone(expect))
     throw new Problem("bad-arguments", "expect has no target", { next: "Say what to look for." });
   validateAssertion(assertion);
   expectations.add(assertion);

@@ -7,6 +7,7 @@ import { parseTarget } from "../../../src/protocol/target.ts";
 import type { Condition } from "../../../src/protocol/verbs.ts";
 import type { Window } from "../../drivers/driver.ts";
 import { frontOf, isEmbedded } from "../../engine/apps/windows.ts";
+import { standsAlone } from "../../engine/locate/assertions.ts";
 import { isControl, matchTarget } from "../../engine/locate/match.ts";
 import type { CallRecord } from "../../engine/record.ts";
 import type { TreeNode } from "../../engine/tree/app-snapshot.ts";
@@ -125,7 +126,8 @@ export function recordedStepOf(occurrence: Occurrence, refs: Refs): RecordedStep
   const last = observed.at(-1);
   // A replay leaves out an expect that only repeats the read-back. One that the verdict needed says its target.
   const needed = last !== undefined && last.unaided.status !== "verified";
-  const expected = watched ? withoutRefs(watched, refs) : needed ? target : undefined;
+  const saysTarget = given.expect && standsAlone(given.expect) ? given.expect.target !== undefined : needed;
+  const expected = watched ? withoutRefs(watched, refs) : saysTarget ? target : undefined;
   const app = handle?.window.app;
   const checked = asSetting(occurrence, at?.node);
   const args: StepArgs = {
