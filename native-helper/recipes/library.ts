@@ -85,6 +85,14 @@ export class Library extends EventEmitter<{ change: [] }> {
     this.#journal.remove(name);
     this.emit("change");
     const placed = recipe.steps.some(({ target, to }) => /^@| #\d+$/.test(target ?? "") || to?.startsWith("@"));
+    const warnings = [
+      ...[...leftOut].map(
+        ([index, why]) =>
+          `left out, since ${why}: ${stepLine(first + index, recordedSteps[index]?.verb ?? "", recordedSteps[index]?.args.target)}`,
+      ),
+      ...(placed ? ["a target with @ or # goes by position, and will not follow its element"] : []),
+      ...(replaced ? ["it replaces a recipe of that name, which is kept beside it as a .bak file"] : []),
+    ];
     return {
       status: "ok",
       summary: `saved ${plural(recipe.steps.length, "step")} as ${recipeLine({ name, path, recipe })}`,
@@ -92,14 +100,9 @@ export class Library extends EventEmitter<{ change: [] }> {
         ...recipe.steps.map(
           ({ verb, target, app }, index) => stepLine(index + 1, verb, target) + (app ? ` in ${quote(app)}` : ""),
         ),
-        ...[...leftOut].map(
-          ([index, why]) =>
-            `left out, since ${why}: ${stepLine(first + index, recordedSteps[index]?.verb ?? "", recordedSteps[index]?.args.target)}`,
-        ),
-        ...(placed ? ["a target with @ or # goes by position, and will not follow its element"] : []),
-        ...(replaced ? ["it replaces a recipe of that name, which is kept beside it as a .bak file"] : []),
+        ...warnings,
       ],
-      data: { path },
+      data: { path, warnings },
     };
   }
 

@@ -69,3 +69,8 @@ export const saveCalls = method<Naming & { trails: number[] }, Result>("saveCall
 export const startRecording = method<{ app: string; window?: string }, RecordingInfo>("startRecording");
 /** Saves the recording, or with null discards it. After a refusal it is still there, and can be given another name. */
 export const stopRecording = method<Naming | null, Result>("stopRecording");
+
+/** Names that differ only in case or in composition are one file on a Mac, so they are one name everywhere. */
+export function nameKey(name: string): string {
+  return name.trim().normalize("NFC").toLowerCase();
+}

@@ -7,6 +7,8 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } fr
 import { OPEN } from "../support/agent.ts";
 import { approvals } from "./flows/approvals.ts";
 import { commands } from "./flows/commands.ts";
+import { consent } from "./flows/consent.ts";
+import { forms } from "./flows/forms.ts";
 import { guards } from "./flows/guards.ts";
 import { inspecting } from "./flows/inspecting.ts";
 import { recipes } from "./flows/recipes.ts";
@@ -42,5 +44,7 @@ describe("approvals and control", { timeout: 120_000 }, () => approvals(stage));
 describe("the inspector", { timeout: 120_000 }, () => inspecting(stage));
 describe("recipes", { timeout: 120_000 }, () => recipes(stage));
 describe("the Test Explorer", { timeout: 180_000 }, () => testExplorer(stage));
+describe("consent", { timeout: 120_000 }, () => consent(stage));
+describe("forms", { timeout: 120_000 }, () => forms(stage));
 describe("an agent that has been given the editor", { timeout: 120_000 }, () => guards(stage));
 describe("commands and restarts", { timeout: 180_000 }, () => commands(stage));

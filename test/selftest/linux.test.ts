@@ -30,3 +30,33 @@ test("deskhand selftest passes for real on a Linux desktop, and leaves nothing r
     await desktop.stop();
   }
 }, 180_000);
+
+test("it fails when the helper that agents use refuses every call, and when it has sent no input", async () => {
+  const hand = await startDeskhand({ config: { alowApps: [] } });
+  try {
+    const { code, stdout } = await hand.cli("selftest", "--report", join(hand.home, "report.md"));
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/^fail +The helper that agents use: .*alowApps[\s\S]*^fail +Input reaches an app/m);
+  } finally {
+    await hand.stop();
+  }
+}, 120_000);
+
+test("Pause ends it", async () => {
+  const desktop = await startDesktop();
+  const hand = await startDeskhand({ env: desktop.env });
+  try {
+    const running = hand.cli("selftest", "--report", join(hand.home, "report.md"));
+    await expect.poll(async () => (await hand.cli("sessions")).stdout).toContain("Command line");
+    await hand.cli("pause");
+    const { code, stdout } = await running;
+    expect([code, stdout]).toEqual([
+      1,
+      expect.stringMatching(/^fail +The self-test ran to its end: Deskhand is paused/m),
+    ]);
+    expect(stdout).not.toContain("The saved file");
+  } finally {
+    await hand.stop();
+    await desktop.stop();
+  }
+}, 120_000);

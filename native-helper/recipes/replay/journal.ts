@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { nameKey } from "../../../src/protocol/recipes.ts";
 import { readJson, writeJson } from "../../store.ts";
 import type { Recipe } from "../store/format.ts";
-import { filesIn, nameKey } from "../store/store.ts";
+import { filesIn } from "../store/store.ts";
 
 const KEPT_MS = 3 * 24 * 3_600_000;
 

@@ -2,6 +2,7 @@
 
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { RecipeInfo } from "../../../src/protocol/recipes.ts";
+import { nameKey } from "../../../src/protocol/recipes.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
 import { clip, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
@@ -15,7 +16,7 @@ import { report } from "../batch/report.ts";
 import type { Performed } from "../batch/sequence.ts";
 import { parseRange } from "../range.ts";
 import { type Recipe, stepsOf } from "../store/format.ts";
-import { nameKey, type Stored } from "../store/store.ts";
+import type { Stored } from "../store/store.ts";
 import { parametersIn } from "../store/template.ts";
 import { begunHash, type Journal, type Run, valuesHash } from "./journal.ts";
 import { INTERRUPTIONS, Replay } from "./replay.ts";

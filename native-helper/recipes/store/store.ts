@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type * as z from "zod";
 import { messageOf, Problem } from "../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../src/protocol/limits.ts";
-import { requireName } from "../../../src/protocol/recipes.ts";
+import { nameKey, requireName } from "../../../src/protocol/recipes.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { StoredFile, writeBytes, writeJson } from "../../store.ts";
 import { jsonSchema, type Recipe, recipeSchema, validateRecipe } from "./format.ts";
@@ -22,11 +22,6 @@ export interface Stored {
   name: string;
   path: string;
   recipe: Recipe;
-}
-
-/** Names that differ only in case or in composition are one file on a Mac, so they are one name everywhere. */
-export function nameKey(name: string): string {
-  return name.trim().normalize("NFC").toLowerCase();
 }
 
 /** The files of a folder, which need not exist. */

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { requireName, saveCalls, startRecording, stopRecording } from "../../protocol/recipes.ts";
+import { nameKey, requireName, saveCalls, startRecording, stopRecording } from "../../protocol/recipes.ts";
 import { plural, quote } from "../../protocol/text.ts";
 import { explain } from "../../protocol/wording.ts";
 import type { Link } from "../link.ts";
@@ -12,7 +12,7 @@ function askName(title: string, link: Link): Thenable<string | undefined> {
     try {
       const name = requireName(text);
       const { recipes = [], broken = [] } = link.status.recipes ?? {};
-      const old = [...recipes, ...broken].find((recipe) => recipe.name.toLowerCase() === name.toLowerCase());
+      const old = [...recipes, ...broken].find((recipe) => nameKey(recipe.name) === nameKey(name));
       if (!old) return undefined;
       return {
         message: inert(`This replaces the recipe ${quote(old.name)}.`),

@@ -37,7 +37,37 @@ export function commands(stage: Stage) {
     await stage.command("workbench.action.closeAllEditors");
   });
 
-  test("the inspector and a pause survive a killed helper and a reload of the window", async () => {
+  test("the self-test can be cancelled, and its report opens as a page", async () => {
+    const { page, toast } = stage;
+    await stage.command("workbench.action.closeSidebar");
+    stage.later(() => stage.command("workbench.action.closeAllEditors"));
+    await palette(page, "Run the Self-Test");
+    await page.locator(".monaco-dialog-box").getByRole("button", { name: "Continue" }).click();
+    await toast("self-test").getByRole("button", { name: "Cancel" }).click();
+    await sees(page.locator(".tab", { hasText: "Preview deskhand-selftest.md" }));
+    const report = page.locator("iframe.webview.ready:visible").last().contentFrame().frameLocator("#active-frame");
+    await sees(report.getByRole("heading", { name: "Deskhand self-test" }));
+    await sees(report.getByText(/The self-test ran to its end: it was cancelled/));
+  });
+
+  test("two windows of one editor are two agents, and Stop holds only its own", async () => {
+    const { ui, page, form } = stage;
+    const agents = [await stage.agent("Visual Studio Code"), await stage.agent("Visual Studio Code")];
+    const look = async () =>
+      (await Promise.all(agents.map(({ call }) => call("snapshot", { app: form.app })))).map(({ status }) => status);
+    await look();
+    await palette(page, "Show the Inspector");
+    await ui
+      .getByRole("button", { name: /^Stop Visual Studio Code \(\w{4}\)$/ })
+      .first()
+      .click();
+    await sees(ui.getByRole("button", { name: /^Resume Visual/ }));
+    expect((await look()).sort()).toEqual(["ok", "refused"]);
+    await ui.getByRole("button", { name: /^Resume Visual/ }).click();
+    await expect.poll(look).toEqual(["ok", "ok"]);
+  });
+
+  test("the inspector, a pause and a recording survive a killed helper and a reload of the window", async () => {
     const { ui, page, form, deskhand, status } = stage;
     await palette(page, "Inspect an App");
     await choose(page, /gtk3/i);
@@ -46,11 +76,15 @@ export function commands(stage: Stage) {
     await sees(status.getByText("paused"));
     process.kill((await deskhand.user()).pid, "SIGKILL");
     await sees(ui.getByText("helper has stopped"));
+    await sees(status.getByText("paused"));
     expect((await deskhand.call("snapshot", { app: form.app })).code).toBe("paused");
     await sees(ui.getByText("All agents are paused."));
     await sees(ui.locator(".mat img"));
 
     await stage.tab("Recipes");
+    await stage.button("Record").click();
+    await choose(page, /gtk3/i);
+    await sees(ui.locator(".banner", { hasText: "Recording" }));
     const reloaded = page.waitForEvent("load", { timeout: 120_000 });
     await stage.run(
       ({ vscode }) => void setTimeout(() => vscode.commands.executeCommand("workbench.action.reloadWindow"), 100),
@@ -58,6 +92,9 @@ export function commands(stage: Stage) {
     await reloaded;
     await ui.locator(".mat img").waitFor({ timeout: 120_000 });
     expect(await ui.getByRole("tab", { selected: true }).innerText()).toBe("Recipes");
+    await sees(ui.locator(".banner", { hasText: "Unsaved recording of" }));
+    await stage.button("Finish").click();
+    await choose(page, "Discard");
     await sees(status.getByText("paused"));
   });
 }

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import type { Locator } from "playwright-core";
 import { expect } from "vitest";
 import { setPaused } from "../../../src/protocol/messages.ts";
-import { inspectorIn, startForm } from "../support/inspector.ts";
+import { inspectorIn, setSideBarWidth, setTheme, startForm } from "../support/inspector.ts";
 import { startWorkbench } from "../support/workbench.ts";
 
 /** Passes once the element is in sight. */
@@ -30,6 +31,19 @@ export async function startStage() {
     toast: (text: string | RegExp) => page.locator(".notification-toast", { hasText: text }),
     button: (name: string) => ui.getByRole("button", { name, exact: true }),
     tab: (name: string) => ui.getByRole("tab", { name }).click(),
+    /** With SCREENS set to a folder, saves the editor as it is now: narrow and wide, light and dark. */
+    async look(name: string) {
+      if (!process.env.SCREENS) return;
+      const modal = await page.locator(".monaco-dialog-box").isVisible();
+      for (const [theme, width] of [
+        ["light", 760],
+        ["dark", 280],
+      ] as const) {
+        await setTheme(bench, theme);
+        if (!modal) await setSideBarWidth(page, width);
+        await page.screenshot({ path: join(process.env.SCREENS, `${name}-${theme}.png`) });
+      }
+    },
     /** Runs when the test has ended. */
     later: (cleanUp: () => unknown) => cleanUps.push(cleanUp),
     /** An outside agent with a session of its own, which ends with the test. */
