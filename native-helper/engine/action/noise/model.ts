@@ -12,8 +12,8 @@ const STREAK = 8;
 const KEPT = 20_000;
 
 interface ChangeLog {
-  /** When each of its latest bursts of changes began. */
-  bursts: number[];
+  /** When each of its latest bursts of changes began and ended. */
+  bursts: { start: number; end: number }[];
   /** When it last changed at all. */
   latest: number;
   /** How many times it has kept to its period. */
@@ -51,8 +51,12 @@ export class NoiseModel {
   note(key: string, now: number, acting: boolean, watched: number): void {
     const entry = this.#entries.get(key) ?? { bursts: [], latest: now, streak: 0, silence: 0 };
     entry.latest = now;
-    const last = entry.bursts.at(-1);
-    if (last !== undefined && now - last < BURST_MS) return;
+    const burst = entry.bursts.at(-1);
+    const last = burst?.start;
+    if (burst && now - burst.start < BURST_MS) {
+      burst.end = now;
+      return;
+    }
     const gap = now - (last ?? watched);
     entry.silence = Math.max(entry.silence, gap);
     if (gap > allowance(entry)) entry.period = undefined;
@@ -66,7 +70,7 @@ export class NoiseModel {
       entry.unasked = now;
       entry.silence = 0;
     }
-    entry.bursts = [...entry.bursts.slice(-31), now];
+    entry.bursts = [...entry.bursts.slice(-31), { start: now, end: now }];
     this.#entries.delete(key);
     this.#entries.set(key, entry);
     if (this.#entries.size > KEPT) this.#entries.delete(this.#entries.keys().next().value as string);
@@ -74,7 +78,7 @@ export class NoiseModel {
 
   /** When this key's bursts of changes began, from the one under way at `time`. */
   since(key: string, time: number): number[] {
-    return this.#entries.get(key)?.bursts.filter((start) => start >= time - BURST_MS) ?? [];
+    return this.#entries.get(key)?.bursts.flatMap(({ start, end }) => (end >= time ? start : [])) ?? [];
   }
 
   lastChange(key: string): number {
