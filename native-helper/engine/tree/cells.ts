@@ -1,26 +1,50 @@
 /** A spreadsheet does not keep what is typed into a cell: it shows a formula's result, and a number in the cell's format. */
 import type { UiNode } from "../../../src/protocol/node.ts";
+import type { CellNode } from "../../drivers/cells.ts";
 
 /** A plain figure, with a currency sign and commas between thousands if any. */
 const FIGURE = /^(-?)\p{Sc}?(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?(?: ?\p{Sc})?(%?)$/u;
 /** Whatever may be taken for a number, a date or a time. */
 const FORMATTED = /^[^\p{L}]*\d[^\p{L}]*$/u;
 
-function figureOf(text: string): { number: number; decimals: number; unit: string } | undefined {
-  const [, sign, whole, fraction = "", unit = ""] = FIGURE.exec(text.trim()) ?? [];
-  if (whole === undefined) return undefined;
-  return { number: Number(`${sign}${whole.replaceAll(",", "")}.${fraction}`), decimals: fraction.length, unit };
+type Cell = Pick<CellNode, "value" | "content">;
+
+function numberOf(text: string): number | undefined {
+  const [, sign, whole, fraction = "", percent] = FIGURE.exec(text.trim()) ?? [];
+  return whole === undefined
+    ? undefined
+    : Number(`${sign}${whole.replaceAll(",", "")}.${fraction}0${percent ? "e-2" : ""}`);
 }
 
-/** Whether a cell that showed `before`, and now shows other text than was typed, has taken it. Undefined if unknown. */
-export function cellTook(typed: string, before: string, shown: string): boolean | undefined {
-  if (typed.startsWith("=")) return shown.startsWith("=") ? false : shown !== before || undefined;
+/** The app chooses its own case, spacing and separators, outside quoted texts. */
+function spelling(formula: string): string {
+  return formula.replace(/"[^"]*"?|[^"]+/g, (part) =>
+    part.startsWith('"') ? part : part.toUpperCase().replace(/\s/g, "").replaceAll(";", ","),
+  );
+}
+
+function tookFormula(typed: string, before: Cell, { value, content }: Cell): boolean | undefined {
+  if (!content) return undefined;
+  if (content.formula === undefined) return false;
+  const [given, held] = [spelling(typed), spelling(content.formula)];
+  const changed = value !== before.value || content.formula !== before.content?.formula;
+  if (content.cut ? given.startsWith(held) : given === held) return !content.cut || changed || undefined;
+  // The app may have written it in another way, as by closing a bracket.
+  return changed ? undefined : false;
+}
+
+/** Whether a cell has taken what was typed. Undefined if that cannot be told. */
+export function cellTook(typed: string, before: Cell, now: Cell): boolean | undefined {
+  const { value: shown = "", content } = now;
+  if (typed.length > 1 && typed.startsWith("=")) return tookFormula(typed, before, now);
+  if (content?.formula !== undefined) return false;
+  const given = numberOf(typed);
+  if (given !== undefined && shown !== "" && content?.number === given) return true;
+  // A text has the number 0. Another number that only looks the same is not what was typed.
+  if (shown === typed) return given === undefined || !content?.number || (shown !== before.value ? undefined : false);
   if (!FORMATTED.test(typed)) return false;
-  const [given, held] = [figureOf(typed), figureOf(shown)];
-  if (!given || !held || given.unit !== held.unit) return FORMATTED.test(shown) || shown !== before ? undefined : false;
-  if (given.number === held.number) return true;
-  const rounded = Math.abs(given.number - held.number) <= 0.500001 / 10 ** held.decimals;
-  return rounded && (shown !== before || undefined);
+  if (given !== undefined && content && numberOf(shown) !== undefined) return false;
+  return FORMATTED.test(shown) || shown !== (before.value ?? "") ? undefined : false;
 }
 
 /** The cells of a sheet that has no rows of its own, by their addresses: a head of columns, then a line for each row. */

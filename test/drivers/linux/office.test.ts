@@ -85,6 +85,15 @@ test("numbers, formulas and text arrive once, and an error is not taken for an e
   expect(file).not.toContain("table:formula");
 });
 
+test("a formula is read back, and so is a figure that is shown rounded", async () => {
+  await verified("type", { target: "E1", text: "=sum(C1:C2)", foreground });
+  await verified("type", { target: "E2", text: "=max(C2,1)", foreground });
+  await verified("type", { target: "E2", text: "=C2", foreground });
+  await verified("type", { target: "E2", text: "0.12345678901234" });
+  // The app closes the bracket, so the cell holds another formula than was typed.
+  expect((await call("type", { target: "E3", text: "=ABS(C2", foreground })).status).not.toBe("verified");
+});
+
 test("emptying a cell while everything is selected empties that cell alone", async () => {
   await verified("click", { target: "menu:Edit > Select All" });
   await verified("type", { target: "B2", text: "", foreground });

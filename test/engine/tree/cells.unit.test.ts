@@ -1,22 +1,34 @@
 import { expect, test } from "vitest";
 import { cellTook, sheetRows } from "../../../native-helper/engine/tree/cells.ts";
 
-test.each([
-  ["350.50", "", "350.5", true],
-  ["1200", "", "$1,200.00", true],
-  ["0.126", "", "0.13", true],
-  ["0.126", "0.13", "0.13", undefined],
-  ["15", "", "16", false],
-  ["15", "", "", false],
-  ["15", "Rent", "Rent", false],
-  ["1/5/2027", "", "01/05/27", undefined],
-  ["0.15", "", "15%", undefined],
-  ["=SUM(B2:B4)", "", "1630.5", true],
-  ["=SUM(B2:B4)", "1630.5", "1630.5", undefined],
-  ["=SUM(B2:B4)", "", "=SUM(B2", false],
-  ["R", "", "Rent", false],
-])("%s typed into a cell that showed %j and now shows %j is taken: %s", (typed, before, shown, taken) => {
-  expect(cellTook(typed, before, shown)).toBe(taken);
+const sum = { formula: "=SUM(B2", cut: true };
+
+test.each<[string, any, any, boolean | undefined]>([
+  ["350.50", ["", {}], ["350.5", { number: 350.5 }], true],
+  ["1200", ["", {}], ["$1,200.00", { number: 1200 }], true],
+  ["0.126", ["", {}], ["0.13", { number: 0.126 }], true],
+  ["0.126", ["", {}], ["0.13", { number: 0.13 }], false],
+  ["0.126", ["", {}], ["0.13", undefined], undefined],
+  ["0.13", ["0.13", { number: 0.126 }], ["0.13", { number: 0.126 }], false],
+  ["15%", ["", {}], ["15.00%", { number: 0.15 }], true],
+  ["007", ["", {}], ["007", { number: 0 }], true],
+  ["0", ["", {}], ["", { number: 0 }], false],
+  ["7", ["7", {}], ["7", { number: 7, formula: "=3+4" }], false],
+  ["15", ["Rent", {}], ["Rent", { number: 0 }], false],
+  ["1/5/2027", ["", {}], ["01/05/27", { number: 46392 }], undefined],
+  ["=a1 + 2", ["7", {}], ["7", { formula: "=A1+2" }], true],
+  ['=if(A1;"a")', ["", {}], ["A", { formula: '=IF(A1,"A")' }], undefined],
+  ["=A1+2", ["", {}], ["9", { formula: "=A1+22" }], undefined],
+  ["=A1+2", ["9", { formula: "=A1" }], ["9", { formula: "=A1" }], false],
+  ["=A1+2", ["", {}], ["=A1+2", { number: 0 }], false],
+  ["=A1+2", ["", {}], ["9", undefined], undefined],
+  ["=SUM(B2:B4)", ["", {}], ["1630.5", sum], true],
+  ["=SUM(B2:B4)", ["1630.5", sum], ["1630.5", sum], undefined],
+  ["=MAX(B2:B4)", ["", {}], ["1630.5", sum], undefined],
+  ["R", ["", {}], ["Rent", { number: 0 }], false],
+])("%s typed into a cell that was %j and is now %j is taken: %s", (typed, before, now, taken) => {
+  const cell = ([value, content]: any) => ({ value, content });
+  expect(cellTook(typed, cell(before), cell(now))).toBe(taken);
 });
 
 test("a sheet's cells are laid out by their addresses", () => {

@@ -1,5 +1,6 @@
 /** The part of a read that builds a table's rows, which have no elements of their own. */
 import type { UiNode } from "../../../../src/protocol/node.ts";
+import type { CellNode } from "../../cells.ts";
 import type { Element, Kin, Look } from "./element.ts";
 import type { Away, Item } from "./item.ts";
 import { ariaRole, ROLE } from "./roles.ts";
@@ -39,9 +40,12 @@ export class Rows {
     if (isSheet(grid)) {
       const { cells, view } = await sheetCells(grid, sought);
       // With the empty cells left out, rows would not line up, so each cell stands alone under its address.
-      const visits = cells.map(({ element, address, text, states, shown }) =>
-        this.#visit(element, item, shown ? "shown" : "scrolled", { name: address, description: "", states, text }),
-      );
+      const visits = cells.map(async ({ element, address, text, states, shown, content }) => {
+        const look = { name: address, description: "", states, text };
+        const cell = await this.#visit(element, item, shown ? "shown" : "scrolled", look);
+        if (cell?.node && content) (cell.node as CellNode).content = content;
+        return cell;
+      });
       item.children = (await Promise.all(visits)).flatMap((cell) => cell ?? []);
       return view;
     }

@@ -2,6 +2,7 @@
  * A spreadsheet has billions of cells, nearly all empty. What is read of it is what holds text in view, and what is
  * sought. LibreOffice announces no change of a cell, so each read asks for the text of every cell in view.
  */
+import type { CellContent } from "../../cells.ts";
 import type { Element, Reference } from "./element.ts";
 import { has, ROLE, type States } from "./roles.ts";
 import { type Grid, range } from "./table.ts";
@@ -19,6 +20,7 @@ export interface SheetCell {
   text: string;
   states: States;
   shown: boolean;
+  content?: CellContent;
 }
 
 /**
@@ -52,10 +54,16 @@ function textOf(cell: Element | undefined): Promise<string | undefined> | undefi
   return cell?.ask<string>("Text.GetText", "ii", 0, -1);
 }
 
-/** A formula that ends in an error or in an empty text gives no text, yet its cell is not empty. */
-async function formulaOf(cell: Element): Promise<string> {
-  const formula = (await cell.ask<Record<string, string>>("Accessible.GetAttributes"))?.Formula;
-  return formula ? `=${formula}` : "";
+/** LibreOffice escapes a formula's punctuation, and then cuts it at the first colon or semicolon all the same. */
+async function contentOf(cell: Element): Promise<CellContent> {
+  const [attributes, number] = await Promise.all([
+    cell.ask<Record<string, string>>("Accessible.GetAttributes"),
+    cell.get<number>("Value", "CurrentValue"),
+  ]);
+  const escaped = attributes?.Formula;
+  if (!escaped) return { number };
+  const cut = escaped.replace(/\\./gs, "").endsWith("\\");
+  return { number, formula: `=${escaped.replace(/\\(.?)/gs, "$1")}`, ...(cut && { cut: true }) };
 }
 
 /** The corners of the view and the first selected cell. A cell is named after its address; its index overflows. */
@@ -104,15 +112,20 @@ export async function sheetCells(
     if (!text) now.set(place, element);
     if (!text && !always.has(place) && !formulas.has(place)) return [];
     interfaces ??= element.ask<string[]>("Accessible.GetInterfaces");
-    const [states, content] = await Promise.all([element.states(), text || formulaOf(element)]);
-    if (content === text) formulas.delete(place);
+    const [states, content] = await Promise.all([
+      element.states(),
+      !text || always.has(place) ? contentOf(element) : undefined,
+    ]);
+    // A formula that ends in an error or in an empty text gives no text, yet its cell is not empty.
+    const value = text || (content?.formula ?? "") + (content?.cut ? "…" : "");
+    if (value === text) formulas.delete(place);
     else formulas.add(place);
     // A filter hides rows in the middle of the view.
     const shown = has(states, "visible") && row >= top && row <= bottom && column >= left && column <= right;
     if (!shown && !always.has(place)) return [];
     const address = lettersOf(column) + (row + 1);
     Object.assign(element, { key: `${table.key}/${place}`, role: ROLE.cell, interfaces: await interfaces });
-    return { element, address, text: content, states, shown };
+    return { element, address, text: value, states, shown, content };
   };
   const cells = await Promise.all([...spots].sort(([, a], [, b]) => a[0] - b[0] || a[1] - b[1]).map(read));
   lent.set(table, now);

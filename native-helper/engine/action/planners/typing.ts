@@ -4,6 +4,7 @@ import { Problem } from "../../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { plural } from "../../../../src/protocol/text.ts";
 import type { Args } from "../../../../src/protocol/verbs.ts";
+import type { CellNode } from "../../../drivers/cells.ts";
 import { asNumber } from "../../locate/assertions.ts";
 import { isControl } from "../../locate/match.ts";
 import type { ResolvedTarget } from "../../locate/resolve.ts";
@@ -53,12 +54,12 @@ function joinedParts({ key }: UiNode, snapshot: AppSnapshot): string[] {
 function typePostcondition(node: UiNode, text: string, mode: Mode, placeholderAsValue: boolean): Postcondition {
   const before = unixLines(node.value ?? "");
   const wanted = mode === "append" ? before + text : text;
-  const holds = ({ value = "", valueCut, password, multiline, range }: UiNode): boolean | undefined => {
+  const holds = ({ value = "", content, valueCut, password, multiline, range }: CellNode): boolean | undefined => {
     if (password || valueCut) return undefined;
     const maybePlaceholder = wanted === "" ? value !== "" : mode === "append" && before !== "" && value === text;
     if (placeholderAsValue && maybePlaceholder) return undefined;
     if (range && mode === "replace" && (asNumber(value) ?? Number.NaN) === asNumber(text)) return true;
-    if (node.sheetCell) return value === wanted || cellTook(wanted, before, value);
+    if (node.sheetCell) return cellTook(wanted, node, { value, content });
     if (mode === "keys" && before !== "") return inserted(before, unixLines(value), text);
     if (sameText(value, wanted, multiline === true)) return true;
     // A field that held the same in another format before may as well have ignored the input.
