@@ -38,6 +38,9 @@ export function judgeOpening(faults: Fact[], shown: boolean): Verdict {
   return shown ? { status: "verified" } : { status: "unverified", code: "no-effect", why: "no window changed" };
 }
 
+/** For an app that was handed a file and has no window that names it. */
+export const FILE_NOT_SHOWN: Verdict = { status: "unverified", code: "no-effect", why: "no window names the file" };
+
 /** For an app that was asked to quit and has only closed its windows. */
 export const STILL_RUNS: Verdict = {
   status: "unverified",

@@ -6,7 +6,7 @@ import type { Args } from "../../../src/protocol/verbs.ts";
 import type { App, Opened, OpenRequest } from "../../drivers/driver.ts";
 import { needsOfOpening } from "../../gate/opening.ts";
 import { factLine, factsOf } from "../action/facts.ts";
-import { judgeOpening } from "../action/judge.ts";
+import { FILE_NOT_SHOWN, judgeOpening } from "../action/judge.ts";
 import { command, input, onTheWay, type Steps } from "../action/plan.ts";
 import { outcomeOf } from "../action/report.ts";
 import { runningApp } from "../apps/admission.ts";
@@ -17,6 +17,7 @@ import { assertionOf } from "../locate/assertions.ts";
 import { noteFile } from "../locate/file-condition.ts";
 import { wholeWindow } from "../locate/resolve.ts";
 import { SHOW_MS, WINDOW_POLL_MS } from "../timing.ts";
+import { windowOfFile } from "./open-file.ts";
 import { present } from "./open-present.ts";
 import { starting } from "./open-program.ts";
 import { notInstalled, requestOf, webAddressOf } from "./open-request.ts";
@@ -78,12 +79,18 @@ async function* launch(
     throw new Problem("unsupported", `${mention(app.name)} cannot be opened in that way`, {
       next: "Leave out profile.",
     });
-  const { handle, handles, shown } = await awaitWindow(opened, before, request, context);
-  if (!app.running || request.profile === "throwaway") context.access.noteLaunched(handle.window.app);
+  const first = await awaitWindow(opened, before, request, context);
+  if (!app.running || request.profile === "throwaway") context.access.noteLaunched(first.handle.window.app);
+  // A browser's window is called after the page, and not after its file.
+  const native = first.handle.driver === context.registry.desktop && !app.traits.includes("browser");
+  const file = native ? request.path : undefined;
+  const showing = file === undefined ? undefined : await windowOfFile(first.handle.window.app, file, context);
+  const { handle, handles } = showing ?? first;
   const what = request.url ?? request.path;
   const summary = `opened ${what === undefined ? "" : `${quote(what)} in `}${mention(app.name)}`;
   const faults = factsOf(opened.measurements ?? []).filter(({ kind }) => kind === "fault");
-  const outcome = outcomeOf(judgeOpening(faults, shown), summary, { evidence: faults.map(factLine) });
+  const verdict = file && !showing ? FILE_NOT_SHOWN : judgeOpening(faults, first.shown || showing !== undefined);
+  const outcome = outcomeOf(verdict, summary, { evidence: faults.map(factLine) });
   return present({ app: handle.window.app, handle, handles, pinned: true }, outcome, args, context);
 }
 
