@@ -21,13 +21,18 @@ function insertion(element: Element, at: number, text: string): Message {
   return message(element, "EditableText.InsertText", "isi", at, text, size);
 }
 
-async function atCaret(element: Element, text: string): Promise<Message[]> {
+async function atCaret(element: Element, node: UiNode, text: string): Promise<Message[]> {
   const [caret = 0, selections] = await Promise.all([
     element.get<number>("Text", "CaretOffset"),
     element.ask<number>("Text.GetNSelections"),
   ]);
   const ends = selections ? await element.ask<number[]>("Text.GetSelection", "i", 0) : undefined;
-  const [start, end] = [Math.min(...(ends ?? [caret])), Math.max(...(ends ?? [caret]))];
+  let [start, end] = [Math.min(...(ends ?? [caret])), Math.max(...(ends ?? [caret]))];
+  if (start === 0 && !node.focused && !node.multiline) {
+    // Nobody chose this: a GTK field starts with its caret in front, and selects all whenever it is given the focus.
+    const length = (await characterCount(element)) ?? 0;
+    if (end === 0 || end === length) start = end = length;
+  }
   return [
     ...(end > start ? [message(element, "EditableText.DeleteText", "ii", start, end)] : []),
     insertion(element, start, text),
@@ -67,7 +72,7 @@ export async function writeText(field: Element, node: UiNode, { text, mode }: Ty
   if (!element || element.link.dialect === "gecko") return undefined;
   if (mode === "replace")
     return byBus("accessibility text", message(element, "EditableText.SetTextContents", "s", text));
-  if (mode === "keys") return byBus("accessibility text, at the caret", ...(await atCaret(element, text)));
+  if (mode === "keys") return byBus("accessibility text, at the caret", ...(await atCaret(element, node, text)));
   const end = await characterCount(element);
   if (end === undefined) return undefined;
   return byBus("accessibility text", insertion(element, end, text));

@@ -43,15 +43,14 @@ export class RealInput {
   }
 
   async take(chords: Chord[], call: Call): Promise<void> {
+    // Presses before the user's pause do not count, and none after it may be missed.
+    const hear = (): void => {
+      this.#interrupted ||= this.#foreground.inUse;
+    };
+    if (chords.length > 0) this.#stopWatching = await this.#system.seat.watchUser?.(hear).catch(() => undefined);
+    if (call.signal.aborted) this.#stopWatching?.();
     await this.#foreground.take(this.#window, this.#pid, call);
-    if (chords.length === 0) return;
-    const [keys, stop] = await Promise.all([
-      this.#keys(),
-      this.#system.seat.watchUser?.(() => (this.#interrupted = true)).catch(() => undefined),
-    ]);
-    this.#stopWatching = stop;
-    if (call.signal.aborted) stop?.();
-    keys.check(chords);
+    if (chords.length > 0) (await this.#keys()).check(chords);
   }
 
   /** Throws unless a click at this point of the screen would go to the window, or to a popup of its app. */
@@ -127,7 +126,7 @@ export class RealInput {
       if (keyboard.hasLent) await this.#settleKeys(call);
       while (at < end) {
         // A click between the checks and the keys would send these to what it hit.
-        const letClicksGo = at > 0 ? await seat.holdClicks?.() : undefined;
+        const letClicksGo = await seat.holdClicks?.();
         try {
           await call.race(this.#foreground.checkFocus(this.#pid));
           if (this.#interrupted || (start && (await this.#hasLeft(start)))) throw interruption(at, chords.length);
