@@ -1,6 +1,7 @@
 /** A spreadsheet does not keep what is typed into a cell: it shows a formula's result, and a number in the cell's format. */
+
+import type { CellNode } from "../../../src/protocol/cell.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
-import type { CellNode } from "../../drivers/cells.ts";
 
 /** A plain figure, with a currency sign and commas between thousands if any. */
 const FIGURE = /^(-?)\p{Sc}?(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?(?: ?\p{Sc})?(%?)$/u;

@@ -1,6 +1,7 @@
 /** The part of a read that builds a table's rows, which have no elements of their own. */
+
+import type { CellNode } from "../../../../src/protocol/cell.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
-import type { CellNode } from "../../cells.ts";
 import type { Element, Kin, Look } from "./element.ts";
 import type { Away, Item } from "./item.ts";
 import { ariaRole, ROLE } from "./roles.ts";

@@ -2,7 +2,7 @@
  * A spreadsheet has billions of cells, nearly all empty. What is read of it is what holds text in view, and what is
  * sought. LibreOffice announces no change of a cell, so each read asks for the text of every cell in view.
  */
-import type { CellContent } from "../../cells.ts";
+import type { CellContent } from "../../../../src/protocol/cell.ts";
 import type { Element, Reference } from "./element.ts";
 import { has, ROLE, type States } from "./roles.ts";
 import { type Grid, range } from "./table.ts";

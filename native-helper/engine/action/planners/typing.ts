@@ -1,10 +1,10 @@
 /** Plans typing, and what the field must hold afterwards. */
 
+import type { CellNode } from "../../../../src/protocol/cell.ts";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { plural } from "../../../../src/protocol/text.ts";
 import type { Args } from "../../../../src/protocol/verbs.ts";
-import type { CellNode } from "../../../drivers/cells.ts";
 import { asNumber } from "../../locate/assertions.ts";
 import { isControl } from "../../locate/match.ts";
 import type { ResolvedTarget } from "../../locate/resolve.ts";

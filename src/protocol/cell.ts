@@ -1,4 +1,4 @@
-import type { UiNode } from "../../src/protocol/node.ts";
+import type { UiNode } from "./node.ts";
 
 /** What a spreadsheet's cell holds, whatever it shows. With `cut`, the app gives only the start of the formula. */
 export interface CellContent {
