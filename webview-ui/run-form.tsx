@@ -57,6 +57,9 @@ export function RunForm({ recipe: { name, params, unfinished } }: { recipe: Reci
       ) : (
         <div class="buttons">{button(busy ? "Running…" : "Run", "run", undefined, "primary")}</div>
       )}
+      {last?.result && (
+        <p class="dim small">The last run of this name, at {new Date(last.started).toLocaleTimeString()}:</p>
+      )}
       {last?.result && <Outcome result={last.result} />}
     </section>
   );

@@ -44,6 +44,8 @@ export interface CallContext extends Services {
   approve(need: Need, call: Call): Promise<boolean>;
   /** Adds a line to the result, whatever its status, unless it is there already. */
   note(line: string): void;
+  /** Says which app the call has turned out to mean, for its record. */
+  noteApp(app: App): void;
   /** Runs another verb as a step of this call, through the gate like any other. It never throws. */
   run(
     verb: string,

@@ -3,7 +3,7 @@
 import type { Result, Verdict } from "../../src/protocol/result.ts";
 import { clip } from "../../src/protocol/text.ts";
 import { VERBS } from "../../src/protocol/verbs.ts";
-import type { Input } from "../drivers/driver.ts";
+import type { App, Input } from "../drivers/driver.ts";
 import type { Session } from "../session.ts";
 import type { WindowHandle } from "./apps/windows.ts";
 import type { AppSnapshot, TreeNode } from "./tree/app-snapshot.ts";
@@ -45,6 +45,8 @@ export interface ActionRecord {
 }
 
 export interface CallRecord extends CallInfo, ActionRecord {
+  /** The app that the call named, also if it was then refused. */
+  app?: App;
   /** The window that the call was admitted to, or that it opened. */
   handle?: WindowHandle;
   /** Lines for the result that do not come from the verb itself: what was healed, what happened late. */
@@ -60,7 +62,7 @@ export interface Departure extends ActionRecord {
 
 /** A call as the audit log keeps it: with the length of typed text, and never the text. */
 export function auditEntryOf(
-  { session, verb, args, handle, element }: CallRecord,
+  { session, verb, args, app, handle, element }: CallRecord,
   { status, code, ms }: Result,
 ): Record<string, unknown> {
   const typed = [args.text, args.value, args.source, args.keys].find((each) => typeof each === "string");
@@ -70,7 +72,7 @@ export function auditEntryOf(
     client: session.client,
     session: session.id,
     verb: Object.hasOwn(VERBS, verb) ? verb : "unknown",
-    app: window?.app.id ?? (typeof args.app === "string" ? clip(args.app, 100) : undefined),
+    app: (window?.app ?? app)?.id ?? (typeof args.app === "string" ? clip(args.app, 100) : undefined),
     origin: window?.url && URL.canParse(window.url) ? new URL(window.url).origin : undefined,
     element: element && { role: element.node.role, name: clip(element.node.name, 100) },
     textLength: typeof typed === "string" ? typed.length : undefined,

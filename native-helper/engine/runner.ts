@@ -39,6 +39,7 @@ interface Running {
   context: CallContext;
   pipeline: Pipeline;
   notes: string[];
+  app?: App;
   handle?: WindowHandle;
 }
 
@@ -46,8 +47,8 @@ function isComposed(verb: VerbName): verb is ComposedVerb {
   return VERBS[verb].approval === "each-step";
 }
 
-function recordOf({ info, pipeline, notes, handle }: Running): CallRecord {
-  return { ...info, ...pipeline.record, notes, handle };
+function recordOf({ info, pipeline, notes, app, handle }: Running): CallRecord {
+  return { ...info, ...pipeline.record, notes, app, handle };
 }
 
 export class Runner {
@@ -99,6 +100,7 @@ export class Runner {
       deviceAllowance: deviceAllowanceOf("", {}),
       approve: (need, waiting) => this.gate.approve(session, this.#forCard(need), waiting),
       note: () => undefined,
+      noteApp: () => undefined,
       run: (verb, args, options) =>
         this.#run(session, verb, args, call.child(deadlineOf(verb, args), options?.onSend), context),
       introduce: (app) => this.#plugins.flatMap((plugin) => plugin.introduce?.(app) ?? []),
@@ -153,6 +155,9 @@ export class Runner {
       callId,
       lease,
       note,
+      noteApp: (app) => {
+        running.app = app;
+      },
       deviceAllowance: deviceAllowanceOf(verb, args),
     });
     const pipeline = new Pipeline(context, {

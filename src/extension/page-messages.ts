@@ -43,6 +43,8 @@ export interface RecipeRequest {
 /** Without a `result` it is under way. */
 export interface RecipeRun extends RecipeRequest {
   result?: Result;
+  /** Epoch milliseconds. */
+  started: number;
 }
 
 /** Completes "wants to …". An answer about access covers the whole app or site, whatever the first action is. */

@@ -118,12 +118,13 @@ export class Page {
     });
     this.#serve(messages.runVerb, ({ verb, args }) => link.call(verb, args));
     this.#serve(messages.runRecipe, async (request) => {
-      this.#noteRun(request);
+      const run = { ...request, started: Date.now() };
+      this.#noteRun(run);
       const result = await vscode.window.withProgress(
         { location: vscode.ProgressLocation.Notification, title: "Deskhand is running a recipe", cancellable: true },
         (_progress, token) => link.call("recipe", { ...request }, token),
       );
-      this.#noteRun({ ...request, result });
+      this.#noteRun({ ...run, result });
       return null;
     });
     this.#serve(messages.copyText, async ({ text }) => {

@@ -121,11 +121,16 @@ test.each(["config.json", "approvals.json"])("a mistake in %s, and its repair, s
   await expect.poll(() => user.state.fault).toBeUndefined();
 });
 
-test("the audit log names an app that was allowed by its address", async () => {
+test("the audit log names an app that was allowed, or refused, by its address", async () => {
   await decide(app, "allow");
   const { remembered } = await user.peer.request(readState, null);
-  const last = readFileSync(join(hand.home, "logs/audit.jsonl"), "utf8").trim().split("\n").at(-1) ?? "";
-  expect(JSON.parse(last)).toMatchObject({ event: "allow", subject: remembered[0].app?.id });
+  const last = () =>
+    JSON.parse(readFileSync(join(hand.home, "logs/audit.jsonl"), "utf8").trim().split("\n").at(-1) ?? "");
+  const { id } = remembered[0].app ?? {};
+  expect(last()).toMatchObject({ event: "allow", subject: id });
+  await decide(app, "deny");
+  await look(hand);
+  expect(last()).toMatchObject({ event: "call", app: id, code: "denied" });
 });
 
 test("a repair is offered only for what the driver can repair", async () => {

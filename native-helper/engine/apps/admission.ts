@@ -53,6 +53,7 @@ export async function findApp(name: string, context: CallContext): Promise<App> 
     const next = lines.length > 0 ? "Start it with open, or use one of:" : "Start it with open.";
     throw new Problem("no-app", `no running app is called ${quote(name)}`, { next, lines });
   }
+  context.noteApp(app);
   context.access.requireOffered(app);
   return app;
 }
