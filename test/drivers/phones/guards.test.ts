@@ -126,8 +126,13 @@ test("an action takes a dump before and one after, and typing one more to see th
     expect(await text(emulator, verb, args)).toMatch(/^(ok|verified)/);
     return emulator.dumps() - before;
   };
+  emulator.phone.page = "orders";
   expect(await dumps("snapshot")).toBe(1);
   expect(await dumps("screenshot")).toBe(0);
+  emulator.phone.page = "form";
+  await dumps("snapshot");
+  // The form has a password field, which may have come to show its text.
+  expect(await dumps("screenshot")).toBeLessThanOrEqual(1);
   expect(await dumps("click", { target: "Check" })).toBeLessThanOrEqual(2);
   // Reads share a dump only when they follow it at once, which a loaded machine may prevent.
   expect(await dumps("type", { target: "Name", text: "Ann" })).toBeLessThanOrEqual(4);
