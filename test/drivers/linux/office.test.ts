@@ -125,6 +125,13 @@ test("a row of a drop-down list is chosen, not just highlighted", async () => {
   await verified("click", { target: "Cancel" });
 });
 
+test("the app outlives being read while a chart swaps its toolbars", async () => {
+  await verified("click", { target: "C1" });
+  await verified("click", { target: "menu:Insert > Chart", expect: { target: "Finish", timeout: 50_000 } });
+  await verified("click", { target: "Cancel" });
+  await expect.poll(table, { timeout: 50_000 }).toContain('"Item ');
+});
+
 test("a paragraph in Writer is read and written", async () => {
   await verified("click", {
     target: "menu:File > New > Text Document",

@@ -1,4 +1,4 @@
-import { isBrittle } from "./brittle.ts";
+import { isBrittle, lookWithCare } from "./brittle.ts";
 import { optional } from "./bus.ts";
 import { type Element, type Look, PREFIX, type Reference } from "./element.ts";
 import { has, ROLE, type States } from "./roles.ts";
@@ -30,7 +30,8 @@ export class Survey {
     const { link, bulk } = top;
     const survey = new Survey();
     survey.#brittle = await isBrittle(link);
-    if (!bulk || survey.#brittle || link.toolkit === "qt" || link.toolkit === "web") {
+    if (survey.#brittle) return survey;
+    if (!bulk || link.toolkit === "qt" || link.toolkit === "web") {
       survey.#askAhead(top);
       return survey;
     }
@@ -48,7 +49,7 @@ export class Survey {
   look(element: Element): Promise<Look | undefined> {
     let look = this.#looks.get(element);
     if (!look) {
-      look = this.#fromEntry(element) ?? element.look();
+      look = this.#fromEntry(element) ?? (this.#brittle ? lookWithCare(element) : element.look());
       this.#looks.set(element, look);
     }
     return look;
@@ -87,7 +88,7 @@ export class Survey {
     for (const element of top.inView()) {
       // An answer that the read does not come to is dropped, and so is its error.
       this.look(element).catch(() => {});
-      if (!element.children || this.#brittle) continue;
+      if (!element.children) continue;
       const children = element.readChildren();
       children.catch(() => {});
       this.#children.set(element, children);
@@ -96,8 +97,8 @@ export class Survey {
 
   /** What crashes is an element that holds one GTK widget, once that has gone. So a child that still shows is not asked for. */
   async #onlyChild(element: Element, child: Element): Promise<Element[]> {
-    const [count, look] = await Promise.all([element.get<number>("Accessible", "ChildCount"), this.look(child)]);
-    if (count === 1 && look && has(look.states, "showing") && !has(look.states, "defunct")) return [child];
+    const [count, held] = await Promise.all([element.get<number>("Accessible", "ChildCount"), child.states()]);
+    if (count === 1 && has(held, "showing") && !has(held, "defunct")) return [child];
     // The look that led here may be older than the element's end.
     const states = await element.states();
     return states.length === 0 || has(states, "defunct") ? [] : element.readChildren();
