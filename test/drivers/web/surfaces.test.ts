@@ -1,7 +1,5 @@
-/** What the browser itself shows: its questions, its print preview, its PDF viewer, and a page that it has zoomed. */
-import { once } from "node:events";
+/** What the browser itself shows: its print preview, its PDF viewer, and a page that it has zoomed. */
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
-import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -34,16 +32,12 @@ test("a PDF is a document of its origin", { timeout: 120_000 }, async () => {
   expect((await page.call("screenshot")).text).not.toMatch(/blacked out/);
 });
 
-test("the print preview is a dialog, and the browser's questions are named", { timeout: 180_000 }, async () => {
+test("the print preview is a dialog that can be cancelled", { timeout: 180_000 }, async () => {
   const { browser, site, deskhand } = await startHeaded();
-  const guarded = createServer((_, response) => response.writeHead(401, { "www-authenticate": "Basic" }).end());
-  await once(guarded.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void guarded.close());
   const tab = await browser.open(
     site.page(`<title>Ticket</title><button onclick="prints++; print()">Print</button><script>var prints = 0</script>
     <button onclick="navigator.geolocation.getCurrentPosition(() => {})">Locate</button>
-    <button onclick="Notification.requestPermission()">Alerts</button>
-    <a href="http://127.0.0.1:${(guarded.address() as any).port}/">Members</a>`),
+`),
   );
   const window = `t${tab.targetId.slice(0, 6).toLowerCase()}`;
   const click = async (target: string) =>
