@@ -1,6 +1,8 @@
 /** Input that could wipe text or go astray, and requests that an app only seems to obey. */
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { startStage, TOOLKITS } from "./support.ts";
+import { FIXTURES, PYTHON, startStage, TOOLKITS } from "./support.ts";
 
 const foreground = true;
 const stage = await startStage();
@@ -21,6 +23,10 @@ test.each(TOOLKITS)("%s: keys for a field without the focus are added to its tex
   await form.call("act", { target: "Name", action: "focus", foreground });
   await form.call("press", { keys: "backspace", foreground });
   expect(held()).toBe("Quarterly report ");
+  await leave();
+  await form.call("type", { target: "Name", text: "Annual" });
+  await form.call("type", { target: "Name", text: " plan", mode: "keys" });
+  expect(held()).toBe("Annual plan");
   await form.end();
 });
 
@@ -48,4 +54,31 @@ test("an app that hides in the tray has not quit", async () => {
   expect(hiding.child.exitCode).toBe(null);
   expect((await leaving.call("window", { action: "quit", timeout: 30_000 })).status).toBe("verified");
   await hiding.end();
+});
+
+test("a file that the launcher ignores is not opened, whether the app starts or runs already", async () => {
+  const [folder, launcher, path] = [
+    join(stage.desktop.env.XDG_DATA_HOME as string, "applications"),
+    join(stage.folder, "deaf-reader"),
+    join(stage.folder, "minutes.txt"),
+  ];
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path, "text");
+  writeFileSync(
+    launcher,
+    `#!${PYTHON} -B\nimport os, runpy, sys\nif os.path.exists("${launcher}.on"): sys.exit()\nopen("${launcher}.on", "w")\n` +
+      `sys.argv[1:] = []\nsys.path.append("${FIXTURES}")\nrunpy.run_path("${FIXTURES}/inbox.py")\n`,
+  );
+  chmodSync(launcher, 0o755);
+  writeFileSync(join(folder, "deaf.desktop"), `[Desktop Entry]\nType=Application\nName=Deaf\nExec=${launcher} %f\n`);
+  const open = async () => (await stage.deskhand.call("open", { app: "Deaf", path })).text;
+  try {
+    await expect.poll(open, { timeout: 40_000 }).toMatch(/^(un)?verified/);
+    expect(await open()).toMatch(/^unverified \(no-effect\).*no window names the file/);
+    await stage.deskhand.call("window", { app: "Deaf", action: "quit" });
+    await stage.run("rm", `${launcher}.on`);
+    expect(await open()).toMatch(/^unverified \(no-effect\).*no window names the file/);
+  } finally {
+    await stage.deskhand.call("window", { app: "Deaf", action: "quit" });
+  }
 });

@@ -3,6 +3,7 @@ import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord } from "../../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
+import { interruption } from "../../common/interruption.ts";
 import type { Input } from "../../driver.ts";
 import { has } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
@@ -23,9 +24,10 @@ const key = (name: string, ...modifiers: Chord["modifiers"]): Chord => ({ key: n
 function keying(destination: Destination, node: UiNode | undefined, chords: Chord[]): Gesture {
   for (const chord of chords) keysymOf(chord.key);
   const element = accessible(destination, node);
-  const focused = async (call: Call): Promise<void> => {
+  const focused = async (realInput: RealInput, call: Call): Promise<void> => {
     const deadline = performance.now() + FOCUS_MS;
     while (element && !has(await call.race(element.states()), "focused")) {
+      if (realInput.interrupted) throw interruption(0, chords.length);
       if (performance.now() > deadline) throw new Problem("unsupported", "the element did not take the keyboard focus");
       await call.sleep(10);
     }
@@ -42,7 +44,7 @@ function keying(destination: Destination, node: UiNode | undefined, chords: Chor
       if (element && element.link.toolkit !== "gtk4") {
         const moves = cell ? goingTo(element) : [message(element, "Component.GrabFocus"), ...caret];
         await post(moves, call, () => call.signal.throwIfAborted());
-        await focused(call);
+        await focused(realInput, call);
         return type;
       }
       if (element && !node.editable) {
@@ -53,7 +55,7 @@ function keying(destination: Destination, node: UiNode | undefined, chords: Chor
       const click = node.role === "window" ? undefined : await plainClick(destination, node).aim(realInput, call);
       return async (sending) => {
         await click?.(sending);
-        await focused(sending);
+        await focused(realInput, sending);
         if (caret.length > 0) await realInput.drain(sending);
         await post(caret, sending, () => sending.markSent());
         await type(sending);

@@ -42,6 +42,10 @@ export class RealInput {
     this.#pid = pid;
   }
 
+  get interrupted(): boolean {
+    return this.#interrupted;
+  }
+
   async take(chords: Chord[], call: Call): Promise<void> {
     // Presses before the user's pause do not count, and none after it may be missed.
     const hear = (): void => {
