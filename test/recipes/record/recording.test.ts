@@ -197,7 +197,9 @@ test("a recording is shown to the user, is the only one, and ends with whoever s
   expect(await editor.peer.request(stopRecording, { name: "../x" })).toMatchObject({ status: "refused" });
   expect(await shown()).toBeDefined();
   starter.peer.close();
-  await expect.poll(shown).toBeUndefined();
+  await expect.poll(shown).toMatchObject({ ended: true });
+  await editor.peer.request(stopRecording, null);
+  expect(await shown()).toBeUndefined();
   deskhand.configure({ denyApps: ["*"] });
   expect(await deskhand.cli("record", form.pid, "denied")).toMatchObject({ code: 2 });
   await form.stop();
