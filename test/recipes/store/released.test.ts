@@ -32,6 +32,7 @@ test("its approvals, pause, stops, recipes and unfinished runs are all there, an
   expect(await peer.request(readState, null)).toEqual({
     paused: true,
     overruled: [],
+    commands: [],
     prompts: [],
     remembered: JSON.parse(released("approvals.json")).answers,
     sessions: expect.arrayContaining([expect.objectContaining({ client: "Stopped agent", stopped: true })]),
