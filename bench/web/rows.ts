@@ -4,6 +4,7 @@ import { faster, type Goal, leads } from "../goals.ts";
 import { mustPicture } from "../pictures.ts";
 import { type Attempt, actAndLook, type Entrant, mustHold, until } from "../race.ts";
 import { type Row, raceRow, type Suite } from "../suite.ts";
+import { CAUSE_ROWS } from "./causes.ts";
 import { COUNTER, FIELDS, PYTHON_DOCS, SMALL_PAGE } from "./pages.ts";
 import { agentBrowser, deskhand, devtools, floor, playwright, type WebTool } from "./tools.ts";
 import { TYPING_JOBS, VERB_CONTROLS, VERB_COUNTERS, VERB_JOBS, VERBS_PAGE } from "./verbs.ts";
@@ -203,6 +204,7 @@ export const web: Suite<Setting> = {
     ...Object.entries({ ...TYPING_JOBS, ...LARGE_JOBS }).map(([name, job]) =>
       verbRow(`${name}, large page`, 3, largeVerbsPage, job),
     ),
+    ...CAUSE_ROWS,
     row("close a tab", 7, [leads], smallPage, otherTab("close")),
     // Last, since it moves the peers on to another tab.
     row("raise a tab", 7, [leads], smallPage, otherTab("raise")),

@@ -42,7 +42,8 @@ export function navigate(tab: Tab, from: string, url: string): Delivery {
     trace.destination = url;
     const { errorText, isDownload } = await tab.session.send("Page.navigate", { url });
     // Going is given up when the user answers the page's question by staying.
-    if (errorText && !isDownload && !trace.stayed) trace.add({ of: "load-failed", detail: errorText });
+    const stayed = trace.askedToLeave && errorText === "net::ERR_ABORTED";
+    if (errorText && !isDownload && !stayed) trace.add({ of: "load-failed", detail: errorText });
   });
 }
 

@@ -45,8 +45,8 @@ export class TabTrace implements Trace {
   readonly departures: Departures;
   /** The input was stopped on its way to the wrong element. */
   astray = false;
-  /** The page asked whether to leave, and the answer was no. */
-  stayed = false;
+  /** The latest dialog asked whether to leave the page. */
+  askedToLeave = false;
   /** The address that the tab is being sent to. */
   destination: string | undefined;
   readonly #id = randomBytes(8).toString("hex");
@@ -67,7 +67,6 @@ export class TabTrace implements Trace {
   #loaderId = "";
   #mustReach = false;
   #trustsLikely = false;
-  #askedToLeave = false;
   #changed = (): void => {};
 
   constructor(tab: Tab, target?: string) {
@@ -101,11 +100,10 @@ export class TabTrace implements Trace {
     tab.sessions.forEach(listen);
     tab.on("session", listen).on("report", hear).on("change", changed);
     const answered = tab.session.on("Page.javascriptDialogClosed", ({ result }) => {
-      this.stayed = this.#askedToLeave && !result;
-      if (this.stayed) this.departures.stay();
+      if (this.askedToLeave && !result) this.departures.stay();
     });
     const asked = tab.session.on("Page.javascriptDialogOpening", ({ type }) => {
-      this.#askedToLeave = type === "beforeunload";
+      this.askedToLeave = type === "beforeunload";
     });
     this.#stops.push(asked, answered, this.#errors.listen(), ...this.departures.listenToBrowser());
     this.#stops.push(tab.drawing.keep(), () => tab.off("session", listen).off("report", hear).off("change", changed));

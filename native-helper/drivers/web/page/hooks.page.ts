@@ -241,7 +241,11 @@ function announce(owner: string, methods: string, op: "scroll" | "traverse" | "r
 function currentSource(): number | undefined {
   const { event } = window;
   const target = event?.target;
-  if (event instanceof MessageEvent && (target instanceof MessagePort || event.source === window)) {
+  // An error event hides the event whose listener threw: a request's end, or a framework's message to render.
+  const threw = event instanceof ErrorEvent;
+  for (const [source, id] of threw ? sources : [])
+    if (source instanceof XMLHttpRequest && source.readyState === source.DONE) return id;
+  if (threw || (event instanceof MessageEvent && (target instanceof MessagePort || event.source === window))) {
     let latest: number | undefined;
     messages.forEach((id) => {
       latest = id;
