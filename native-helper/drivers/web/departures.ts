@@ -29,7 +29,7 @@ export class Departures {
   /** The file panel is answered as part of the input, so it is no outcome of its own. */
   answersChooser = false;
   /** The input has submitted a form. */
-  submits = true;
+  submits = false;
   readonly #downloads = new Downloads();
   #expectedUntil = 0;
   #happened = false;

@@ -19,6 +19,8 @@ function orElse<T>(work: Promise<T>, otherwise: T): Promise<T> {
 }
 
 export class PageErrors {
+  /** The errors that the input's code was handed, and may have left uncaught. */
+  readonly handed = new Set<string>();
   readonly #tab: Tab;
   readonly #host: RequestHost;
   readonly #logged = new Set<string>();
@@ -33,6 +35,7 @@ export class PageErrors {
 
   listen(): () => void {
     const hear = (entry: ConsoleEntry): void => {
+      if (entry.label === "uncaught" && this.handed.has(entry.text)) this.threw(entry.text, entry.origin.page);
       const awaited = this.#awaited;
       // A script of another origin shows its own page no more of an exception than "Script error."
       if (entry.label === "uncaught" && (awaited?.text.includes(entry.text) || awaited?.text === "Script error.")) {

@@ -6,6 +6,7 @@ import type { Aim, Delivery, Input } from "../driver.ts";
 import type { Session } from "./cdp.ts";
 import { type AimedInput, deliver, dispatch, findSpot, type Gesture, spotAt } from "./gesture.ts";
 import { modifierBits } from "./keymap.ts";
+import { OWN_PRESSURE } from "./page/hands.ts";
 import type { Tab } from "./tab.ts";
 
 type Of<K extends Input["kind"]> = Extract<Input, { kind: K }>;
@@ -43,7 +44,7 @@ function restsAt(session: Session, { x, y }: Point): boolean {
 
 export function mouse(session: Session, point: Point, event: MouseEvent): Promise<void> {
   pointers.set(session, point);
-  return session.send("Input.dispatchMouseEvent", { ...point, ...event });
+  return session.send("Input.dispatchMouseEvent", { ...point, ...event, tangentialPressure: OWN_PRESSURE });
 }
 
 export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Promise<AimedInput> {

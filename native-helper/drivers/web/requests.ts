@@ -17,8 +17,6 @@ const BODY_MS = 500;
 export const MESSAGE_LENGTH = 240;
 
 interface Request {
-  session: Session;
-  url: string;
   page: string;
   label: string;
   purpose: RequestPurpose;
@@ -115,8 +113,6 @@ export class Requests {
       const report = originOf(url) !== originOf(pageUrl) && suspect;
       const writes = !/^(GET|HEAD)$/.test(method) && !report && !TELEMETRY.test(address);
       this.#open.set(requestId, {
-        session,
-        url,
         page: /^(https?|file):/.test(documentURL) ? documentURL : pageUrl,
         label: `${method} ${address}`,
         purpose: type === "Script" ? "script" : report ? "report" : writes && !pageWide ? "write" : "read",

@@ -23,6 +23,8 @@ import { Blocked, type Tab } from "./tab.ts";
 const DIALOG_MS = 150;
 /** How long a page that has loaded empty is given to build itself. */
 const CONTENT_MS = 2000;
+/** Kept back from the call's deadline while a doubtful change is watched. */
+const RESERVE_MS = 1000;
 /** Of one sort, such as failed requests. */
 const MOST_MEASUREMENTS = 12;
 
@@ -66,7 +68,6 @@ export class TabTrace implements Trace {
   #url = "";
   #loaderId = "";
   #mustReach = false;
-  #trustsLikely = false;
   #changed = (): void => {};
 
   constructor(tab: Tab, target?: string) {
@@ -148,7 +149,7 @@ export class TabTrace implements Trace {
       while (await this.#waitForBrowser(deadline, call));
       if (this.departures.arrived === "document") await this.#awaitContent(deadline, call);
       await call.race(Promise.all(this.#completing));
-      if (!this.#settled.some(({ certain }) => certain) && !this.#hasOutcome()) await this.#infer(call);
+      if (!this.#settled.some(({ certain }) => certain) && !this.#hasOutcome()) await this.#infer(patience, call);
     } catch (error) {
       if (!(error instanceof Blocked)) throw error;
       await call.sleep(DIALOG_MS / 4);
@@ -169,11 +170,11 @@ export class TabTrace implements Trace {
     const { arrived } = this.departures;
     if (arrived === "document") return new Set(keys);
     const ahead = this.#tab.lastRead?.explained;
-    if (ahead && !arrived && !this.#trustsLikely) return this.#beyondDismissal(ahead);
+    if (ahead && !arrived) return this.#beyondDismissal(ahead);
     const changed = new Set(keys.map(documentIdOf));
     const explained = this.#documents
       .filter(({ id }) => changed.has(id))
-      .map((document) => document.ask("explain", this.#trustsLikely, arrived !== undefined).catch(() => []));
+      .map((document) => document.ask("explain", arrived !== undefined).catch(() => []));
     return this.#beyondDismissal((await this.#tab.wait(Promise.all(explained), call)).flat());
   }
 
@@ -214,12 +215,15 @@ export class TabTrace implements Trace {
     return new Set(this.#hasOutcome() ? keys : keys.filter((key) => !this.#dismissed.has(documentIdOf(key))));
   }
 
-  /** Where the cause was lost, watches whether what changed there recurs. */
-  async #infer(call: Call): Promise<void> {
-    const doubt = Math.max(0, ...this.#settled.map((each) => each.doubt));
-    if (doubt === 0 || call.remaining() <= 2 * doubt) return;
-    await this.#tab.wait(call.sleep(doubt), call);
-    this.#trustsLikely = true;
+  /** Has each document where the cause was lost decide about what changed there. */
+  async #infer(patience: number, call: Call): Promise<void> {
+    const time = patience > 0 ? call.remaining() - RESERVE_MS : 0;
+    const doubtful = this.#settled.filter((each) => each.doubtful);
+    const decide = async ({ document }: SettledIn): Promise<void> => {
+      for (const untied of await document.ask("infer", time).catch(() => []))
+        this.add(this.#censored(untied, document));
+    };
+    await this.#tab.wait(Promise.all(doubtful.map(decide)), call);
   }
 
   #causedDialog(): boolean {
@@ -230,13 +234,16 @@ export class TabTrace implements Trace {
     if (report.running === true) this.#running.add(from);
     if (report.running === false) this.#running.delete(from);
     if (report.reached) this.#mustReach = false;
-    if (report.pageWide) this.#requests.next = "page-wide";
+    if (report.requests) this.#requests.next = report.requests;
+    if (report.threw !== undefined) this.#errors.threw(report.threw, from.url);
+    if (report.mayThrow) this.#errors.handed.add(report.mayThrow);
+    if (report.submits) this.departures.submits = true;
+    if (report.dismissed) this.#dismissed.add(from.id);
     if (report.astray) this.astray = true;
     if (report.link) this.departures.link = report.link;
     if (report.traverses) this.departures.steering = true;
     if (report.traverses || report.leaves) this.departures.expect();
-    if (report.measurement?.of === "handler-threw") this.#errors.threw(report.measurement.detail ?? "", from.url);
-    else if (report.measurement) this.add(this.#censored(report.measurement, from));
+    if (report.measurement) this.add(this.#censored(report.measurement, from));
     this.#changed();
   }
 
@@ -282,7 +289,7 @@ export class TabTrace implements Trace {
         running: ["the page, which is not answering"],
         measurements: [],
         certain: false,
-        doubt: 0,
+        doubtful: false,
       };
       this.#settled = target ? [{ ...silent, document: target }] : [];
     }

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { useWeb } from "../../support/web.ts";
-import { onClick, runCases } from "./cases.ts";
+import { GO, onClick, runCases } from "./cases.ts";
 
 const web = useWeb();
 const answer = (body: object, status = 200) =>
@@ -69,6 +69,12 @@ runCases(web, "verified", {
     act: ["click", { target: "Item" }],
   },
   "a button that closes its own menu": { html: onClick("hits++; menu.hidden = true", MENU), shows: /^- menu/m },
+  "keys for an unseen field that keeps no text": {
+    html: `<pre id=out>$ </pre><input id=sink aria-label=Go style="opacity: 0"><script>let line = "";
+      sink.onkeydown = ({ key }) => { sink.value = ""; if (key === "Enter") out.append("\\nran " + line); else { line += key; out.append(key) } }</script>`,
+    act: ["type", { text: "ls", mode: "keys", submit: true }],
+    truth: `out.textContent === "$ ls\\nran ls"`,
+  },
 });
 
 runCases(web, "unverified", {
@@ -84,6 +90,31 @@ runCases(web, "unverified", {
     html: onClick("setTimeout(() => {}, 200)", "<script>setInterval(() => console.error('Unrelated'), 20)</script>"),
     shows: /^(?!.*Unrelated)/s,
   },
+  "a menu item that only closes its menu": {
+    html: `${MENU}<script>item.onclick = () => menu.remove()</script>`,
+    act: ["click", { target: "Item" }],
+    shows: /a menu or a list closed/,
+  },
+  "a button beside a drop-down that any click closes": {
+    html: `${GO}<div id=drop style="position: absolute; top: 200px"><a href=/a>Profile</a></div><script>document.onclick = () => { drop.hidden = true }</script>`,
+    truth: "drop.hidden",
+  },
+  "a form that submits itself meanwhile": {
+    html: onClick(
+      "window.pressed = true; setTimeout(() => {}, 400)",
+      "<iframe name=side srcdoc=Side></iframe><form id=form target=side action=/api></form><script>setInterval(() => { if (window.pressed) form.submit(); pressed = false }, 50)</script>",
+    ),
+  },
+});
+
+test("an unseen field that takes only keys is never sent an empty line", async () => {
+  const page =
+    await web.show(`<pre id=out>$ </pre><input id=sink aria-label=Terminal style="opacity: 0"><script>let line = "";
+    sink.onkeydown = ({ key }) => { sink.value = ""; if (key === "Enter") out.append("\\nran " + line); else { line += key; out.append(key) } }</script>`);
+  const typing = { target: "Terminal", text: "ls", submit: true };
+  expect((await page.call("type", typing)).text).toMatch(/^refused.*Give mode/);
+  expect((await page.call("type", { ...typing, mode: "replace" })).status).toBe("verified");
+  expect(await page.evaluate("out.textContent")).toBe("$ ls\nran ls");
 });
 
 test("a download is verified with its path once it has ended, and fails if its connection drops", async () => {
@@ -120,6 +151,8 @@ test("open names what broke while the page loaded, in a new tab and in an old on
     const { text } = await page.call("open", { url: broken, window });
     expect(text).toMatch(/^failed.*status 404 "\/bundle\.js.*undefinedThing is not defined at \/page-\d+\.html:2:9/s);
   }
+  const working = web.site.page("<h1>Shop</h1><script>advert()</script>");
+  expect((await page.call("open", { url: working })).text).toMatch(/^verified.*advert is not defined/s);
 });
 
 test.each([

@@ -49,7 +49,7 @@ export function exceptionMessage(details: Protocol.Runtime.ExceptionDetails): Me
   const frames = [
     framesOfError(exception ? [exception] : []),
     framesOf(stackTrace),
-    url ? [{ url, line, column }] : [],
+    url && line + column > 0 ? [{ url, line, column }] : [],
   ];
   return {
     text: exception ? textOf(exception) : text.replace(/^Uncaught (\(in promise\) )?/, ""),

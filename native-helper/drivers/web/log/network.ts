@@ -61,11 +61,6 @@ export class NetworkLog {
     for (const [id, exchange] of this.#open) if (exchange.loaderId !== loaderId) this.#open.delete(id);
   }
 
-  /** How many requests for this address have no answer yet. */
-  underWay(url: string): number {
-    return [...this.#open.values()].filter((exchange) => exchange.url === url && !exchange.status).length;
-  }
-
   /** Fills in `received`, if that is text and the browser still has it. */
   async fetchBody(exchange: Exchange): Promise<void> {
     const { session, id, data, error, ended, mimeType = "" } = exchange;

@@ -7,13 +7,15 @@ export type HookMessage =
   | { op: "begin"; kind: WorkKind; delay: number; requests?: boolean }
   | { op: "run" | "drop"; id: number }
   | { op: "thrown" | "rejected"; text: string }
+  /** A promise of the browser's has failed. The page may yet catch that. */
+  | { op: "failed"; text: string }
   | { op: "copied" }
   /** An XMLHttpRequest of the input's is about to end, or has ended. */
   | { op: "arriving" | "arrived" }
   | { op: "scroll" | "traverse" | "route" | "download" | "log" };
 
 /** To the page's world. `source` answers with the id of the work that the current event belongs to, or with 0. */
-export type HookCommand = { op: "start" | "stop" | "source" } | { op: "claim"; url: string; id: number };
+export type HookCommand = { op: "start" | "stop" | "source" };
 
 /**
  * One end of the bridge. Worlds share nodes and nothing else, so calls are events on a node that is in no document.

@@ -32,8 +32,6 @@ let lastId = 0;
 
 export class Cause {
   readonly pending = new Map<number, Work>();
-  /** Whether the wrappers have seen any request. */
-  sawRequest = false;
   begun = 0;
   /** When the input last set a timer through a function that the page had taken hold of before it was wrapped. */
   hiddenTimerAt = 0;
@@ -101,7 +99,6 @@ export class Cause {
     if (!cause) return 0;
     if (kind === "timer" || kind === "frame") this.#nextTimer++;
     this.begun++;
-    if (kind === "request") this.sawRequest = true;
     const level = kind === "reply" ? LIKELY : cause;
     this.#levels.set(++lastId, level);
     this.pending.set(lastId, { kind, level, due: performance.now() + delay });

@@ -4,6 +4,7 @@ import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { BUTTONS, CONTROLS, RANGES, TOGGLES } from "../../../../src/protocol/roles.ts";
 import { isElement, isText, lineage, squeeze } from "./dom.ts";
+import { isKeySink } from "./key-sink.ts";
 import { keyOf } from "./keys.ts";
 import { isDotted, isSecret, nameOf, placeholderOf, referencedBy, textOf } from "./names.ts";
 import { isEditingHost, words } from "./roles.ts";
@@ -41,6 +42,7 @@ export function takesText(element: Element): boolean {
 
 /** Code editors take keys in an unseen element that holds a scrap of the text at most, and draw the text elsewhere. */
 export function isKeyCatcher(element: Element): boolean {
+  if (element instanceof HTMLInputElement) return isKeySink(element);
   if (!(element instanceof HTMLTextAreaElement)) return Boolean((element as { editContext?: object }).editContext);
   return element.offsetWidth <= 4 || element.offsetHeight <= 4 || getComputedStyle(element).opacity === "0";
 }

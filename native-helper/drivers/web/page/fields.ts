@@ -3,6 +3,7 @@ import type { Aimed } from "./aim.ts";
 import { isField, isKeyCatcher } from "./describe.ts";
 import { focusedElement, isInside, lineage } from "./dom.ts";
 import { handles } from "./handlers.ts";
+import { isKeySink } from "./key-sink.ts";
 import { partsFrom, spread } from "./parts.ts";
 
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
@@ -77,6 +78,7 @@ export interface Entry {
 
 /** A mask takes its digits key by key. A list of suggestions or a filter looks again when a key comes up. */
 function keyedPart(field: Element | undefined, text: string): number {
+  if (field && isKeySink(field)) return text.length;
   if (!(field instanceof HTMLInputElement) || /[^ -~]$/.test(text)) return 0;
   const masked = handles(field, /^key(down|press)$/) && handles(field, /^(paste|input|focus)$/);
   const fits = text.length <= LONGEST_MASK && partsFrom(field).length === 0;

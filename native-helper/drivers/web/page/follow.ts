@@ -3,13 +3,16 @@ import type { Measurement } from "../../measurements.ts";
 import { changedByHover, Guard } from "./arrival.ts";
 import type { Bridge, HookCommand, HookMessage } from "./bridge.ts";
 import { Cause, CERTAIN, type Level, LIKELY, NONE } from "./cause.ts";
+import { Dismissal } from "./dismissal.ts";
 import { isElement, lineage } from "./dom.ts";
 import { FieldWatch } from "./field-watch.ts";
 import { copiesSomething, Handiwork } from "./handiwork.ts";
-import { Ledger } from "./ledger.ts";
+import { Hands, PRESSES } from "./hands.ts";
+import { Ledger, type Untraced } from "./ledger.ts";
 import { keepRouted, Listening } from "./listening.ts";
 import { Looks } from "./looks.ts";
 import { nameOf } from "./names.ts";
+import { expectNews, isHandlingInput, pauseNews, remember, WATCHED } from "./news.ts";
 import { keepInSight, type Seen, seen } from "./read.ts";
 import { report } from "./report.ts";
 import { roleOf, words } from "./roles.ts";
@@ -35,15 +38,18 @@ export interface FollowRequest {
 
 /** The browser fires these in the same task as the input, as what the input does by default. */
 const CONSEQUENCES = words(
-  "beforeinput input change submit reset invalid beforetoggle cancel command search copy cut paste",
+  "beforeinput input change submit formdata reset invalid beforetoggle cancel command search copy cut paste",
 );
 /** These come later, and are the input's if it changed their target. */
 const ECHOES = words("toggle close load transitionend animationend animationstart");
 const HOVER = /^(mouse|pointer)(over|out|enter|leave|move)$/;
 const GRACE_MS = 1500;
+/** How long work that was left running may still change the page. */
+const LATE_MS = 10_000;
 /** Ends whatever an earlier helper left running in this document, from a world that this one cannot reach. */
 const TAKE_OVER = "deskhand-take-over";
-const WATCHED = { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true };
+/** A message that names no request may be an answer only if it comes this promptly. */
+const REPLY_MS = 250;
 
 function relatives(from: Window = top ?? window): Window[] {
   const frames = Array.from({ length: from.length }, (_, index) => from[index] as Window);
@@ -71,6 +77,15 @@ export class Follow {
   stopped = false;
   lastInput = performance.now();
   lastResponse = 0;
+  /** When the input arrived, by `Date.now()`. */
+  arrivedAt = 0;
+  /** A person has used the page meanwhile, or a message has come too late to pass for an answer. */
+  disturbed = false;
+  /** The input has loaded a module, whose work cannot be followed. */
+  loadedCode = false;
+  readonly hands = new Hands();
+  readonly dismissal = new Dismissal();
+  #lastSent = 0;
   /** Called whenever there is a reason to see again whether the work has ended. */
   wake = (): void => {};
   readonly #bridge: Bridge<HookCommand, HookMessage> | undefined;
@@ -102,7 +117,9 @@ export class Follow {
     this.#listen(window, TAKE_OVER, () => this.stop());
     this.renew(request.lease);
     keepRouted();
-    for (const type of request.events) this.#listen(window, type, (event) => this.#input(event));
+    pauseNews(true);
+    for (const type of new Set([...request.events, ...PRESSES]))
+      this.#listen(window, type, (event) => this.#input(event));
     this.#listen(window, request.id, (event) => this.cause.running === CERTAIN && event.preventDefault());
     // A page that is kept for going back must not come back with the wrappers still in it.
     this.#listen(window, "pagehide", () => this.stop());
@@ -117,6 +134,7 @@ export class Follow {
     if (this.before) return;
     this.#sort(this.#observer.takeRecords(), NONE);
     this.before = seen;
+    this.arrivedAt = Date.now();
     for (const root of seen.roots) this.#watch(root);
     this.fields.take(seen);
     if (this.request.movesCaret) this.caret = caret();
@@ -130,13 +148,18 @@ export class Follow {
   /** Answers the wrappers in the page's world. */
   hear(message: HookMessage): number | undefined {
     const { cause } = this;
+    if (message.op === "arriving" || message.op === "arrived") {
+      this.fields.compare(message.op === "arrived" ? this.ledger.caused : this.ledger.noise);
+      return undefined;
+    }
     if (!("id" in message) && !cause.level()) this.#announce(false);
     if (message.op === "begin") {
       const id = cause.begin(message.kind, message.delay);
       if (!id && message.kind === "task" && HOVER.test(window.event?.type ?? "")) this.#hoverRenders = true;
       const listener = window.event?.currentTarget;
-      if (id && message.kind === "request" && (listener === window || listener === document))
-        report({ pageWide: true });
+      if (id && message.requests)
+        report({ requests: listener === window || listener === document ? "page-wide" : "own" });
+      if (id && message.kind === "reply") this.#lastSent = performance.now();
       return id;
     }
     if ("id" in message) {
@@ -149,21 +172,29 @@ export class Follow {
       else if (message.op === "traverse") this.#expectNavigation({ traverses: true });
       else if (message.op === "download") report({ leaves: true });
       else if (message.op === "copied") tell({ of: "clipboard-written" });
-      else if ("text" in message) tell({ of: "handler-threw", detail: message.text });
+      else if (message.op === "failed") report({ mayThrow: message.text });
+      else if ("text" in message) report({ threw: message.text });
     }
     return undefined;
   }
 
-  /** Counts the doubtful changes as the input's after all, and says whether there were any. */
-  trustLikely(evenDigits: boolean): boolean {
+  doubtfulFields(evenDigits: boolean): Element[] {
+    this.fields.compare(this.ledger.noise);
+    return this.cause.begun > 0 ? this.fields.changedOnce(evenDigits) : [];
+  }
+
+  /** Counts these changes and fields as the input's after all, and says whether there were any. */
+  trust(changes: Untraced[], fields: Element[]): boolean {
     const { caused, noise } = this.ledger;
-    this.fields.compare(noise);
-    const fields = this.cause.begun > 0 ? this.fields.changedOnce(evenDigits) : [];
     for (const field of fields) {
       noise.restated.delete(field);
       caused.restated.add(field);
     }
-    return this.ledger.trustLikely(evenDigits) || fields.length > 0;
+    for (const { record } of changes) {
+      noise.forget(record);
+      caused.add(record);
+    }
+    return changes.length + fields.length > 0;
   }
 
   renew(lease: number): void {
@@ -175,7 +206,18 @@ export class Follow {
   }
 
   stop(): void {
+    if (this.stopped) return;
     clearTimeout(this.#lease);
+    const { ledger, cause } = this;
+    remember(ledger.untraced.filter((change) => !ledger.isSuspect(change)));
+    remember(
+      ledger.caused.records.flatMap((record) => (record.attributeName ? { record, at: 0, source: "input" } : [])),
+    );
+    for (const { kind, due } of cause.pending.values())
+      expectNews(
+        performance.timeOrigin + Math.min(due + (kind === "request" ? LATE_MS : REPLY_MS), performance.now() + LATE_MS),
+      );
+    pauseNews(false);
     this.stopped = true;
     this.#listening.end();
     this.#observer.disconnect();
@@ -200,17 +242,21 @@ export class Follow {
 
   #isOwn(event: Event): boolean {
     const idling = this.request.drags && event.type.endsWith("move") && (event as MouseEvent).buttons === 0;
-    return event.isTrusted && this.request.events.includes(event.type) && !idling;
+    return event.isTrusted && !this.hands.isPersons(event) && this.request.events.includes(event.type) && !idling;
   }
 
   #input(event: Event): void {
-    if (!this.#isOwn(event)) return;
+    if (!this.#isOwn(event)) {
+      if (event.isTrusted && PRESSES.includes(event.type) && this.hands.isPersons(event)) this.#yieldToPerson();
+      return;
+    }
     if (this.#guard.stops(event, this.lastInput, this.before === undefined)) return;
     this.#claim(event);
     if (event.type === "wheel" || event.type === "keydown") this.scrolling.pushed(event);
     if (event.type === "pointerdown" || event.type === "keydown")
       this.handiwork ??= new Handiwork(event, this.request.drags === true);
     if (event.type === "click" || event.type === "keydown") this.looks ??= new Looks(this.ledger, event);
+    if (event.type === "click" && (event as MouseEvent).detail > 0) this.dismissal.clicked(event);
     this.#pressedButton ||=
       event.type === "click" && event.composedPath().some((at) => at instanceof HTMLButtonElement);
     const link = event.type.endsWith("click") && event.composedPath().find((at) => at instanceof HTMLAnchorElement);
@@ -230,17 +276,27 @@ export class Follow {
     this.#blurring = event.type === "mousedown" && !(event.composedPath()[0] instanceof HTMLOptionElement);
     if (this.#inInputTask) return;
     this.#inInputTask = true;
-    void nextTask("user-blocking").then(() => {
-      this.#inInputTask = false;
-      this.#announce(this.cause.running === CERTAIN);
-      this.fields.compare(this.#blurring ? this.ledger.noise : this.ledger.caused);
-    });
+    void nextTask("user-blocking").then(() => this.#endInputTask());
+  }
+
+  #endInputTask(): void {
+    if (!this.#inInputTask) return;
+    this.#inInputTask = false;
+    this.#announce(this.cause.running === CERTAIN);
+    this.fields.compare(this.#blurring ? this.ledger.noise : this.ledger.caused);
+  }
+
+  /** The browser runs input before any other task, so a person's may come before the end of ours has been seen. */
+  #yieldToPerson(): void {
+    this.disturbed = true;
+    this.#endInputTask();
   }
 
   #consequence(event: Event): void {
     const byScript = this.cause.running !== NONE;
     if (!event.isTrusted || !((this.#inInputTask && !this.#blurring) || this.cause.level())) return;
     this.cause.adopt(event);
+    if (event.type === "formdata") report({ submits: true });
     const [target] = event.composedPath();
     if (!isElement(target)) return;
     if (target instanceof HTMLInputElement && target.files) this.fileInput = target;
@@ -269,7 +325,8 @@ export class Follow {
       if (Object.getPrototypeOf(relative) && !relative.dispatchEvent(new Event(this.request.id, { cancelable: true })))
         return CERTAIN;
     }
-    if (!event) return NONE;
+    // A bundler loads code by a script element, and what waits for that code runs as the script ends.
+    if (!event) return document.currentScript && this.ledger.caused.moved.has(document.currentScript) ? CERTAIN : NONE;
     if (event.type === "hashchange" || event.type === "popstate") return this.#navigates ? CERTAIN : NONE;
     if (event.type === "scroll" || event.type === "scrollend")
       return this.request.scrolls && this.before ? CERTAIN : NONE;
@@ -280,6 +337,8 @@ export class Follow {
     }
     if (ECHOES.has(event.type) && isElement(event.target)) return this.touched(event.target) ? CERTAIN : NONE;
     const level = this.cause.levelOf(this.#bridge?.call({ op: "source" }) ?? 0);
+    if (level === LIKELY && !(event.target instanceof MessagePort))
+      this.disturbed ||= performance.now() - this.#lastSent > REPLY_MS;
     // A framework that had a render on its way already adds the input's changes to that one.
     return (
       level ||
@@ -325,14 +384,23 @@ export class Follow {
     const { ledger } = this;
     for (const record of records) {
       const byDefault = this.#inInputTask && record.attributeName === "open";
-      if (level !== CERTAIN && !byDefault) ledger.addUntraced(record, level === LIKELY);
+      if (level !== CERTAIN && !byDefault) ledger.addUntraced(record, level === LIKELY ? "reply" : sourceOfChange());
       else {
         ledger.caused.add(record);
+        this.dismissal.changed(record);
         for (const node of record.attributeName ? [record.target] : record.addedNodes)
           if (isElement(node)) keepInSight(node);
       }
     }
   }
+}
+
+/** What the code that is running, which is not the input's, is known to be answering. */
+function sourceOfChange(): Untraced["source"] {
+  const { event } = window;
+  if (event instanceof MessageEvent && !(event.target instanceof MessagePort) && event.source !== window)
+    return "message";
+  return isHandlingInput() ? "input" : "unknown";
 }
 
 function tell(measurement: Measurement): void {

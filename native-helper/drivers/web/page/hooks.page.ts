@@ -4,7 +4,7 @@
  */
 import { Bridge, type HookCommand, type HookMessage, type WorkKind } from "./bridge.ts";
 import { Channel } from "./channels.ts";
-import { Claims, takeIn } from "./responses.ts";
+import { takeIn } from "./responses.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: these stand for functions of any signature
 type Callable = (...args: any[]) => any;
@@ -47,7 +47,6 @@ let undo: (() => void)[] = [];
 const sources = new Map<unknown, number>();
 const messages = new Set<number>();
 const channels = new Map<unknown, Channel>();
-const claims = new Claims();
 
 function begin(kind: WorkKind, delay = 0, requests = false): number {
   return bridge.call({ op: "begin", kind, delay, requests });
@@ -141,6 +140,7 @@ function wrapPromises(): void {
         },
         (error) => {
           bridge.call({ op: "run", id });
+          if (error instanceof Error && error.name !== "AbortError") bridge.call({ op: "failed", text: String(error) });
           throw error;
         },
       );
@@ -297,7 +297,6 @@ function stop(): void {
   sources.clear();
   messages.clear();
   channels.clear();
-  claims.clear();
 }
 
 /** Hands the bridge to the isolated world, which is listening for an event of this name. */
@@ -306,8 +305,7 @@ export function install(handshake: string): void {
   const host = Bridge.createHost();
   bridge = new Bridge(host, "page", (command) => {
     if (command.op === "source") return currentSource();
-    if (command.op === "claim") claims.set(command.url, command.id, (id) => bridge.call({ op: "run", id }));
-    else stop();
+    stop();
     if (command.op === "start") start();
     return undefined;
   });

@@ -63,10 +63,30 @@ export function sameButForDigits(before: string, after: string): boolean {
   return before.replace(/[\d.,]+/g, "0") === after.replace(/[\d.,]+/g, "0");
 }
 
-function onlyCounts({ type, target, oldValue, addedNodes, removedNodes }: MutationRecord): boolean {
+export function onlyCounts({ type, target, oldValue, addedNodes, removedNodes }: MutationRecord): boolean {
   const text = (nodes: NodeList): string => [...nodes].map((node) => node.textContent).join("");
   if (type === "childList") return sameButForDigits(text(removedNodes), text(addedNodes));
   return type === "characterData" && sameButForDigits(oldValue ?? "", target.textContent ?? "");
+}
+
+/** The text that a change has put into the document. */
+export function wordsAdded({ type, target, addedNodes }: MutationRecord): string {
+  const nodes = type === "characterData" ? [target] : [...addedNodes];
+  const spoken = nodes.filter(
+    (node) => !/^(#comment|SCRIPT|STYLE)$/.test(node.nodeName) && !document.head?.contains(node),
+  );
+  return spoken
+    .map((node) => node.textContent)
+    .join(" ")
+    .trim();
+}
+
+/** A change that counts as noise for want of a cause. */
+export interface Untraced {
+  record: MutationRecord;
+  at: number;
+  /** It came with what may have been a `reply`, with a message that was none, or with a pointer or a key that was not the input. */
+  source: "reply" | "message" | "input" | "unknown";
 }
 
 function stateOf(node: UiNode): string {
@@ -120,34 +140,35 @@ export function differs(keys: string[], before: Seen, after: Seen): boolean {
 export class Ledger {
   readonly caused = new Changes();
   readonly noise = new Changes();
-  /** The changes that count as noise for want of a cause. `likely` ones came with what may have been a reply. */
-  readonly untraced: { record: MutationRecord; at: number; likely: boolean }[] = [];
+  readonly untraced: Untraced[] = [];
   /** When work that the input started went on where the wrappers could not follow. */
   suspectTimes: [from: number, to: number][] = [];
   /** What the input has scrolled. Whatever is new in it is worth showing, though an observer may have put it there. */
   scrolled: Element | undefined;
 
-  addUntraced(record: MutationRecord, likely: boolean): void {
+  addUntraced(record: MutationRecord, source: Untraced["source"]): void {
     this.noise.add(record);
-    this.untraced.push({ record, at: Date.now(), likely });
+    this.untraced.push({ record, at: Date.now(), source });
   }
 
-  /** Counts the doubtful changes after all, in each place that changed only that once and in more than its digits. */
-  trustLikely(evenDigits: boolean): boolean {
+  /** Whether the change came when, or with what, an effect of the input's may have come. */
+  isSuspect({ at, source }: Untraced): boolean {
+    return (
+      source === "reply" || (source === "unknown" && this.suspectTimes.some(([from, to]) => at >= from && at <= to))
+    );
+  }
+
+  /** The suspect changes in each place that changed only that once, and in more than its digits. */
+  doubtful(evenDigits: boolean): Untraced[] {
     const first = new Map<Node, number>();
     const restless = new Set<Node>();
-    for (const { record, at, likely } of this.untraced) {
-      const suspect = likely || this.suspectTimes.some(([from, to]) => at >= from && at <= to);
+    for (const change of this.untraced) {
+      const { record, at } = change;
       if (!first.has(record.target)) first.set(record.target, at);
-      if (!suspect || at - (first.get(record.target) ?? at) > BURST_MS || (!evenDigits && onlyCounts(record)))
-        restless.add(record.target);
+      const again = at - (first.get(record.target) ?? at) > BURST_MS;
+      if (!this.isSuspect(change) || again || (!evenDigits && onlyCounts(record))) restless.add(record.target);
     }
-    const trusted = this.untraced.filter(({ record }) => !restless.has(record.target));
-    for (const { record } of trusted) {
-      this.noise.forget(record);
-      this.caused.add(record);
-    }
-    return trusted.length > 0;
+    return this.untraced.filter(({ record }) => !restless.has(record.target));
   }
 
   explain(before: Seen, after: Seen, navigated: boolean): string[] {

@@ -2,6 +2,7 @@
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { Point, Rect } from "../../../../src/protocol/node.ts";
 import type { Direction, ReadRequest } from "../../driver.ts";
+import type { Measurement } from "../../measurements.ts";
 import { type Aimed, aimAtNode, aimAtPoint, aimThroughFrame, drawnElement, shownPart } from "./aim.ts";
 import { Bridge, type HookCommand, type HookMessage } from "./bridge.ts";
 import { CERTAIN } from "./cause.ts";
@@ -25,12 +26,15 @@ import { Follow, type FollowRequest } from "./follow.ts";
 import { noteHandlers, takeUnasked } from "./handlers.ts";
 import { takeSuspects } from "./hosts.ts";
 import { htmlOf } from "./html.ts";
+import { infer } from "./inference.ts";
 import { keyOf, liveNode, setKeyPrefix } from "./keys.ts";
 import { differs } from "./ledger.ts";
 import { record, watch } from "./listen.ts";
+import { listenForNews } from "./news.ts";
 import { partsFrom, spread } from "./parts.ts";
 import { pastRequests } from "./past-requests.ts";
 import { type Reading, readDocument, seen } from "./read.ts";
+import { report } from "./report.ts";
 import { roleOf } from "./roles.ts";
 import { wheelSpot } from "./scrolling.ts";
 import { type Answer, nextFrame, type Settled, settle } from "./settle.ts";
@@ -83,6 +87,7 @@ const api = {
   /** As one string, which the protocol passes on far faster than it does a tree of objects. */
   read(request: ReadRequest, view: Rect | undefined, watched: boolean): string {
     const reading: Reading = readDocument(request, view);
+    listenForNews();
     if (watched) watch(true);
     return JSON.stringify(reading);
   },
@@ -239,19 +244,25 @@ const api = {
     if (!settled || !next || following?.leaving) return settled;
     const reading = api.read(next, undefined, false);
     const complete = [...seen.nodes.values()].every(({ more, role }) => !more && role !== "combobox");
-    return { ...settled, ahead: { reading, complete, explained: api.explain(false, false) } };
+    return { ...settled, ahead: { reading, complete, explained: api.explain(false) } };
   },
 
   /** The keys of the nodes that the input has changed. After a navigation, that is all that came or went. */
-  explain(trustLikely: boolean, navigated: boolean): string[] {
+  explain(navigated: boolean): string[] {
     if (!following?.before) return [];
-    const { ledger, before } = following;
+    const { ledger, before, dismissal } = following;
     const certain = ledger.explain(before, seen, navigated);
+    if (dismissal.isAll(certain, before, seen, ledger.caused)) {
+      report({ dismissed: true });
+      return certain;
+    }
     // Beside an effect that is certain, the doubtful changes decide nothing, and are only worth showing.
-    const decided = differs(certain, before, seen);
-    if (!(trustLikely || decided) || !following.trustLikely(decided)) return certain;
+    if (!differs(certain, before, seen) || !following.trust(ledger.doubtful(true), following.doubtfulFields(true)))
+      return certain;
     return [...certain, ...ledger.explain(before, seen, navigated)];
   },
+
+  infer: async (patience: number): Promise<Measurement[]> => (following ? infer(following, patience) : []),
 
   unfollow(id: string): void {
     if (following?.request.id !== id) return;

@@ -10,8 +10,15 @@ export interface Report {
   /** The input's own code has begun or ceased to run. */
   running?: boolean;
   reached?: true;
-  /** The next request comes from a listener that hears every click on the page, as a tracker's does. */
-  pageWide?: true;
+  /** The input's code is about to make a request. `page-wide` is from a listener that hears every click, as a tracker's does. */
+  requests?: "own" | "page-wide";
+  /** The input's code has thrown this. */
+  threw?: string;
+  /** It was handed this error. If that has no stack, the page is never told that nothing caught it. */
+  mayThrow?: string;
+  submits?: true;
+  /** All that the input has changed here is that a menu has closed. */
+  dismissed?: true;
   /** The input was stopped on its way to the wrong element. */
   astray?: true;
   /** The input pressed a link to this address. */

@@ -11,19 +11,17 @@ const HORIZON = 950;
 /** What a response leads to may be put off this long. */
 const AFTER_RESPONSE = 300;
 const FEW_STEPS = 60;
-/** What changes by itself does so again within this time, or is rare enough not to coincide. */
-const RECURS_WITHIN = 1100;
 
 export interface Settled {
   running: string[];
   measurements: Measurement[];
   /** The input has certainly changed something here. */
   certain: boolean;
-  /** Where the cause could not be followed: how long to watch, in ms, to tell its effect from what recurs anyway. */
-  doubt: number;
+  /** Work of the input's has gone on where it could not be followed. */
+  doubtful: boolean;
 }
 
-/** When the server answered a request of the input's. */
+/** When the server answered a request of the input's that no wrapper saw. */
 export interface Answer {
   at: number;
   script: boolean;
@@ -108,6 +106,7 @@ async function waitOnce(follow: Follow, deadline: number, frames: { scrolls: num
 export async function settle(follow: Follow, patience: number, answers: Answer[]): Promise<Settled> {
   const deadline = performance.now() + patience;
   const frames = { scrolls: -1 };
+  follow.hands.complete = true;
   do {
     // Events that the input queued, such as `toggle` or `hashchange`, come first.
     await nextTask();
@@ -118,14 +117,17 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
   if (cause.hiddenTimerAt) await nextFrame().then(nextFrame);
   follow.fields.compare(ledger.noise);
   const certain = hasSubstance(ledger);
-  const unfollowed = answers.filter(({ script }) => script || !cause.sawRequest);
+  follow.loadedCode = answers.some(({ script }) => script);
   // The helper may hear of an answer well before the page acts on it, or well after.
-  ledger.suspectTimes = unfollowed.map(({ at }) => [0, at + HORIZON]);
+  ledger.suspectTimes = answers.map(({ at, script }) => [
+    Math.max(follow.arrivedAt, at - AFTER_RESPONSE),
+    at + (script ? HORIZON : AFTER_RESPONSE),
+  ]);
   if (cause.hiddenTimerAt) ledger.suspectTimes.push([cause.hiddenTimerAt, cause.hiddenTimerAt + HORIZON]);
   const doubtful =
     ledger.suspectTimes.length > 0 ||
-    ledger.untraced.some(({ likely }) => likely) ||
-    (cause.begun > 0 && follow.fields.changedOnce(false).length > 0);
+    ledger.untraced.some(({ source }) => source === "reply") ||
+    follow.doubtfulFields(false).length > 0;
   const measurements = [
     changeOutOfView(ledger) ?? follow.handiwork?.change(ledger) ?? follow.looks?.change(ledger),
     follow.caret && caretMove(follow.caret),
@@ -150,6 +152,6 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
     ),
     measurements: measurements.filter((measurement) => measurement !== undefined),
     certain,
-    doubt: doubtful ? RECURS_WITHIN + (cause.hiddenTimerAt ? HORIZON : 0) : 0,
+    doubtful,
   };
 }
