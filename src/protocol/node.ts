@@ -37,6 +37,8 @@ export interface UiNode {
   readonly?: true;
   multiline?: true;
   password?: true;
+  /** With `password`: this read could not tell, so it counts as one only until the next. */
+  maybePassword?: true;
   /** A password field that shows its text on the screen, as after "Show password". */
   revealed?: true;
   /** A spreadsheet's cell, named by its address. Typing into it ends with Enter, and it shows a result, not the text. */

@@ -36,7 +36,15 @@ function activate() {
       dispose() {}
     },
     commands: { registerCommand: thing, executeCommand() {} },
-    workspace: { onDidSaveTextDocument: thing },
+    tests: { createTestController: () => ({ createRunProfile: thing, dispose() {} }) },
+    TestRunProfileKind: {},
+    workspace: {
+      textDocuments: [],
+      createFileSystemWatcher: () => ({ onDidCreate: thing, onDidDelete: thing, dispose() {} }),
+      onDidOpenTextDocument: thing,
+      onDidChangeWorkspaceFolders: thing,
+      onDidSaveTextDocument: thing,
+    },
     window: new Proxy({} as object, { get: (_, name) => (/^show\w+Message$/.test(String(name)) ? show : thing) }),
   };
   const module: any = {};

@@ -186,9 +186,11 @@ describe("destructive input", () => {
   test("is asked about again if the control changed while the card was open", async () => {
     const app = await start(CAREFUL);
     const user = await hand.approver();
-    const ref = /button "Delete" (e\d+)/.exec((await hand.call("snapshot", { app })).text)?.[1];
+    // A ref would be stale once the label has changed, and a position is not.
+    const buttons = (await hand.call("snapshot", { app })).text.match(/^\s*button .*/gm) ?? [];
+    const target = `button #${buttons.findIndex((line) => line.includes('"Delete"')) + 1}`;
     await hand.call("click", { app, target: "Swap", timeout: 600 });
-    const call = hand.call("click", { app, target: ref });
+    const call = hand.call("click", { app, target });
     await expect.poll(() => [user.seen.length, mailer.events()]).toEqual([1, ["swapped"]]);
     user.decide = () => "deny";
     await user.answer(user.seen[0].id, user.seen[0].action.includes("all") ? "deny" : "once");

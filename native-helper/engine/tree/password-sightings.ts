@@ -21,6 +21,7 @@ const fields = new Set<string>();
 export function concealRevealed(tree: WindowTree, passwords: Passwords): void {
   for (const node of tree.nodes()) {
     const field = node.editable || node.password ? `${instanceOf(tree.window.app)} ${node.key}` : undefined;
+    if (node.maybePassword) continue;
     if (field && node.password) fields.add(field);
     else if (field && fields.has(field)) {
       // The person may be typing it, and its first letters alone would match ordinary words.

@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, test, vi } from "vitest";
+import { USER_EFFECT_MS } from "../../../native-helper/engine/timing.ts";
 import { readRecipes, startRecording, stopRecording } from "../../../src/protocol/recipes.ts";
 import { CLI, OPEN } from "../../support/agent.ts";
 import { startBrowser, startSite } from "../../support/browser.ts";
@@ -40,6 +41,8 @@ async function record(app: string, name: string) {
 }
 
 async function replay(...words: string[]) {
+  // Until then, what changes may be the effect of the person's last input.
+  await delay(USER_EFFECT_MS);
   const { code, stdout } = await deskhand.cli("replay", ...words);
   expect(code, stdout).toBe(0);
 }

@@ -106,6 +106,7 @@ async function addText(node: UiNode, { element, look: { states } }: Item): Promi
   ]);
   if (secret) {
     node.password = true;
+    if (element.role !== ROLE.password && !element.secret) node.maybePassword = true;
     return;
   }
   const read = await readText(element, 0, count);
