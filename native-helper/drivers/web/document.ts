@@ -10,7 +10,7 @@ import type { Ahead, PageApi } from "./page/main.page.ts";
 import mainSource from "./page/main.page.ts?source";
 
 type Answer<M extends keyof PageApi> = Awaited<ReturnType<PageApi[M]>>;
-type Serialized = { value?: { shadowRoot?: { value?: { backendNodeId: number; mode: string } } | null } };
+type NodeDescription = { backendNodeId: number; mode?: string; shadowRoot?: { value?: NodeDescription } | null };
 
 const GONE = /context|navigated|closed/i;
 /** Keys must differ from those of every other document, also of one read before the helper restarted. */
@@ -86,16 +86,14 @@ export class PageDocument {
     }
   }
 
-  /** The same for each element of a list. */
-  async withElements<T>(method: "takeUnasked", use: (objectIds: string[]) => Promise<T>): Promise<T> {
-    const objectGroup = "deskhand-elements";
-    const { objectId = "" } = await this.#invoke(method, [], { objectGroup });
-    try {
-      const { result } = await this.session.send("Runtime.getProperties", { objectId, ownProperties: true });
-      return await use(result.flatMap(({ value }) => value?.objectId ?? []));
-    } finally {
-      this.session.post("Runtime.releaseObjectGroup", { objectGroup });
-    }
+  /** The protocol's descriptions of the elements of a list. */
+  async describeAll(method: "takeUnasked" | "takeSuspects"): Promise<NodeDescription[]> {
+    const objectGroup = "deskhand-list";
+    const additionalParameters = { maxNodeDepth: 0, includeShadowTree: "all" };
+    const serializationOptions = { serialization: "deep" as const, maxDepth: 2, additionalParameters };
+    const { deepSerializedValue } = await this.#invoke(method, [], { serializationOptions, objectGroup });
+    this.session.post("Runtime.releaseObjectGroup", { objectGroup });
+    return (deepSerializedValue?.value ?? []).map(({ value }: { value: NodeDescription }) => value);
   }
 
   /** The frame that a frame element shows. */
@@ -110,12 +108,7 @@ export class PageDocument {
   /** Hands the document those closed shadow roots that it cannot see for itself. Says whether there were any. */
   async openClosedRoots(): Promise<boolean> {
     const objectGroup = "deskhand-roots";
-    const additionalParameters = { maxNodeDepth: 0, includeShadowTree: "all" };
-    const serializationOptions = { serialization: "deep" as const, maxDepth: 2, additionalParameters };
-    const { deepSerializedValue } = await this.#invoke("takeSuspects", [], { serializationOptions, objectGroup });
-    const roots = ((deepSerializedValue?.value ?? []) as Serialized[]).flatMap(
-      (host) => host.value?.shadowRoot?.value ?? [],
-    );
+    const roots = (await this.describeAll("takeSuspects")).flatMap((host) => host.shadowRoot?.value ?? []);
     const closed = roots.filter(({ mode }) => mode === "closed");
     await Promise.all(
       closed.map(async ({ backendNodeId }) => {

@@ -1,4 +1,5 @@
 /** Tells a document which of its elements have listeners. */
+import type { Session } from "./cdp.ts";
 import type { PageDocument } from "./document.ts";
 
 const running = new WeakMap<PageDocument, Promise<boolean>>();
@@ -12,19 +13,24 @@ export function findHandlers(document: PageDocument): Promise<boolean> {
   return next;
 }
 
+/**
+ * The browser lists the listeners of the world that the handle is from, so this takes one in the page's own. Asking
+ * across worlds with `pierce` makes Chromium 156 crash the tab at its next garbage collection.
+ */
+async function eventTypesOf(session: Session, backendNodeId: number): Promise<string[]> {
+  const { object } = await session.send("DOM.resolveNode", { backendNodeId });
+  const { objectId = "" } = object;
+  const listed = session.send("DOMDebugger.getEventListeners", { objectId });
+  session.post("Runtime.releaseObject", { objectId });
+  return (await listed).listeners.map(({ type }) => type);
+}
+
 async function askBrowser(document: PageDocument): Promise<boolean> {
-  const { session } = document;
-  const listed = document.withElements("takeUnasked", (objectIds) =>
-    Promise.all(
-      objectIds.map(async (objectId) => {
-        // Without `pierce`, only the listeners of the isolated world itself are listed.
-        const { listeners } = await session.send("DOMDebugger.getEventListeners", { objectId, depth: 1, pierce: true });
-        return listeners.map(({ type }) => type);
-      }),
-    ),
+  const elements = await document.describeAll("takeUnasked");
+  // An element may have gone since it was listed.
+  const types = await Promise.all(
+    elements.map(({ backendNodeId }) => eventTypesOf(document.session, backendNodeId).catch(() => [])),
   );
-  // The handles go with their document, which the next question then reports.
-  const types = await listed.catch(() => []);
   await document.ask("noteHandlers", types);
   // With nothing left to ask, another read has just done so, and may have found some.
   return types.length === 0 || types.flat().some((type) => /^(click|mouse|pointer)/.test(type));

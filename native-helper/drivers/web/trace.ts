@@ -148,8 +148,9 @@ export class TabTrace implements Trace {
       do await this.#settle(deadline, call);
       while (await this.#waitForBrowser(deadline, call));
       if (this.departures.arrived === "document") await this.#awaitContent(deadline, call);
-      await call.race(Promise.all(this.#completing));
+      await this.#complete(call);
       if (!this.#settled.some(({ certain }) => certain) && !this.#hasOutcome()) await this.#infer(patience, call);
+      await this.#complete(call);
     } catch (error) {
       if (!(error instanceof Blocked)) throw error;
       await call.sleep(DIALOG_MS / 4);
@@ -170,12 +171,15 @@ export class TabTrace implements Trace {
     const { arrived } = this.departures;
     if (arrived === "document") return new Set(keys);
     const ahead = this.#tab.lastRead?.explained;
+    await this.#complete(call);
     if (ahead && !arrived) return this.#beyondDismissal(ahead);
     const changed = new Set(keys.map(documentIdOf));
     const explained = this.#documents
       .filter(({ id }) => changed.has(id))
       .map((document) => document.ask("explain", arrived !== undefined).catch(() => []));
-    return this.#beyondDismissal((await this.#tab.wait(Promise.all(explained), call)).flat());
+    const explainedKeys = (await this.#tab.wait(Promise.all(explained), call)).flat();
+    await this.#complete(call);
+    return this.#beyondDismissal(explainedKeys);
   }
 
   measurements(): Measurement[] {
@@ -193,6 +197,14 @@ export class TabTrace implements Trace {
   stop(): void {
     for (const stop of this.#stops.splice(0)) stop();
     for (const document of this.#documents) document.tell("unfollow", this.#id);
+  }
+
+  /** Waits for the details of what has been measured, also of what comes in meanwhile. */
+  async #complete(call: Call): Promise<void> {
+    for (const work of this.#completing) {
+      await call.race(work);
+      this.#completing.delete(work);
+    }
   }
 
   #measured(): Measurement[] {

@@ -99,3 +99,13 @@ test("a number picks among the matches of a selector", async () => {
   expect((await page.call("click", { target: "css:button #3" })).text).toMatch(/^refused \(not-found\)/);
   expect(await page.evaluate("hits")).toEqual(["2"]);
 });
+
+test("a tab whose listeners have been listed survives its next garbage collection", async () => {
+  const page = await web.show(`<input id=note aria-label=Note>
+    <script>document.querySelector("input").onkeydown = () => {}</script>`);
+  const collect = "for (let i = 0; i < 3e6; i++) window.junk = [i, {}]";
+  await page.evaluate(collect);
+  await page.call("snapshot");
+  void page.evaluate(collect).catch(() => {});
+  expect((await page.call("snapshot")).text).toContain('textbox "Note"');
+});
