@@ -15,6 +15,7 @@ export const BUGS: Record<string, { cause: string; at?: string }> = {
   Total: { cause: "reading 'percent'", at: "/src/cart.ts:8" },
   Publish: { cause: "must be unique" },
   Archive: { cause: "Not authorised" },
+  History: { cause: "map is not a function", at: "/src/Shop.tsx:7" },
   Stock: { cause: "is not valid JSON" },
   Restore: { cause: "Unexpected end of JSON input", at: "/src/Shop.tsx:23" },
 };

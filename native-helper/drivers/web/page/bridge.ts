@@ -6,7 +6,9 @@ export type WorkKind = "timer" | "frame" | "task" | "request" | "reply";
 export type HookMessage =
   | { op: "begin"; kind: WorkKind; delay: number; requests?: boolean }
   | { op: "run" | "drop"; id: number }
-  | { op: "thrown" | "rejected"; text: string }
+  /** `source` is the work whose event was being handled, which the isolated world cannot see behind the error's own. */
+  | { op: "thrown"; text: string; source: number }
+  | { op: "rejected"; text: string }
   /** A promise of the browser's has failed. The page may yet catch that. */
   | { op: "failed"; text: string }
   | { op: "copied" }

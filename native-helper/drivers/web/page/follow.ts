@@ -128,6 +128,11 @@ export class Follow {
     bridge?.call({ op: "start" });
   }
 
+  /** The input's code has only just run, and a rejection that it left unhandled would be announced now. */
+  get mayReject(): boolean {
+    return this.#justRan[CERTAIN] > 0;
+  }
+
   /** Marks the start of the input. It is called by the first event, or before a change that script makes in its place. */
   arrive(running = true): void {
     this.lastInput = performance.now();
@@ -152,6 +157,7 @@ export class Follow {
       this.fields.compare(message.op === "arrived" ? this.ledger.caused : this.ledger.noise);
       return undefined;
     }
+    if (message.op === "thrown") cause.enter(cause.levelOf(message.source));
     if (!("id" in message) && !cause.level()) this.#announce(false);
     if (message.op === "begin") {
       const id = cause.begin(message.kind, message.delay);
@@ -167,7 +173,7 @@ export class Follow {
       cause.pending.delete(message.id);
       if (message.op === "run") cause.enter(cause.levelOf(message.id));
       this.wake();
-    } else if (message.op === "rejected" ? this.#justRan[CERTAIN] > 0 : cause.level()) {
+    } else if (message.op === "rejected" ? this.mayReject : cause.level()) {
       if (message.op === "scroll") this.scrolling.expect(true);
       else if (message.op === "traverse") this.#expectNavigation({ traverses: true });
       else if (message.op === "download") report({ leaves: true });

@@ -257,7 +257,9 @@ function currentSource(): number | undefined {
 }
 
 function start(): void {
-  listen(window, "error", (event: ErrorEvent) => bridge.call({ op: "thrown", text: event.message }));
+  listen(window, "error", (event: ErrorEvent) =>
+    bridge.call({ op: "thrown", text: event.message, source: currentSource() ?? 0 }),
+  );
   listen(window, "unhandledrejection", ({ reason }: PromiseRejectionEvent) => {
     if (reason?.name !== "AbortError") bridge.call({ op: "rejected", text: String(reason) });
   });
