@@ -20,6 +20,7 @@ interface Dialect {
   describePoint?(point: Point): string[];
   /** It takes points as the app is turned, rather than as the device stands upright. */
   turns: boolean;
+  holdsModifiers: boolean;
   tap(point: Point, hold: number | undefined): string[];
   swipe(from: Point, to: Point, ms: number): string[];
   text(text: string): Command[];
@@ -55,6 +56,7 @@ const AXE: Dialect = {
   name: "axe",
   describe: ["describe-ui"],
   turns: true,
+  holdsModifiers: true,
   // Down and up apart, since a switch ignores the instant tap of `axe tap`.
   tap: ({ x, y }, hold) => ["touch", "-x", whole(x), "-y", whole(y), "--down", "--up", "--delay", seconds(hold || 50)],
   swipe: (from, to, ms) => [
@@ -72,6 +74,7 @@ const IDB: Dialect = {
   describe: ["ui", "describe-all", "--nested"],
   describePoint: ({ x, y }) => ["ui", "describe-point", whole(x), whole(y)],
   turns: false,
+  holdsModifiers: false,
   tap: ({ x, y }, hold) => ["ui", "tap", whole(x), whole(y), "--duration", seconds(hold || 50)],
   swipe: (from, to, ms) => ["ui", "swipe", ...[from.x, from.y, to.x, to.y].map(whole), "--duration", seconds(ms)],
   text(text) {
@@ -131,7 +134,7 @@ export function commandsFor(hid: Hid, stroke: Stroke, { area }: Front): Command[
     case "swipe":
       return [{ args: hid.swipe(stroke.from, stroke.to, stroke.ms) }];
     case "text":
-      requireAscii(stroke.text, "Use ASCII text, or ask the user to enter it.");
+      requireAscii(stroke.text, "Use type with the field as its target.");
       return hid.text(stroke.text);
     case "erase":
     case "end":

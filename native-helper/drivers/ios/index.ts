@@ -142,6 +142,7 @@ class IosDriver implements Driver {
       return { route: "simctl", presses: "target", latency: 0, send };
     }
     const phone = this.#phone(known);
+    if (input.kind === "type") await phone?.preparePaste(input, call);
     if (phone) return prepareTouch(phone, known.screens, window, input, call);
     return (await this.#mirror(known, call)).prepare(input, foreground, call);
   }

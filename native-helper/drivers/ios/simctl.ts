@@ -162,8 +162,15 @@ export class Simctl {
     const output = await this.#run(args, call, options);
     const error = errorIn(output);
     if (error === undefined) return output;
-    if (args[0] !== "bootstatus") await this.requireBooted(args[1] ?? "", call);
+    if (args[0] !== "bootstatus" && args[1] !== "host") await this.requireBooted(args[1] ?? "", call);
     throw new Problem("unavailable", `simctl ${args[0]} failed: ${excerpt(error)}`);
+  }
+
+  /** Runs one that prints the user's own text, which may read like an error and is never quoted. */
+  async text(args: string[], call: Call, options?: RunOptions): Promise<string> {
+    const { ok, stdout, stderr } = await this.#run(args, call, options);
+    if (ok) return stdout.toString();
+    throw new Problem("unavailable", `simctl ${args[0]} failed: ${excerpt(String(stderr))}`);
   }
 
   async #container(udid: string, id: string, call: Call): Promise<string | undefined> {

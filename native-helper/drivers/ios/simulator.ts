@@ -1,9 +1,21 @@
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import type { ProgramOutput } from "../../../src/shared/programs.ts";
 import type { Call } from "../../call.ts";
-import type { Front, Phone, Screen, Sender, Sketch, Stroke } from "../common/phone/phone.ts";
+import {
+  type Front,
+  isAscii,
+  type Phone,
+  type Screen,
+  type Sender,
+  type Sketch,
+  type Stroke,
+  unsupported,
+} from "../common/phone/phone.ts";
+import { sketches } from "../common/phone/screens.ts";
 import { excerpt, type RunOptions, run } from "../common/phone/tool.ts";
+import type { Input } from "../driver.ts";
 import { commandsFor, type Hid } from "./hid.ts";
+import { Pasteboard } from "./pasteboard.ts";
 import { errorIn, type Simctl } from "./simctl.ts";
 import { emptyBars, parseElement, parseTree } from "./tree.ts";
 
@@ -11,6 +23,9 @@ import { emptyBars, parseElement, parseTree } from "./tree.ts";
 const BAR_PROBES = [0.08, 0.3, 0.5, 0.7, 0.92];
 /** In points from a bar's top. Below its items a tab bar has the home indicator's margin. */
 const ITEM_MIDDLE = 24;
+const PASTE: Stroke = { kind: "chord", chord: { modifiers: ["cmd"], key: "v" } };
+/** A field that rewords or cuts short what is pasted never shows it. */
+const PASTE_LOOKS = 5;
 
 /** One simulator, through AXe or idb. */
 export class Simulator implements Phone {
@@ -21,6 +36,8 @@ export class Simulator implements Phone {
   readonly #simctl: Simctl;
   readonly #hid: Hid;
   readonly #udid: string;
+  /** Set once the input has been found fit to paste. */
+  #pasteboard: Pasteboard | undefined;
 
   constructor(simctl: Simctl, hid: Hid, udid: string) {
     this.route = `${hid.name} input`;
@@ -53,7 +70,33 @@ export class Simulator implements Phone {
     }
   }
 
+  /** Refuses text that needs pasting and cannot have it, before the field is touched. */
+  async preparePaste({ text, node }: Input & { kind: "type" }, call: Call): Promise<void> {
+    if (isAscii(text) || !node) return;
+    const why = "text beyond ASCII is pasted";
+    if (node.password)
+      throw unsupported(`${why}, and a password must stay off the clipboard`, "Ask the user to enter it.");
+    if (!this.#hid.holdsModifiers) throw unsupported(`${why}, which idb cannot do`, "Ask the user to install AXe.");
+    const pasteboard = new Pasteboard(this.#simctl, this.#udid);
+    await pasteboard.requireRestorable(call);
+    this.#pasteboard = pasteboard;
+  }
+
+  /** The app reads the pasteboard some time after the keys, and must not find the user's text there again. */
+  async #awaitPasted(text: string, call: Call): Promise<void> {
+    for (let looks = 0; looks < PASTE_LOOKS; looks++) {
+      await call.sleep(this.latency);
+      if (sketches((await this.look(call)).root).some(({ value }) => value?.includes(text))) return;
+    }
+  }
+
   compile(stroke: Stroke, front: Front): Sender {
+    const pasteboard = this.#pasteboard;
+    if (pasteboard && stroke.kind === "text") {
+      const paste = this.compile(PASTE, front);
+      return (call) =>
+        pasteboard.holding(stroke.text, call, () => paste(call).then(() => this.#awaitPasted(stroke.text, call)));
+    }
     const commands = commandsFor(this.#hid, stroke, front);
     return async (call) => {
       for (const { args, stdin } of commands)

@@ -84,7 +84,7 @@ describe.each([
     expect(await text("click", { target: "Nothing" })).toMatch(/^unverified \(no-effect\)/);
     expect(await text("type", { target: "Code", text: "123456", submit: true })).toMatch(/^failed.*"1234"/);
     expect(await text("click", { target: "Later" })).toMatch(/^refused \(disabled\)/);
-    expect(await text("type", { target: "Name", text: "שלום", submit: true })).toMatch(/^refused.*ASCII/);
+    expect(await text("type", { target: "Password", text: "שלום", submit: true })).toMatch(/^refused.*ASCII/);
     expect(phone.events).toEqual(["nothing"]);
     expect(phone.focus).toBe("code");
   });

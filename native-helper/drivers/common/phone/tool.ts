@@ -19,6 +19,7 @@ export interface RunOptions {
   /** Its command line holds an address, which is kept out of the arguments as input is. */
   confidential?: boolean;
   stdin?: string;
+  env?: Record<string, string>;
 }
 
 /** PATH, and the folders that a shell would add: a helper started by launchd has no shell's PATH. */
@@ -49,7 +50,7 @@ export async function run(
 ): Promise<ProgramOutput> {
   call.signal.throwIfAborted();
   if (options.sends) call.markSent();
-  const env = { ...process.env, PATH: searchPath().join(delimiter) };
+  const env = { ...process.env, ...options.env, PATH: searchPath().join(delimiter) };
   const signal = options.finishes ? AbortSignal.timeout(FINISH_MS) : call.signal;
   return call.race(runProgram(program, args, { env, signal, stdin: options.stdin, maxBytes: MAX_OUTPUT }));
 }

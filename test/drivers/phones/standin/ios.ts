@@ -8,6 +8,7 @@ import { installPrograms, type Program, type Reply } from "./programs.ts";
 
 const UDID = "0A1B2C3D-0000-4000-8000-000000000001";
 const SCALE = 3;
+const PLAIN = "public.utf8-plain-text";
 
 const KEYS = { 40: "enter", 42: "backspace", 76: "delete", 79: "right" };
 const TYPES = {
@@ -49,6 +50,13 @@ class IosSystem {
   tree: string | undefined;
   /** A tab bar, whose items no description of the whole screen holds. */
   tabs: string[] = [];
+  /** The device's and the Mac's. Simulator.app copies a change of the first to the second. */
+  pasteboards = { [UDID]: { text: "", types: [PLAIN] }, host: { text: "", types: [PLAIN] } };
+  /** Device Hub's shared clipboard, under which `pbcopy` succeeds and changes nothing. */
+  sharedClipboard = false;
+  /** How many descriptions go by before the app acts on a paste. */
+  pasteLag = 0;
+  pasting = false;
   /** Runs ahead of a program, and answers for it if it returns something. */
   before: Record<string, (args: string[]) => Reply | Promise<Reply>> = {};
 
@@ -60,6 +68,10 @@ class IosSystem {
 
   #describe(): string {
     const { phone } = this;
+    if (this.pasting && this.pasteLag-- <= 0) {
+      this.pasting = false;
+      phone.write(this.pasteboards[UDID].text);
+    }
     const element = (type: string, frame, fields) => ({
       ...{ AXUniqueId: null, AXValue: null, title: null, help: null, subrole: null, enabled: true, children: [] },
       ...{ type, role: `AX${type}`, frame, ...fields },
@@ -92,8 +104,16 @@ class IosSystem {
     for (const code of codes) code === "45" ? this.phone.write("-") : this.phone.key(KEYS[code] ?? code);
   }
 
-  async #simctl([command, udid, ...args]: string[]): Promise<Reply> {
+  #pasteboard(command: string, place: string, stdin: string): Reply {
+    const { text, types } = this.pasteboards[place];
+    if (command === "pbinfo") return types.join("\n");
+    if (command === "pbpaste") return text;
+    if (!this.sharedClipboard) this.pasteboards[place] = this.pasteboards.host = { text: stdin, types: [PLAIN] };
+  }
+
+  async #simctl([command, udid, ...args]: string[], stdin: string): Promise<Reply> {
     const { phone } = this;
+    if (/^pb(info|copy|paste)$/.test(command)) return this.#pasteboard(command, udid, stdin);
     if (command === "help") return "usage: simctl [--set <path>] <subcommand> ...\n";
     if (command === "list") {
       const device = (id: string, name: string, state: string) => ({ udid: id, name, state, isAvailable: true });
@@ -162,6 +182,7 @@ class IosSystem {
     else if (command === "swipe") phone.swipe(x, y, toX, toY, given.duration * 1000);
     else if (command === "type") phone.write(stdin);
     else if (command === "key-sequence") this.#keys(given.keycodes.split(","));
+    else if (command === "key-combo" && `${given.modifiers}+${given.key}` === "227+25") this.pasting = true;
     else if (command === "key-combo") phone.key(`${given.modifiers}+${given.key}`);
     else if (command === "button") phone.key(given.rest[0]);
     else throw new Error(`Unexpected argument ${command}`);
@@ -174,7 +195,7 @@ class IosSystem {
     };
     const programs: Record<string, Program> = {
       "xcode-select": () => "/Applications/Xcode.app/Contents/Developer\n",
-      xcrun: ([, ...args]) => this.#simctl(args),
+      xcrun: ([, ...args], stdin) => this.#simctl(args, stdin),
       // A stand-in app's Info.plist holds only its bundle id.
       plutil: (args) => `${readFileSync(args[5], "utf8")}\n`,
       ...(tool && { [tool]: touch }),

@@ -13,6 +13,7 @@ input=
 case " $* " in
   *" install "*"-S "*) [[ $* =~ -S\\ ([0-9]+) ]] && input=$(/usr/bin/head -c "\${BASH_REMATCH[1]}") ;;
   " type --stdin "*) input=$(/bin/cat) ;;
+  " simctl pbcopy "*) IFS= read -r -d '' input ;;
 esac
 exec 3<>/dev/tcp/127.0.0.1/${port}
 printf '%s\\0' $# ${name} "$input" "$@" >&3
