@@ -27,6 +27,7 @@ export type PlainEvent =
   | "input-not-seen"
   | "row-not-current"
   | "toast-shown"
+  | "toast-read"
   | "app-busy"
   | "app-error"
   | "installed-on-device"

@@ -21,7 +21,7 @@ import { guestOf } from "./guests.ts";
 import { parseHierarchy } from "./hierarchy.ts";
 import { commandsFor } from "./input.ts";
 import { KEYBOARDS_COMMAND, type Keyboards, parseKeyboards } from "./input-method.ts";
-import { recordsIn, toastsIn } from "./overlays.ts";
+import { recordsIn, TOAST_QUEUE_COMMAND, toastsIn, toastTextsIn } from "./overlays.ts";
 import { parseStatus, STATUS_COMMAND, type Status } from "./status.ts";
 
 /** While one window gives way to another there is none to dump. */
@@ -127,12 +127,11 @@ export class Device implements Phone {
       const moving = this.#dumps.ended(rest, dump !== undefined, performance.now() - started);
       if (dump) {
         const area = status.area ?? dump.nodes[0]?.bounds ?? { x: 0, y: 0, width: 0, height: 0 };
-        // A dump holds only the active window. The system says that there is a toast, and not what it reads.
-        const toasted = [...status.toasts, ...toastsIn(recordsIn(early))].includes(dump.owner);
+        const toasts = await this.#toasts(dump.owner, status, early, call);
         const root = rootSketch(dump.owner, area, dump.nodes);
-        if (toasted) root.unsearched = "toast";
+        if (toasts) root.unsearched = "toast";
         this.seen.add(dump.owner);
-        return { ...this.#front(dump.owner, area, status), scope: `${dump.owner} ${status.focus}`, root };
+        return { ...this.#front(dump.owner, area, status), scope: `${dump.owner} ${status.focus}`, root, toasts };
       }
       if (moving) {
         throw new Problem("unavailable", "the screen never stood still long enough to be read", {
@@ -143,6 +142,14 @@ export class Device implements Phone {
       const [, what, next] = DUMP_FAILURES.find(([pattern]) => pattern.test(rest)) ?? [];
       throw new Problem("unavailable", what ?? `uiautomator failed: ${excerpt(rest.split("\n")[0] ?? "")}`, { next });
     }
+  }
+
+  /** A dump holds only the active window. `early` is what the system said of toasts while the dump was being taken. */
+  async #toasts(owner: string, status: Status, early: string, call: Call): Promise<string[] | undefined> {
+    const showing = status.toasts.includes(owner);
+    const late = showing ? printed(await this.#adb.on(this.serial, ["exec-out", TOAST_QUEUE_COMMAND], call)) : "";
+    const texts = toastTextsIn(`${early}\n${late}`, owner);
+    return showing || texts.length > 0 || toastsIn(recordsIn(early)).includes(owner) ? texts : undefined;
   }
 
   /** Looks for an input method, if the input has characters that no key gives. */

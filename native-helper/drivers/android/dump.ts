@@ -1,4 +1,5 @@
 /** Takes a hierarchy dump, without sitting out all of the ten seconds for which it waits on a moving screen. */
+import { TOAST_QUEUE_COMMAND } from "./overlays.ts";
 import { STATUS_COMMAND } from "./status.ts";
 
 /** How long `uiautomator` waits for a still screen before it gives up, and how long the screen must be still. */
@@ -28,7 +29,7 @@ export class DumpTimer {
     // Straight to the output: a file could be an earlier dump, since a failed one exits with 0 too.
     const dump = `${patient ? "" : `timeout ${seconds} `}uiautomator dump /dev/tty 2>&1; code=$?; echo; echo deskhand-exit=$code`;
     if (!afterInput) return `${dump}; ${STATUS_COMMAND}`;
-    const toasts = `sleep ${TOAST_DELAY_S}; dumpsys window windows | grep -E 'Window #| package=| ty=|mHasSurface=|isVisible='`;
+    const toasts = `sleep ${TOAST_DELAY_S}; dumpsys window windows | grep -E 'Window #| package=| ty=|mHasSurface=|isVisible='; ${TOAST_QUEUE_COMMAND}`;
     return `{ early=$({ ${toasts}; } & { ${dump}; } >&3; wait); } 3>&1; ${STATUS_COMMAND}; echo ${TOAST_MARK}; echo "$early"`;
   }
 

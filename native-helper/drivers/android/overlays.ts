@@ -71,3 +71,12 @@ export function recordsIn(output: string): string[] {
 export function toastsIn(records: string[]): string[] {
   return records.flatMap((record) => (TOAST.test(record) && isVisible(record) && packageOf(record)) || []);
 }
+
+/** From Android 11 the system draws a plain toast itself, and its queue has the text. */
+export const TOAST_QUEUE_COMMAND = "dumpsys notification | grep -F TextToastRecord";
+
+/** The first line of each of a package's toasts. */
+export function toastTextsIn(queue: string, owner: string): string[] {
+  const records = queue.matchAll(/^ *TextToastRecord\{\w+ \d+:([\w.]+)\/.*? text=(.*?)(?: duration=\d+\})?$/gm);
+  return [...records].flatMap(([, from, text]) => (from === owner && text) || []);
+}

@@ -44,6 +44,7 @@ const EVENTS: Record<PlainEvent, Weighed> = {
   "input-not-seen": ["fault", "the input never reached the page"],
   "row-not-current": ["note", "this does not make it the current row, which the app may act on; a click does"],
   "toast-shown": ["note", "the app showed a toast, whose text only a screenshot taken at once can tell"],
+  "toast-read": ["note", "the app showed the toast"],
   "app-busy": ["note", "the app did not answer at once, as when a menu or a dialog opens"],
   "app-error": ["note", "the app answered with an error"],
   "installed-on-device": ["effect", "the device now has"],

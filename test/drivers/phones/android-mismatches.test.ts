@@ -78,6 +78,14 @@ test("a toast is told of, also one that has gone when the dump ends, and no text
   expect(await text("check", { target: "Could not save", absent: true })).toMatch(/^refused.*toast/s);
 });
 
+test("the reply has the text of the app's toast, and not of another app's", async () => {
+  const toast = { toastUntil: Number.POSITIVE_INFINITY, toastText: "Could not save: text=a duration=3" };
+  device.system.before.input = () => void Object.assign(device.system, toast);
+  const reply = await text("click", { target: "Nothing" });
+  expect(reply).toMatch(/^unverified.*showed the toast "Could not save: text=a duration=3"/s);
+  expect(reply).not.toContain("Private");
+});
+
 test("a row that is scrolled away is not absent", async () => {
   device.phone.page = "orders";
   expect(await text("check", { target: "Order 39", absent: true })).toMatch(/^refused.*unbuilt items/s);

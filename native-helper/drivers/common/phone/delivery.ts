@@ -113,6 +113,11 @@ function measurePassword(before: Sketch, after: Sketch | undefined, text: string
   };
 }
 
+function measureToasts(texts: string[] | undefined): Measurement[] {
+  if (texts?.length === 0) return [{ of: "toast-shown" }];
+  return (texts ?? []).map((detail) => ({ of: "toast-read", detail }));
+}
+
 class Touch implements Delivery {
   readonly route: string;
   readonly presses = "point";
@@ -164,7 +169,7 @@ class Touch implements Delivery {
 
   async measure(): Promise<Measurement[]> {
     const [input, now] = [this.#input, this.#screens.last];
-    const toast: Measurement[] = this.#screens.toasted ? [{ of: "toast-shown" }] : [];
+    const toast: Measurement[] = measureToasts(this.#screens.toasts);
     if (input.kind !== "type" || !input.node?.password || !now) return toast;
     const after = sketches(now.root).find(({ key }) => key === input.node?.key);
     return [...toast, measurePassword(sketchOf(this.#screen, input.node), after, input.text)];

@@ -42,6 +42,8 @@ export interface Screen extends Front {
   root: Sketch;
   /** The guest's process, where the tree names it. */
   pid?: number;
+  /** Set if the guest had a toast up: the texts that are known. */
+  toasts?: string[];
 }
 
 export type Stroke =

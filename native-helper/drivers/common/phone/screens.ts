@@ -65,8 +65,8 @@ export class Screens {
   last: Screen | undefined;
   /** The field that the latest input typed into. */
   typedInto: string | undefined;
-  /** A look since the latest input has met a toast. */
-  toasted = false;
+  /** Set if a look since the latest input has met a toast: the texts that are known. */
+  toasts: string[] | undefined;
   /** The newest look's circumstances, until input is sent. */
   #taken: { call: Call; at: number; slow: boolean; read: boolean } | undefined;
   #inputs = 0;
@@ -86,7 +86,7 @@ export class Screens {
       });
       this.#identities.assign(screen);
       this.last = screen;
-      this.toasted ||= screen.root.unsearched === "toast";
+      if (screen.toasts) this.toasts = [...new Set([...(this.toasts ?? []), ...screen.toasts])];
       const at = performance.now();
       // A look that another call's input overtook may show the screen before it.
       if (inputs === this.#inputs) this.#taken = { call, at, slow: at - started >= SLOW_MS, read: false };
@@ -107,7 +107,7 @@ export class Screens {
   /** Input has been sent. */
   outdate(): void {
     this.#inputs++;
-    this.toasted = false;
+    this.toasts = undefined;
     this.#taken = undefined;
   }
 

@@ -55,6 +55,8 @@ export class AndroidSystem {
   banner = false;
   /** Until when a toast of the app in front shows. */
   toastUntil = 0;
+  /** Of a toast that the system draws, which unlike one with a view of its own has its text in the queue. */
+  toastText: string | undefined;
   log: { pid: number; priority: string; tag: string; text: string; crash?: true }[] = [];
   keyboards = { installed: [GBOARD], enabled: [GBOARD], current: GBOARD };
   /** Served in place of the handset's own screen. */
@@ -121,6 +123,12 @@ export class AndroidSystem {
     const { front, size, focus } = this.phone;
     const [width, height] = [size.width * DENSITY, size.height * DENSITY];
     const window = `Window{${Buffer.from(front).toString("hex").slice(-7)} u0 ${front}/${front}.Main}`;
+    if (service === "notification") {
+      const toast = (from: string, text: string) =>
+        `    TextToastRecord{5f6 4100:${from}/u0a214 isSystemToast=false token=android.os.BinderProxy@e96677e text=${text} duration=0}\n`;
+      const queued = Date.now() < this.toastUntil && this.toastText;
+      return `Current Notification Manager state:\n${queued ? `  Toast Queue:\n${toast(front, queued)}${toast("com.private.diary", "Private")}` : ""}`;
+    }
     if (service === "display") {
       const viewport = (id: number, panel: string) =>
         `DisplayViewport{type=INTERNAL, valid=true, displayId=${id}, uniqueId='local:${panel}'}`;
