@@ -45,6 +45,8 @@ export interface Window {
   bounds?: Rect;
   active?: boolean;
   minimized?: boolean;
+  /** It fills its display, but for panels and docks. Where that is costly to learn, it is told only once asked for. */
+  maximized?: boolean;
   /** It is there also while the app has no window open: a menu bar, status items, the desktop. */
   permanent?: boolean;
   /** Blocks input to its `owner`, or with no owner to all of the app's other windows. */
@@ -121,7 +123,7 @@ export type Input =
   | { kind: "navigate"; url: string; reload?: true }
   /** Afterwards the window's `bounds` should equal these. */
   | { kind: "place"; bounds: Rect }
-  | { kind: "window"; action: "raise" | "minimize" | "close" | "quit" };
+  | { kind: "window"; action: "raise" | "minimize" | "maximize" | "close" | "quit" };
 
 /** Follows one input to its effects, where the platform can tell cause from coincidence. */
 export interface Trace {

@@ -51,6 +51,14 @@ export interface UiNode {
   expanded?: boolean;
   invalid?: true;
   busy?: true;
+  /** It has no control's role, but the page treats it as one: it has a listener, or a hand for a cursor. */
+  clickable?: true;
+  /** A button or a read-only field that brings up a list or a menu. */
+  hasPopup?: true;
+  /** A list, tree or grid in which several items may be selected. */
+  multiple?: true;
+  /** One box of a code or a number that is spread over several. This is the key of the next one. */
+  continuesIn?: string;
   /** Nothing outside this element takes input while it shows. */
   modal?: true;
   /** The button that Enter presses. */

@@ -230,13 +230,13 @@ export const VERBS = {
   },
   window: {
     description:
-      "Move, resize, raise, minimize or close a window or tab; quit an app or shut a device down. For a page: reload, or emulate a device, size or colorScheme (none ends it).",
+      "Move, resize, raise, minimize, maximize or close a window or tab; quit an app or shut a device down. For a page: reload, or emulate a device, size or colorScheme (none ends it).",
     kind: "act",
     approval: "app",
     positional: ["app", "action"],
     schema: z.strictObject({
       ...action,
-      action: z.enum(["move", "resize", "raise", "minimize", "close", "quit", "reload", "emulate"]),
+      action: z.enum(["move", "resize", "raise", "minimize", "maximize", "close", "quit", "reload", "emulate"]),
       device: short.optional().describe("phone, tablet, iPhone SE, Pixel 7…"),
       colorScheme: z.enum(["light", "dark"]).optional(),
       x: z.int().min(-32_000).max(32_000).optional(),

@@ -15,6 +15,7 @@ export interface Details {
   title: string;
   bounds: Rect;
   minimized: boolean;
+  maximized: boolean;
   modal: boolean;
   /** Not every toolkit tells the window system that such a window is modal. */
   modalUnknown?: boolean;
@@ -37,7 +38,7 @@ export interface Geometry {
   mapping(box: Rect | undefined, toolkit: string | undefined): Mapping | undefined;
 }
 
-export type WindowRequest = "raise" | "minimize" | "close" | { bounds: Rect };
+export type WindowRequest = "raise" | "minimize" | "maximize" | "close" | { bounds: Rect };
 
 /** The keyboard for the length of one input. */
 export interface Keys {

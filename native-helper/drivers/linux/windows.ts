@@ -135,12 +135,12 @@ export class Windows {
     const windows = owned.flatMap(({ id, managed }, at): Window | [] => {
       const found = details[at];
       if (!found) return [];
-      const { title, bounds, minimized, dialog } = found;
+      const { title, bounds, minimized, maximized, dialog } = found;
       const modal = found.modal || (inQt && dialog && found.modalUnknown);
       if (!managed) return { id: windowId(id), app, title: "", kind: "popup", bounds };
       const owner = owned.some((other) => other.id === found.owner) ? windowId(found.owner as number) : undefined;
       const kind = dialog || modal ? "dialog" : "window";
-      return { id: windowId(id), app, title, kind, bounds, active: id === active, minimized, modal, owner };
+      return { id: windowId(id), app, title, kind, bounds, active: id === active, minimized, maximized, modal, owner };
     });
     // A menu that hangs from its window's tree has no frame, and is read there. A tooltip may be in no tree at all.
     const tooltips = owned.flatMap(({ id }, at) => (details[at]?.tooltip ? windowId(id) : []));

@@ -1,6 +1,6 @@
 /** The helper's hold on one running app: its thread, and who listens to it. */
 import { Problem } from "../../../src/protocol/errors.ts";
-import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { type Rect, type UiNode, walk } from "../../../src/protocol/node.ts";
 import { type Call, withCall } from "../../call.ts";
 import type { App, Delivery, ReadRequest } from "../driver.ts";
 import type { Identity } from "./apps.ts";
@@ -24,6 +24,8 @@ export class Connection {
   readonly pid: number;
   readonly toolkit: Toolkit;
   readonly lane: Lane<AppService>;
+  /** The area that each window was last asked to fill. macOS has no state for a maximized window. */
+  readonly workAreas = new Map<string, Rect>();
   readonly #listeners = { signal: new Set<(event: AppEvent) => void>(), input: new Set<(event: AppEvent) => void>() };
   readonly #idle: NodeJS.Timeout;
   /** When the app's web content should be there, once it has been asked for. */

@@ -1,7 +1,7 @@
 /** What the window server knows. It answers for every app, also for one that hangs. */
 import { Problem } from "../../../src/protocol/errors.ts";
 import type { Rect } from "../../../src/protocol/node.ts";
-import { hasArea } from "../../../src/protocol/rect.ts";
+import { area, hasArea, intersection } from "../../../src/protocol/rect.ts";
 import type { Display, Window } from "../driver.ts";
 import type { Ref } from "./native/bind.ts";
 import { K } from "./native/constants.ts";
@@ -60,6 +60,21 @@ export class Screen {
         };
       }),
     );
+  }
+
+  /** The display that holds most of this frame, without the menu bar and the Dock. */
+  workAreaAround(frame: Rect): Rect | undefined {
+    const system = this.#system;
+    const { NSScreen } = system.objc;
+    return system.scoped(() => {
+      const screens = system.items(NSScreen["+screens"]());
+      // AppKit counts upwards from the bottom of the first screen.
+      const top = screens[0] ? NSScreen["-frame"](screens[0]).size.height : 0;
+      return screens
+        .map((screen) => NSScreen["-visibleFrame"](screen))
+        .map(({ origin, size }): Rect => ({ x: origin.x, y: top - origin.y - size.height, ...size }))
+        .sort((a, b) => area(intersection(b, frame)) - area(intersection(a, frame)))[0];
+    });
   }
 
   /** Those that show, front first. */

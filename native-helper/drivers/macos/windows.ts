@@ -1,6 +1,7 @@
 /** An app's windows by accessibility, and those on another Space, which only the window server may know of. */
 import { hasCode, Problem } from "../../../src/protocol/errors.ts";
-import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { type Rect, type UiNode, walk } from "../../../src/protocol/node.ts";
+import { encloses, grow } from "../../../src/protocol/rect.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Call } from "../../call.ts";
 import type { App, ReadRequest, Window } from "../driver.ts";
@@ -14,6 +15,12 @@ const FIRST_WINDOW_POLL_MS = 150;
 /** In multiples of the toolkit's latency: how long it is left to open a window unasked, so that it does not open two. */
 const REOPEN_AFTER = 10;
 const TITLE_BAR = 28;
+/** A terminal keeps its size to whole characters, so it may stay this far from an edge. */
+const SIZE_STEP = 24;
+
+function fills(frame: Rect | undefined, workArea: Rect | undefined): boolean {
+  return frame !== undefined && workArea !== undefined && encloses(grow(frame, SIZE_STEP), workArea);
+}
 
 export async function listWindows(mac: Mac, app: App, call: Call): Promise<Window[]> {
   const connection = await mac.find(app, call);
@@ -21,7 +28,13 @@ export async function listWindows(mac: Mac, app: App, call: Call): Promise<Windo
   mac.screen.assertUnlocked();
   call.step("listing the app's windows");
   try {
-    const windows = (await connection.lane.ask(call, "windows")).map((window) => ({ ...window, app }));
+    const windows = (await connection.lane.ask(call, "windows")).map(
+      (window): Window => ({
+        ...window,
+        app,
+        ...(fills(window.bounds, connection.workAreas.get(window.id)) && { maximized: true }),
+      }),
+    );
     if (windows.some(({ id, permanent }) => hasNumber(id) || !permanent)) return windows;
     const elsewhere = mac.screen
       .onOtherSpaces(connection.pid)

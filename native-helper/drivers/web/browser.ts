@@ -30,6 +30,8 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
   readonly #tabs = new Map<string, Promise<Tab>>();
   readonly #attached = new Set<Tab>();
   readonly #titles = new Titles();
+  /** The tabs that are listed with the state of the window around them, which takes a question for each. */
+  readonly #framed = new Set<string>();
   #targets: TargetInfo[] = [];
   #listing: { at: number; answer: Promise<Protocol.Target.GetTargetsResponse> } | undefined;
 
@@ -46,7 +48,10 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
     }
     for (const event of ["Target.targetCreated", "Target.targetInfoChanged"] as const)
       this.session.on(event, ({ targetInfo }) => this.#titles.announced(targetInfo));
-    this.session.on("Target.targetDestroyed", ({ targetId }) => this.#titles.forget(targetId));
+    this.session.on("Target.targetDestroyed", ({ targetId }) => {
+      this.#titles.forget(targetId);
+      this.#framed.delete(targetId);
+    });
     this.session.post("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }, { type: "webview" }] });
   }
 
@@ -78,10 +83,16 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
           url,
           kind: "tab",
           ...(active && { active }),
+          ...(this.#framed.has(targetId) && (await call.race(this.#frameOf(targetId)))),
         };
       }),
     );
     return windows.sort((a, b) => Number(b.active ?? false) - Number(a.active ?? false));
+  }
+
+  /** From now on, the tab is listed with its window's state. */
+  followFrame(targetId: string): void {
+    this.#framed.add(targetId);
   }
 
   forgetListing(): void {
@@ -119,6 +130,13 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
 
   close(): void {
     this.#connection.close();
+  }
+
+  async #frameOf(targetId: string): Promise<Pick<Window, "minimized" | "maximized">> {
+    // The tab may have closed since it was listed.
+    const frame = await this.session.send("Browser.getWindowForTarget", { targetId }).catch(() => undefined);
+    const state = frame?.bounds.windowState;
+    return { minimized: state === "minimized", maximized: state === "maximized" };
   }
 
   async #attach(targetId: string): Promise<Tab> {

@@ -1,5 +1,6 @@
 /** Input to a tab as a whole, or to the browser's window around it. */
 import { once } from "node:events";
+import type { Protocol } from "devtools-protocol";
 import { messageOf, Problem } from "../../../src/protocol/errors.ts";
 import type { Call } from "../../call.ts";
 import type { Delivery, Input, Trace, Window } from "../driver.ts";
@@ -47,7 +48,7 @@ function tabTrace(browser: Browser, window: Window, action: "raise" | "close"): 
 /** Electron leaves out the part of the protocol that is about windows. */
 function noWindowDomain(cause: unknown): never {
   if (!/wasn't found/.test(messageOf(cause))) throw cause;
-  throw new Problem("unsupported", "this app does not let a page move or minimize its window", {
+  throw new Problem("unsupported", "this app does not let a page move or resize its window", {
     next: "Name the window that holds it, which apps lists.",
     cause,
   });
@@ -62,21 +63,22 @@ export function windowInput(
   const targetId = browser.targetOf(window.id);
   const tab = browser.attached.find((attached) => attached.targetId === targetId);
   async function command(call: Call): Promise<unknown> {
-    if (input.kind === "place" || input.action === "minimize") {
-      const { windowId } = await call.race(
+    if (input.kind === "place" || input.action === "minimize" || input.action === "maximize") {
+      const { windowId, bounds: now } = await call.race(
         session.send("Browser.getWindowForTarget", { targetId }).catch(noWindowDomain),
       );
-      const {
-        x: left,
-        y: top,
-        width,
-        height,
-      } = input.kind === "place" ? input.bounds : { x: 0, y: 0, width: 0, height: 0 };
+      const set = (bounds: Protocol.Browser.Bounds): Promise<unknown> =>
+        session.send("Browser.setWindowBounds", { windowId, bounds });
       call.markSent();
-      return session.send("Browser.setWindowBounds", {
-        windowId,
-        bounds: input.kind === "place" ? { left, top, width, height } : { windowState: "minimized" },
-      });
+      if (input.kind === "place") {
+        const { x: left, y: top, width, height } = input.bounds;
+        return set({ left, top, width, height });
+      }
+      browser.followFrame(targetId);
+      // The browser refuses to maximize a window that is minimized or in full screen.
+      if (input.action === "maximize" && (now.windowState === "minimized" || now.windowState === "fullscreen"))
+        await set({ windowState: "normal" });
+      return set({ windowState: input.action === "maximize" ? "maximized" : "minimized" });
     }
     call.markSent();
     if (input.action === "raise") return session.send("Target.activateTarget", { targetId });

@@ -9,7 +9,7 @@ import { originOf } from "../../gate/origins.ts";
 export function windowLine(window: Window, access: Access): string | undefined {
   const level = access.windowLevel(window);
   if (level === "never") return undefined;
-  const { kind, id, title, url, bounds, active, minimized, modal, guest, app } = window;
+  const { kind, id, title, url, bounds, active, minimized, maximized, modal, guest, app } = window;
   if (level !== "allowed") return `${kind} id ${id} at ${quote(originOf(url ?? "", app) ?? "")} (not approved)`;
   return [
     `${kind} ${quote(title)} id ${id}`,
@@ -17,7 +17,7 @@ export function windowLine(window: Window, access: Access): string | undefined {
     guest && `showing ${quote(guest.id)}`,
     bounds && `at ${bounds.x},${bounds.y} size ${bounds.width}x${bounds.height}`,
     active && "active",
-    minimized && "minimized",
+    minimized ? "minimized" : maximized && "maximized",
     modal && "modal",
   ]
     .filter(Boolean)

@@ -4,7 +4,7 @@ import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { Input, Window } from "../../drivers/driver.ts";
 import { STILL_RUNS } from "../action/judge.ts";
-import { input as inputStep, type Plan, type Steps } from "../action/plan.ts";
+import { input as inputStep, onTheWay, type Plan, type Steps } from "../action/plan.ts";
 import type { Postcondition } from "../action/postconditions.ts";
 import { outcomeOf } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
@@ -23,6 +23,7 @@ const PAST_TENSE = {
   resize: "resized",
   raise: "raised",
   minimize: "minimized",
+  maximize: "maximized",
   close: "closed",
   quit: "quit",
 };
@@ -65,6 +66,11 @@ function postconditionOf(input: Input, { id }: Window, moving: boolean): Postcon
       ({ minimized }) => minimized === true,
       () => "it is still showing",
     );
+  if (action === "maximize")
+    return of(
+      ({ maximized, minimized }) => maximized === true && !minimized,
+      ({ bounds }) => (bounds ? `its size is ${bounds.width}x${bounds.height}` : "it does not fill the display"),
+    );
   return {
     holds: (snapshot) => (action === "quit" ? snapshot.handles.length === 0 : !current(snapshot)),
     instead: () => "it is still open",
@@ -105,10 +111,16 @@ function placing(args: Placing): WindowAction {
   const quitting = args.action === "quit";
   const intent = `${args.action} ${quitting ? "it" : "its window"}`;
   return windowAction(args, intent, async function* (admitted, context): Steps {
-    const { outcome } = yield* inputStep(args, {
-      locate: (after) => wholeWindow(admitted, { after, frameOnly: true }, context),
-      plan: (found) => planWindow(found, args),
-    });
+    const locate = (after?: AppSnapshot): Promise<ResolvedTarget> =>
+      wholeWindow(admitted, { after, frameOnly: true }, context);
+    let first: ResolvedTarget | undefined;
+    if (args.action === "maximize" && admitted.handle.window.minimized) {
+      const raising: Placing = { ...args, action: "raise" };
+      const raised = yield* inputStep(onTheWay(args), { locate, plan: (found) => planWindow(found, raising) });
+      if (raised.outcome.status !== "verified") return raised.outcome;
+      first = await locate(raised.observed?.after);
+    }
+    const { outcome } = yield* inputStep(args, { first, locate, plan: (found) => planWindow(found, args) });
     if (!quitting || outcome.status !== "verified" || (await hasExited(admitted, context))) return outcome;
     return outcomeOf(STILL_RUNS, outcome.summary, { evidence: outcome.evidence, changes: outcome.changes });
   });

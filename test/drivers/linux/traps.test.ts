@@ -64,6 +64,26 @@ describe.each(["X11", "Wayland"])("%s", (session) => {
     150_000,
   );
 
+  test("a window is maximized, also from being minimized, unless its size is fixed", async () => {
+    const [draft, fixed] = await Promise.all([stage.fixture("draft"), stage.fixture("draft", [], { FIXED: "1" })]);
+    expect((await fixed.call("window", { action: "maximize" })).text).toMatch(/^failed \(mismatch\).*its size is/);
+    expect(fixed.events()).toEqual([]);
+    expect((await draft.call("window", { action: "minimize" })).status).toBe("verified");
+    expect((await draft.call("window", { action: "maximize" })).text).toMatch(/^verified: maximized/);
+    await expect.poll(() => draft.events()).toEqual([["maximized", true]]);
+    await expect.poll(async () => (await draft.call("apps")).text).toMatch(/size \d{4}x\d+.* maximized/);
+    expect((await draft.call("window", { action: "maximize" })).text).toMatch(/^verified.*already so/);
+    await Promise.all([draft.end(), fixed.end()]);
+  });
+
+  test("a quit that meets a question shows the question", async () => {
+    const draft = await stage.fixture("draft");
+    const { text } = await draft.call("window", { action: "quit" });
+    expect(text).toMatch(/^failed[\s\S]*Keep the draft\?[\s\S]*button "Discard"/);
+    expect((await draft.call("click", { target: "Stay" })).status).toBe("verified");
+    await draft.end();
+  });
+
   test("a dialog that a press has opened takes keys", async () => {
     const form = await stage.fixture("gtk3");
     expect((await form.call("click", { target: "Ask" })).status).toBe("verified");

@@ -199,6 +199,21 @@ describe("in the background", () => {
     expect(form.find("Orders").children[149].props).toMatchObject({ AXSelected: true, unbuilt: false });
   });
 
+  test("a window fills the display that it is on, or the reply says that it stayed smaller", async () => {
+    const [main] = form.windows;
+    expect(await text("window", { action: "maximize" })).toMatch(/^verified: maximized/);
+    expect(main.props.frame).toEqual([0, 25, 1440, 805]);
+    expect(await text("window", { action: "maximize" })).toMatch(/^verified.*already so/);
+    world.mac.displays.push({ x: 1440, y: -300, width: 1920, height: 1080, scale: 1 });
+    await text("window", { action: "move", x: 1500, y: 0 });
+    expect(await text("window", { action: "maximize" })).toMatch(/^verified: maximized/);
+    expect(main.props.frame).toEqual([1440, -275, 1920, 1055]);
+    await text("window", { action: "resize", width: 640, height: 520 });
+    form.spec = { ...form.spec, written: (_, name) => (name === "AXSize" ? 0 : undefined) };
+    expect(await text("window", { action: "maximize" })).toMatch(/^failed \(mismatch\).*its size is 640x520/);
+    world.mac.displays.pop();
+  });
+
   test("a window is moved, resized, minimized and raised, and the app quits", async () => {
     for (const args of [
       { action: "move", x: -200, y: 40 },

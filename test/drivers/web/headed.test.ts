@@ -24,4 +24,10 @@ test("works by name in a browser on the desktop, behind the tab that the user ha
 
   expect((await call("click", { target: "Place" })).text).toMatch(/^verified[\s\S]*dialog "Sure\?"/);
   expect((await call("click", { target: "OK" })).text).toMatch(/^verified[\s\S]*Placed/);
+
+  const state = async () => (await browser.send("Browser.getWindowForTarget", { targetId: front.targetId })).bounds;
+  expect((await call("window", { action: "minimize" })).text).toMatch(/^verified: minimized tab/);
+  expect(await state()).toMatchObject({ windowState: "minimized" });
+  expect((await call("window", { action: "maximize" })).text).toMatch(/^verified: maximized tab/);
+  await expect.poll(state).toMatchObject({ windowState: "maximized", width: 1600 });
 });

@@ -8,7 +8,7 @@ export const SOCKET = "deskhand-shell";
 export const INTERFACE = "deskhand.Shell";
 export const PATH = "/deskhand/Shell";
 /** Goes up when these messages change, since a running Shell keeps the extension that it started with. */
-export const REVISION = 1;
+export const REVISION = 2;
 
 export interface ShellWindow extends Owned, Details {
   /** With the shadow. `bounds` is without. */

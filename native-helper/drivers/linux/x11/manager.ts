@@ -3,9 +3,10 @@ import x11 from "x11";
 import type { Call } from "../../../call.ts";
 import type { WindowRequest } from "../window-system.ts";
 import type { Server } from "./server.ts";
-import { createWindow } from "./windows.ts";
+import { createWindow, maximizedStates } from "./windows.ts";
 
 const ICONIC = 3;
+const [REMOVE_STATE, ADD_STATE] = [0, 1];
 /** A pager acts for the user, so focus-stealing prevention lets it through. */
 const PAGER = 2;
 const MANAGER_MS = 3000;
@@ -23,10 +24,11 @@ export async function askManager(x: Server, id: number, request: WindowRequest):
   if (request === "raise") return message(x, id, "_NET_ACTIVE_WINDOW", [PAGER, 0, 0]);
   if (request === "minimize") return message(x, id, "WM_CHANGE_STATE", [ICONIC]);
   if (request === "close") return message(x, id, "_NET_CLOSE_WINDOW", [0, PAGER]);
+  const maximized = await maximizedStates(x);
+  if (request === "maximize") return message(x, id, "_NET_WM_STATE", [ADD_STATE, ...maximized, PAGER]);
   const { x: left, y: top, width, height } = request.bounds;
-  const maximized = await Promise.all(["VERT", "HORZ"].map((way) => x.atom(`_NET_WM_STATE_MAXIMIZED_${way}`)));
   const [restore, place] = await Promise.all([
-    message(x, id, "_NET_WM_STATE", [0, ...maximized, PAGER]),
+    message(x, id, "_NET_WM_STATE", [REMOVE_STATE, ...maximized, PAGER]),
     message(x, id, "_NET_MOVERESIZE_WINDOW", [PLACE_FLAGS, left, top, width, height]),
   ]);
   return () => {

@@ -101,6 +101,10 @@ export async function shownWindows(x: Server): Promise<(Owned & { bounds: Rect }
   return (await Promise.all(shown)).flat();
 }
 
+export function maximizedStates(x: Server): Promise<number[]> {
+  return Promise.all(["VERT", "HORZ"].map((way) => x.atom(`_NET_WM_STATE_MAXIMIZED_${way}`)));
+}
+
 export async function detailsOf(x: Server, id: number): Promise<Details | undefined> {
   const [bounds, title, oldTitle, states, types, [owner], hidden, modal, dialog] = await Promise.all([
     boundsOf(x, id),
@@ -116,7 +120,8 @@ export async function detailsOf(x: Server, id: number): Promise<Details | undefi
   if (!bounds || types.includes(await x.atom("_NET_WM_WINDOW_TYPE_SPLASH"))) return undefined;
   const flags = { minimized: states.includes(hidden), modal: states.includes(modal), dialog: types.includes(dialog) };
   const tooltip = types.includes(await x.atom("_NET_WM_WINDOW_TYPE_TOOLTIP"));
-  return { title: title ?? oldTitle ?? "", bounds, owner, tooltip, ...flags };
+  const maximized = (await maximizedStates(x)).every((state) => states.includes(state));
+  return { title: title ?? oldTitle ?? "", bounds, owner, tooltip, maximized, ...flags };
 }
 
 export async function activeWindow(x: Server): Promise<number> {

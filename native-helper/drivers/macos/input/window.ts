@@ -20,6 +20,15 @@ export async function place(job: Job, bounds: Rect, call: Call): Promise<Deliver
   return accessible(job, "accessibility write", undefined, (own) => job.lane.ask(own, "place", job.window.id, bounds));
 }
 
+/** The zoom button is not used: it toggles, and many apps take it to mean the size that fits their content. */
+function maximize(job: Job, call: Call): Promise<Delivery> {
+  const { id, bounds } = job.window;
+  const workArea = bounds && job.mac.screen.workAreaAround(bounds);
+  if (!workArea) throw new Problem("unsupported", "the window is on no display");
+  job.connection.workAreas.set(id, workArea);
+  return place(job, workArea, call);
+}
+
 export async function windowAction(
   job: Job,
   action: Extract<Input, { kind: "window" }>["action"],
@@ -35,6 +44,7 @@ export async function windowAction(
   // Raising takes the front from the user, so it waits for the desktop's lock and obeys their setting.
   if (action === "raise")
     return { ...slow("activation", async (own) => void (await bringForward(job, own))), foreground: true };
+  if (action === "maximize") return maximize(job, call);
   const window = await lane.ask(call, "probe", address, ["AXMinimized"]);
   if (action === "minimize") {
     if (window.settable.length === 0) throw new Problem("unsupported", "the window cannot be minimized");

@@ -170,6 +170,7 @@ export const METHODS = {
       "-processIdentifier": ["int32"],
       "-terminate": ["bool"],
     },
+    NSScreen: { "+screens": [p], "-frame": ["CGRect"], "-visibleFrame": ["CGRect"] },
     NSWorkspace: {
       "+sharedWorkspace": [p],
       "-URLForApplicationWithBundleIdentifier:": [p, p],

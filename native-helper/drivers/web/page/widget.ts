@@ -1,7 +1,6 @@
 /** A node with what accessibility leaves out: that it is clickable, what to call it, and how it is worked. */
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { BUTTONS, FIELDS, SWITCHES } from "../../../../src/protocol/roles.ts";
-import type { WidgetTraits } from "../../../../src/protocol/widget-traits.ts";
 import { isClickable, isIcon, NATIVE_CONTROLS } from "./clickable.ts";
 import { describe } from "./describe.ts";
 import { askForHandlers } from "./handlers.ts";
@@ -11,6 +10,8 @@ import { textOf } from "./names.ts";
 import { partsFrom } from "./parts.ts";
 
 const LONGEST_LABEL = 100;
+
+type WidgetTraits = Pick<UiNode, "multiple" | "hasPopup" | "continuesIn">;
 
 /** The words of a clickable that holds one short line and no control. One that holds more shows them as its children. */
 function lineIn(element: Element): string {

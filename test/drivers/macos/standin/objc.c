@@ -86,6 +86,16 @@ static int64_t NSRunningApplication_activationPolicy(SELF) { LOCKED; return OWN(
 static bool NSRunningApplication_activateWithOptions(SELF, uint64_t options) { LOCKED; return !tell("activate", keep(OWN("pid")), NULL, NULL); }
 static bool NSRunningApplication_terminate(SELF) { LOCKED; return !tell("quit", keep(OWN("pid")), NULL, NULL); }
 
+/* AppKit counts upwards from the bottom of the first display. Each display has a menu bar, and the first has the Dock. */
+static CGRect upwards(Obj *screen, double bar, double dock) {
+  double top = amount(field(world, "displays")->items[0], "height"), height = amount(screen, "height");
+  return (CGRect){{amount(screen, "x"), top - amount(screen, "y") - height + dock}, {amount(screen, "width"), height - bar - dock}};
+}
+
+static void *NSScreen_screens(SELF) { LOCKED; return autorelease(instances("NSScreen", field(world, "displays"))); }
+static CGRect NSScreen_frame(SELF) { LOCKED; return upwards(AS(INSTANCE, self), 0, 0); }
+static CGRect NSScreen_visibleFrame(SELF) { LOCKED; Obj *o = AS(INSTANCE, self); return upwards(o, 25, amount(o, "x") || amount(o, "y") ? 0 : 70); }
+
 static void *NSPasteboard_types(SELF) {
   LOCKED;
   Obj *board = field(world, "pasteboard"), *types = make(ARRAY);

@@ -5,7 +5,7 @@ import type { ShellState, ShellWindow } from "../messages.ts";
 import { connect, type Gnome, type GObject } from "./gnome.ts";
 
 const WINDOW_SIGNALS = ["position-changed", "size-changed", "workspace-changed", "unmanaged", "shown"].concat(
-  ["title", "minimized", "window-type", "wm-class"].map((property) => `notify::${property}`),
+  ["title", "minimized", "maximized-vertically", "window-type", "wm-class"].map((property) => `notify::${property}`),
 );
 const TOOLTIP_HEIGHT = 32;
 
@@ -73,6 +73,7 @@ function describe(gnome: Gnome, window: GObject): ShellWindow | [] {
     bounds,
     surface: rectOf(window.get_buffer_rect()),
     minimized: window.minimized,
+    maximized: window.maximized_horizontally && window.maximized_vertically,
     showing:
       window.showing_on_its_workspace() && window.located_on_workspace(global.workspace_manager.get_active_workspace()),
     modal: is("MODAL_DIALOG"),
@@ -104,13 +105,16 @@ export function carryOut(gnome: Gnome, id: number, request: WindowRequest): void
   const window = actorOf(gnome, id)?.meta_window;
   if (!window) return;
   const time = global.display.get_current_time_roundtrip();
+  // GNOME 49 dropped this argument, together with get_maximized.
+  const bothWays = window.get_maximized ? [Meta.MaximizeFlags.BOTH] : [];
   if (request === "raise") Main.activateWindow(window, time);
   else if (request === "minimize") window.minimize();
   else if (request === "close") window.delete(time);
-  else {
-    // GNOME 49 dropped the argument, together with get_maximized.
-    if (window.maximized_horizontally || window.maximized_vertically)
-      window.unmaximize(...(window.get_maximized ? [Meta.MaximizeFlags.BOTH] : []));
+  else if (request === "maximize") {
+    // Mutter would also mark a window of a fixed size as maximized.
+    if (window.can_maximize()) window.maximize(...bothWays);
+  } else {
+    if (window.maximized_horizontally || window.maximized_vertically) window.unmaximize(...bothWays);
     const { x, y, width, height } = request.bounds;
     window.move_resize_frame(true, x, y, width, height);
   }
