@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { CatalogEntry, JsonSchema } from "../protocol/catalog.ts";
 import { messageOf, Problem } from "../protocol/errors.ts";
+import { withPaths } from "../protocol/paths.ts";
 import { quote } from "../protocol/text.ts";
 
 /** Options of the command itself, which the helper never sees. */
@@ -25,8 +26,7 @@ function convert(name: string, text: string, schema: JsonSchema | undefined, ear
   if (schema?.type === "integer" || schema?.type === "number")
     return text.trim() === "" || Number.isNaN(Number(text)) ? text : Number(text);
   if (schema?.type === "boolean") return text === "true" ? true : text === "false" ? false : text;
-  if (schema?.type !== "array" && schema?.type !== "object")
-    return ["path", "cwd", "file"].includes(name) && !text.startsWith("~/") ? resolve(text) : text;
+  if (schema?.type !== "array" && schema?.type !== "object") return text;
   if (!/^\s*[[{]/.test(text)) {
     if (name === "command") return [text];
     if (schema.items?.type === "string")
@@ -98,7 +98,7 @@ export function parseInvocation(entry: CatalogEntry, words: string[]): Invocatio
     const name = slots[index] as string;
     given[name] = convert(name, text, schemas[name], undefined);
   }
-  if (given.command) given.cwd ??= process.cwd();
-  const { json, out, help, ...args } = given;
+  for (const call of [given, ...(Array.isArray(given.steps) ? given.steps : [])]) if (call?.command) call.cwd ??= ".";
+  const { json, out, help, ...args } = withPaths(given, (path) => (path.startsWith("~/") ? path : resolve(path)));
   return { args, json, out, help } as Invocation;
 }

@@ -1,6 +1,7 @@
-import { realpathSync } from "node:fs";
+import { mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { basename, join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type Deskhand, startDeskhand } from "../support/agent.ts";
 
 let hand: Deskhand;
@@ -12,6 +13,8 @@ afterAll(() => hand.stop());
 test.each([
   [["help", "click"], "Usage: deskhand click"],
   [["help", "token"], "Usage: deskhand token"],
+  [["test", "--help"], "recipe save --path"],
+  [["open", "--help"], "takes the rest of the line"],
   [["connect", "-h"], "Usage: deskhand connect"],
 ])("%j shows that command's help", async (words, usage) => {
   expect(await hand.cli(...words)).toMatchObject({ code: 0, stdout: expect.stringContaining(usage) });
@@ -26,4 +29,17 @@ test("a command takes the rest of the line, and runs in the shell's folder", asy
   hand.configure({ allowCommands: ["sh"] });
   const { code, stdout } = await hand.cli("open", "--command", "sh", "-c", 'echo "$PWD $0"', "--json");
   expect([code, stdout]).toEqual([0, expect.stringContaining(`stdout: "${realpathSync(tmpdir())} --json"`)]);
+});
+
+test("a batch's commands and paths start at the shell's folder too", async () => {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "deskhand-cli-")));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  hand.configure({ allowCommands: ["touch"], allowFiles: [folder] });
+  const file = join(basename(folder), "built");
+  const steps = [
+    { verb: "open", command: ["touch", file] },
+    { verb: "check", file },
+  ];
+  const { code, stdout } = await hand.cli("batch", JSON.stringify(steps));
+  expect([code, readdirSync(folder)], stdout).toEqual([0, ["built"]]);
 });

@@ -6,7 +6,7 @@ import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { expect, test } from "vitest";
 import { freePort, isListening } from "../../native-helper/drivers/common/ports.ts";
 import { junitOf } from "../../src/testing/junit.ts";
-import { CLI } from "../support/agent.ts";
+import { CLI, OPEN } from "../support/agent.ts";
 import { INVOICER, project } from "../support/builds.ts";
 import { useDesktop } from "../support/stage.ts";
 
@@ -122,6 +122,28 @@ test("a test of a web app starts its server and a browser, and cannot use what i
     code: 2,
     stderr: expect.stringContaining("there is no *.deskhand.json"),
   });
+});
+
+test("a saved upload runs in another clone, with that clone's files", { timeout: 180_000 }, async () => {
+  const [cwd, clone] = [project(), project()];
+  const url = `127.0.0.1:${await freePort()}`;
+  const page = "<input type=file multiple aria-label=Files>";
+  const serve = `http.createServer((_, reply) => reply.setHeader("content-type", "text/html").end("${page}")).listen(${url.split(":")[1]})`;
+  const value = ["invoicer.py", "planner.py"].map((name) => join(cwd, name));
+  const path = join(cwd, "e2e/upload.deskhand.json");
+  deskhand.configure({ ...OPEN, allowCommands: ["node"], allowFiles: [cwd] });
+  const { client, call } = await deskhand.connect();
+  const replies = [
+    await call("open", { command: ["node", "-e", serve], cwd, app: "chromium", profile: "throwaway", url }),
+    await call("set", { app: "chromium", target: "Files", value }),
+    await call("recipe", { action: "save", path }),
+    await call("window", { app: "node", action: "quit" }),
+  ];
+  await client.close();
+  expect(replies.map(({ text }) => text).join("\n")).toMatch(/^verified.*\nverified.*\nok.*\nverified/s);
+  expect(readFileSync(path, "utf8")).not.toContain(cwd);
+  cpSync(join(cwd, "e2e"), join(clone, "e2e"), { recursive: true });
+  expect((await run(clone, [], desktop.env)).stdout).toMatch(/^passed/);
 });
 
 test("whatever an app prints, the JUnit report is XML", () => {

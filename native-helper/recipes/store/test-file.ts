@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
 import { messageOf, Problem } from "../../../src/protocol/errors.ts";
+import { withPaths } from "../../../src/protocol/paths.ts";
 import { TEST_SUFFIX } from "../../../src/protocol/tests.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { writeAtomically } from "../../../src/shared/atomic.ts";
@@ -26,28 +27,16 @@ export function testPath(written: string, access: Access): string {
 }
 
 /** A copy of a step with each of its paths rewritten. A list as the value of `set` is one of files. */
-function withPaths(step: WrittenStep, rewrite: (path: string) => string): WrittenStep {
-  const fields = <T extends object>(from: T, ...names: string[]): T =>
-    Object.fromEntries(
-      Object.entries(from).map(([name, value]) => [
-        name,
-        names.includes(name) && typeof value === "string" ? rewrite(value) : value,
-      ]),
-    ) as T;
-  const { expect, value } = step;
-  const rewritten: Record<string, unknown> = {
-    ...fields(step, "cwd", "path", "file"),
-    ...(expect && { expect: fields(expect, "file") }),
-    ...(Array.isArray(value) && { value: value.map(rewrite) }),
-  };
-  return rewritten as WrittenStep;
+function withFiles(step: WrittenStep, rewrite: (path: string) => string): WrittenStep {
+  const { value } = step;
+  return Object.assign(withPaths(step, rewrite), Array.isArray(value) && { value: value.map(rewrite) });
 }
 
 export function readTest(path: string): Stored {
   const written = readJson(path, `the test ${quote(basename(path))}`, wholeRecipe);
   if (!written) throw new Problem("not-found", `there is no file ${quote(path)}`, { next: "Check the path." });
   const absolute = (each: string): string => (/^(?:~\/|\{\{)/.test(each) ? each : resolve(dirname(path), each));
-  const steps = written.steps.map((step) => withPaths(step.command ? { cwd: ".", ...step } : step, absolute));
+  const steps = written.steps.map((step) => withFiles(step.command ? { cwd: ".", ...step } : step, absolute));
   // Its journal is kept by name, and two folders may each have a test of one name.
   const digest = createHash("sha256").update(path).digest("hex").slice(0, 6);
   return { name: `${basename(path, TEST_SUFFIX)} (${digest})`, path, recipe: { ...written, steps } };
@@ -76,8 +65,10 @@ export function asTest({ keywords: _, ...recipe }: Recipe, path: string): { reci
   const portable = (step: WrittenStep): WrittenStep => {
     const { command, cwd, env, value, verb } = step;
     const files = verb === "set" && typeof value === "string" ? value.split("\n") : [];
-    if (files.length > 0 && files.every((file) => isAbsolute(file) && existsSync(file)))
-      return Object.assign({}, step, { value: files });
+    if (files.length > 0 && files.every((file) => isAbsolute(file) && existsSync(file))) {
+      // The step reads its files back by itself, and that condition would keep their paths on this computer.
+      return Object.assign({}, step, { value: files, expect: step.expect?.value === value ? undefined : step.expect });
+    }
     if (!Array.isArray(command)) return step;
     const start = typeof cwd === "string" ? futurePath(cwd) : folder;
     const word = (each: string): string => (from(start, each) === each ? each : `./${from(start, each)}`);
@@ -92,7 +83,7 @@ export function asTest({ keywords: _, ...recipe }: Recipe, path: string): { reci
       env: variables.length > 0 ? Object.fromEntries(variables) : undefined,
     };
   };
-  const steps = recipe.steps.map((step) => withPaths(portable(step), (each) => from(folder, each)));
+  const steps = recipe.steps.map((step) => withFiles(portable(step), (each) => from(folder, each)));
   if (steps[0]?.verb !== "open")
     notes.add("it does not begin with open, and deskhand test uses only what a test starts");
   return { recipe: { ...recipe, steps }, notes: [...notes] };

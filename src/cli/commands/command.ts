@@ -8,6 +8,8 @@ export interface Command {
   /** What follows the name, such as `<app|origin>`. */
   usage: string;
   summary: string;
+  /** Further paragraphs of its own help. */
+  details?: string[];
   /** Resolves to the exit code. A `Problem` that it throws is printed and gives 2. The client connects on first use. */
   run(words: string[], client: HelperClient): Promise<number>;
 }

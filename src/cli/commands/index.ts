@@ -3,7 +3,7 @@ import { messageOf, Problem } from "../../protocol/errors.ts";
 import { EXIT_CODES } from "../../protocol/result.ts";
 import { quote } from "../../protocol/text.ts";
 import { BUILD } from "../../shared/build.ts";
-import { table, usageOf, verbHelp } from "../help.ts";
+import { summaryOf, table, usageOf, verbHelp } from "../help.ts";
 import { print, shellClient } from "../shell.ts";
 import type { Command } from "./command.ts";
 import { connect, disconnect } from "./connect.ts";
@@ -39,7 +39,7 @@ function overview(): string {
   const verbs = CATALOG.filter(({ name }) => name !== "task");
   return [
     "Usage: deskhand <verb|command> [arguments] [--option …] [--json]",
-    `Verbs:\n${table(verbs.map((entry) => [usageOf(entry), entry.description.split(/[.:;](?: |$)/)[0] ?? ""]))}`,
+    `Verbs:\n${table(verbs.map((entry) => [usageOf(entry), summaryOf(entry)]))}`,
     `Commands:\n${table([
       ["mcp [--url [address]]", "Serve an MCP client on stdio"],
       ...Object.entries(COMMANDS).map(([name, { usage, summary }]): [string, string] => [`${name} ${usage}`, summary]),
@@ -60,7 +60,9 @@ export async function runCommand(name: string, words: string[]): Promise<number>
     else if (!command)
       throw new Problem("bad-arguments", `${quote(name)} is not a verb or a command`, { next: "See deskhand --help." });
     else if (words.includes("--help") || words.includes("-h"))
-      print(`Usage: deskhand ${name} ${command.usage}\n\n${command.summary}.`);
+      print(
+        [`Usage: deskhand ${name} ${command.usage}`, `${command.summary}.`, ...(command.details ?? [])].join("\n\n"),
+      );
     else return await command.run(words, client);
     return 0;
   } catch (error) {

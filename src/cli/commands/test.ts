@@ -11,6 +11,7 @@ import { startProgram } from "../../shared/programs.ts";
 import { findTests } from "../../testing/files.ts";
 import { junitOf } from "../../testing/junit.ts";
 import { runTest } from "../../testing/run.ts";
+import { table } from "../help.ts";
 import { print } from "../shell.ts";
 import type { Command } from "./command.ts";
 
@@ -55,6 +56,17 @@ function linesOf({ file, status, ms, line, message, report, artefacts }: TestRes
 export const test: Command = {
   usage: "[paths] [--junit file] [--out folder] [--param name=value] [--headless] [--json]",
   summary: `Run each *${TEST_SUFFIX} with no model, on what the test itself starts`,
+  details: [
+    `To make one, start your app with open --command, work it, and run: deskhand recipe save --path e2e/NAME${TEST_SUFFIX}`,
+    table([
+      ["--junit file", "write a JUnit report"],
+      ["--out folder", `where a failure's picture, snapshot and logs go; default ${OPTIONS.out.default}`],
+      ["--param name=value", "fill a parameter, such as a password"],
+      ["--headless", "on Linux, use a desktop that nobody sees; the default with no display"],
+      ["--json", "print one result to a line"],
+    ]),
+    "Exit codes: 0 all passed, 1 any did not, 2 it could not begin.",
+  ],
   async run(words) {
     const { values, positionals } = parseArgs({ args: words, options: OPTIONS, allowPositionals: true });
     const files = findTests(positionals.length > 0 ? positionals : ["."]);

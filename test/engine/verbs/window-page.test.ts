@@ -82,5 +82,6 @@ test("an upload takes several files, with no card from a folder in allowFiles", 
   const [chosen, counted] = [await page.call("set", { target: "Files", value }), await page.call("script", script)];
   web.deskhand.configure(OPEN);
   expect([chosen.status, counted.status], chosen.text).toEqual(["verified", "ok"]);
+  expect(chosen.text).toContain('holds "invoicer.py, planner.py"');
   expect(await page.evaluate("[...files.files].map(({ name }) => name).join()")).toBe("invoicer.py,planner.py");
 });

@@ -133,8 +133,8 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
     changeOutOfView(ledger) ?? follow.handiwork?.change(ledger) ?? follow.looks?.change(ledger),
     follow.caret && caretMove(follow.caret),
   ];
-  const [file] = follow.fileInput?.files ?? [];
-  if (file) measurements.push({ of: "file-held", detail: file.name });
+  const files = [...(follow.fileInput?.files ?? [])].map(({ name }) => name);
+  if (files.length > 0) measurements.push({ of: "file-held", detail: files.join(", ") });
   if (scrolling.scroller) {
     const { scrollTop, scrollHeight, clientHeight, scrollLeft } = scrolling.scroller;
     measurements.push({
