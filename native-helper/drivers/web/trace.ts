@@ -145,8 +145,13 @@ export class TabTrace implements Trace {
   async idle(patience: number, call: Call): Promise<string[]> {
     const deadline = performance.now() + patience;
     try {
-      do await this.#settle(deadline, call);
-      while (await this.#waitForBrowser(deadline, call));
+      // The page is told of the answers that it cannot see for itself, also of one that came while it was settling.
+      const { answers } = this.#requests;
+      let told: number;
+      do {
+        told = answers.length;
+        await this.#settle(deadline, call);
+      } while ((await this.#waitForBrowser(deadline, call)) || answers.length > told);
       if (this.departures.arrived === "document") await this.#awaitContent(deadline, call);
       await this.#complete(call);
       if (!this.#settled.some(({ certain }) => certain) && !this.#hasOutcome()) await this.#infer(patience, call);

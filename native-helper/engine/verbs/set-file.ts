@@ -22,6 +22,7 @@ import type { ResolvedElement, ResolvedTarget } from "../locate/resolve.ts";
 import { isTreeless } from "../pixels/ocr/drawn.ts";
 import { type DrawnField, findDrawnField } from "../pixels/ocr/fields.ts";
 import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
+import { PATIENCE_MS, WINDOW_POLL_MS } from "../timing.ts";
 import { type AppSnapshot, findByKey } from "../tree/app-snapshot.ts";
 import { label } from "../tree/lines.ts";
 import { readApp } from "../tree/read.ts";
@@ -186,10 +187,24 @@ async function* fill(dialog: FileDialog, now: ResolvedElement, path: string): As
   return (yield* dialog.type((again) => dialog.nameField(again), path)).outcome;
 }
 
+function acceptButtons(dialog: UiNode): UiNode[] {
+  return [...walk(dialog)].filter(({ role, offscreen, name }) => role === "button" && !offscreen && ACCEPTS.test(name));
+}
+
+/** GTK looks at a typed path a moment later. Until then its button is disabled, and Enter does nothing. */
+async function untilAccepting(dialog: FileDialog, { call }: CallContext): Promise<void> {
+  for (
+    const deadline = performance.now() + PATIENCE_MS;
+    performance.now() < deadline;
+    await call.sleep(WINDOW_POLL_MS)
+  ) {
+    if (!acceptButtons((await dialog.read()).node).some(({ disabled }) => disabled)) return;
+  }
+}
+
 /** The button that accepts, which takes a press in the background, or else the field for Enter. */
 async function confirmer(dialog: FileDialog, now: ResolvedElement): Promise<DrawnField | undefined> {
-  const buttons = [...walk(now.node)].filter(({ role, offscreen }) => role === "button" && !offscreen);
-  const named = buttons.filter(({ name }) => ACCEPTS.test(name) && !name.includes(" "));
+  const named = acceptButtons(now.node).filter(({ name }) => !name.includes(" "));
   const node = named.find((each) => each.default) ?? (named.length === 1 ? named[0] : undefined);
   if (node) return { ...now, node };
   return isTreeless(now.tree) ? { ...now, node: undefined } : dialog.nameField(now);
@@ -211,6 +226,7 @@ export async function* chooseFile(
   // A drawn field shows only the end of a long path.
   const unread = filled.status === "unverified" && isTreeless(now.tree) && filled.summary.startsWith("typed");
   if (filled.status !== "verified" && !unread) return { ...filled, next: `No file was chosen. ${LOOK_FIRST}` };
+  if (!isTreeless(now.tree)) await untilAccepting(dialog, context);
   const summary = `chose ${quote(path)} in ${label(first.node)}`;
   const postcondition: Postcondition = {
     holds: (snapshot) => !findByKey(snapshot, first.node.key),

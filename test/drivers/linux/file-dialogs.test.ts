@@ -36,6 +36,7 @@ test.each([
     ["Keep", join(stage.folder, "new.txt")],
   ]) {
     await ask(app, button);
+    expect((await app.call("snapshot")).text).toContain('button "Cancel"');
     expect((await app.call("click", { target: button })).code).toBe("covered");
     expect((await choose(app, join(stage.folder, "missing/new.txt"))).text).toMatch(/^refused \(not-found\)/);
     const reply = await choose(app, path);

@@ -38,6 +38,12 @@ function plainText(text: string): string {
   ).trim();
 }
 
+/** GTK 4.8 names a button that has a mnemonic twice over: "_Open Open". */
+function withoutMnemonicTwin(name: string): string {
+  const plain = name.slice(name.length / 2 + 1);
+  return name.includes("_") && name.replace("_", "") === `${plain} ${plain}` ? plain : name;
+}
+
 function ownName({ element, look }: Item, role: string): string {
   const { toolkit } = element.link;
   if (toolkit === "qt" && role === "tablist") return "";
@@ -46,7 +52,7 @@ function ownName({ element, look }: Item, role: string): string {
   if (toolkit !== "gtk4" || role === "text") return look.name;
   const stock = role === "tab" || role === "tablist" || (role === "generic" && look.name === "Tab");
   const fromClass = GTK_CLASS.test(look.name) || (!NAMED_BY_CONTENT.has(role) && ANY_CLASS.test(look.name));
-  return fromClass || (stock && /^Tab( list)?$/.test(look.name)) ? "" : look.name;
+  return fromClass || (stock && /^Tab( list)?$/.test(look.name)) ? "" : withoutMnemonicTwin(look.name);
 }
 
 /** Java ties a label to a combobox only from the label's side. */
