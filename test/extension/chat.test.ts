@@ -83,6 +83,8 @@ test("completes a job after a refusal, and uses its recipe the second time", { t
   await response.getByRole("button", { name: "Save as a Recipe" }).click();
   await bench.page.locator(".quick-input-box input").press("Enter");
   await expect.poll(() => existsSync(join(bench.deskhand.home, "recipes/multiply.json"))).toBe(true);
+  const saved = bench.page.locator(".monaco-dialog-box", { hasText: "Left out" });
+  await saved.getByRole("button", { name: "OK" }).click();
 
   await ask("multiply 56 by 78", /Done, and checked that .*4368/);
   expect(await verbs()).toEqual(["recipe", "done"]);

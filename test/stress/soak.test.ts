@@ -1,10 +1,10 @@
 /** `npm run soak` runs the long form. */
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { startDeskhand } from "../support/agent.ts";
-import { startDesktop } from "../support/desktop.ts";
+import { hearNews, startStage } from "../drivers/linux/support.ts";
 import { startForm, startPage } from "./stage.ts";
 
 const CALLS = Number(process.env.SOAK_CALLS ?? 640);
@@ -17,7 +17,8 @@ const MIX = {
   line: 4,
   batch: 4,
   dead: 1,
-  snapshot: 18,
+  "dead beside news": 1,
+  snapshot: 17,
   check: 17,
   apps: 9,
   miss: 8,
@@ -35,28 +36,46 @@ function usage(pid: number) {
   };
 }
 
-test(`${CALLS} mixed calls from ${CLIENTS} clients on 4 apps`, { timeout: 180_000 + CALLS * 50 }, async () => {
-  const desktop = await startDesktop();
-  const hand = await startDeskhand({ env: desktop.env });
+const timeout = 240_000 + CALLS * 60;
+
+test(`${CALLS} mixed calls from ${CLIENTS} clients, beside news and a person`, { timeout }, async () => {
+  const stage = await startStage();
+  const { desktop, deskhand: hand } = stage;
+  const inbox = await stage.fixture("inbox", [], { NEWS: "list" });
+  const window = await stage.run("xdotool", "search", "--onlyvisible", "--name", "^Inbox$");
+  await stage.run("xdotool", "windowmove", "--sync", window, "1230", "560");
   const subjects = await Promise.all([
     startForm(desktop, "gtk3"),
     startForm(desktop, "gtk4"),
     startForm(desktop, "qt"),
     startPage(),
   ]);
+  const leaving = new AbortController();
   onTestFinished(async () => {
-    await hand.stop();
-    await Promise.all([...subjects.map((subject) => subject.stop()), desktop.stop()]);
+    leaving.abort();
+    await Promise.all(subjects.map((subject) => subject.stop()));
+    await stage.stop();
   });
+  await hearNews(inbox);
+  hand.configure({});
+  const { pid, seen: cards } = await hand.approver(() => "session");
   const clients = await Promise.all(Array.from({ length: CLIENTS }, (_, index) => hand.connect(`Client ${index}`)));
-  const { pid } = await hand.user();
   const plan = fc.sample(fc.tuple(fc.noBias(fc.constantFrom(...KINDS)), fc.noBias(fc.nat(3))), {
     seed: 5,
     numRuns: CALLS,
   });
   const sent = subjects.map(() => ({ presses: 0, texts: [] as string[], lines: [] as string[] }));
   const surprises: string[] = [];
+  /** Lines whose Enter the person may have kept from being pressed. */
+  const interrupted = new Set<string>();
   let unverified = 0;
+  let clicks = 0;
+  const person = (async () => {
+    while (await delay(4000, true, { signal: leaving.signal }).catch(() => false)) {
+      await stage.run("xdotool", "mousemove", "--window", window, "100", "50", "click", "1");
+      clicks++;
+    }
+  })();
 
   async function step(call: (typeof hand)["call"], number: number) {
     const [kind, index] = plan[number];
@@ -73,6 +92,7 @@ test(`${CALLS} mixed calls from ${CLIENTS} clients on 4 apps`, { timeout: 180_00
       line: ["type", { app, text, timeout, ...line }, "verified"],
       batch: ["batch", { app, steps }, "verified"],
       dead: ["click", { app, target: "Nothing", timeout }, "unverified"],
+      "dead beside news": ["click", { app: inbox.app, target: "Dead", timeout }, "unverified"],
       snapshot: ["snapshot", { app, timeout }, "ok"],
       check: ["check", { app, target: 'button "Add"', timeout }, "ok"],
       apps: ["apps", { app, timeout }, "ok"],
@@ -81,6 +101,7 @@ test(`${CALLS} mixed calls from ${CLIENTS} clients on 4 apps`, { timeout: 180_00
     }[kind] as [string, object, string];
     const reply = await call(verb, args);
     if (kind === "click" && reply.status === "unverified") unverified++;
+    else if (kind === "line" && reply.status !== wanted && "foreground" in line) interrupted.add(text);
     else if (reply.status !== wanted) surprises.push(`${kind} in app ${index}: ${reply.text}`);
     if (kind === "click" && reply.status !== "refused") sent[index].presses++;
     if (JSON.stringify(args).includes('"Name"')) sent[index].texts.push(text);
@@ -96,16 +117,24 @@ test(`${CALLS} mixed calls from ${CLIENTS} clients on 4 apps`, { timeout: 180_00
     );
     levels.push(usage(pid));
   }
+  leaving.abort();
+  await person;
   const presses = sent.reduce((sum, each) => sum + each.presses, 0);
   console.log(`After each quarter: ${JSON.stringify(levels)}; ${unverified} of ${presses} clicks unverified`);
+  console.log(`${cards.length} cards; the person clicked ${clicks} times, and interrupted ${interrupted.size} lines`);
+  expect(cards.length).toBeGreaterThan(CLIENTS);
 
   expect(surprises.slice(0, 5)).toEqual([]);
   expect(unverified).toBeLessThanOrEqual(presses * 0.05);
+  expect(interrupted.size).toBeLessThanOrEqual(clicks / 4);
+  const certain = (texts: string[]) => texts.filter((text) => text && !interrupted.has(text)).sort();
   for (const [index, subject] of subjects.entries()) {
     await expect.poll(() => subject.presses()).toBe(sent[index].presses);
     // Each text arrived once and whole, so no two were interleaved.
-    await expect.poll(async () => (await subject.texts()).filter(Boolean).sort()).toEqual(sent[index].texts.sort());
-    await expect.poll(async () => (await subject.lines()).sort()).toEqual(sent[index].lines.sort());
+    await expect.poll(async () => certain(await subject.texts())).toEqual(certain(sent[index].texts));
+    await expect.poll(async () => certain(await subject.lines())).toEqual(certain(sent[index].lines));
+    const lines = await subject.lines();
+    expect(lines).toHaveLength(new Set(lines).size);
   }
   const [half, end] = [levels[1], levels[3]];
   expect(end.megabytes).toBeLessThan(half.megabytes * 1.25 + 40);

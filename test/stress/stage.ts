@@ -45,9 +45,10 @@ export async function startPage(): Promise<Subject> {
   const [site, browser] = await Promise.all([startSite(), startBrowser()]);
   await browser.open(
     site.page(`<title>Form</title><p id="out">Count 0</p><button id="add">Add</button><label>Name <input id="field"></label>
-    <button>Nothing</button><form id="form"><label>Line <input id="line"></label></form><p id="sent"></p>
+    <button>Nothing</button><form id="form"><label>Line <input id="line"></label></form><p id="sent"></p><p id="news"></p>
     <script>
-      let count = 0;
+      let count = 0, told = 0;
+      setInterval(() => { news.textContent = ["Ann has joined", "Bo has left"][told++ % 2]; }, 2300);
       add.onclick = () => { out.textContent = "Count " + ++count; fetch("/api?press"); };
       field.oninput = () => fetch("/api?text=" + field.value);
       form.onsubmit = () => { fetch("/api?line=" + line.value); sent.textContent = line.value; line.value = ""; return false; };

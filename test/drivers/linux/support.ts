@@ -120,3 +120,12 @@ export async function startStage(
 
 export type Stage = Awaited<ReturnType<typeof startStage>>;
 export type Fixture = Awaited<ReturnType<Stage["fixture"]>>;
+
+/** Waits until the inbox fixture has had enough news for each of its places to have changed twice. */
+export async function hearNews(app: Fixture): Promise<void> {
+  let pieces = 0;
+  await vi.waitUntil(() => {
+    pieces += app.events().filter(([event]) => event === "news").length;
+    return pieces >= 5;
+  }, PATIENTLY);
+}

@@ -187,7 +187,7 @@ export class Attributor {
     // A notice goes by itself.
     const leaving = isNotice(change) && change.kind === "removed";
     if (leaving && change.tree.window.id === admitted.handle.window.id) return "effect";
-    if (leaving || (surprises > 0 && (delay > 0 || idle)) || background.isFamilyRestless(place, now))
+    if (leaving || (surprises > 0 && (delay > 0 || idle)) || background.isFamilyRestless(place, now, delay > 0))
       return { doubt: DOUBTS.habit };
     if (!idle && delay <= (large ? PROMPT_MS : 0)) return "effect";
     return this.#byCalm(first, idle ? CALM_MS : delay * CALM_PER_DELAY, stillSince, now);

@@ -94,9 +94,13 @@ export class Background {
     return times.filter((at) => !isWithin(at, claimed)).length;
   }
 
-  isFamilyRestless({ family = "" }: Place, now: number): boolean {
-    const members = [...(this.#byFamily.get(family)?.values() ?? [])];
-    return members.filter((at) => now - at < NOISE_MEMORY_MS).length >= FAMILY;
+  /** Whether this place's like have changed by themselves. For a change that came `late`, one other is enough. */
+  isFamilyRestless({ id, family = "" }: Place, now: number, late: boolean): boolean {
+    const members = [...(this.#byFamily.get(family) ?? [])].filter(([, at]) => now - at < NOISE_MEMORY_MS);
+    return (
+      members.length >= FAMILY ||
+      (late && members.some(([other]) => other !== id && this.surprisesAt({ id: other }, now) > 0))
+    );
   }
 
   get lastSurprise(): number {

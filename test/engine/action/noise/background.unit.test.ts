@@ -39,6 +39,14 @@ test("a ticker leaves an app calm, and news in three cells speaks against the fo
   for (const id of [1, 2, 3]) see(background, 9000 + id * 4000, { id: `cell ${id}`, family: "cells" });
   background.learnUntil(22_000);
   expect(background.isRestless(22_000)).toBe(true);
-  expect(background.isFamilyRestless({ id: "cell 4", family: "cells" }, 22_000)).toBe(true);
-  expect(background.isFamilyRestless(place, 22_000)).toBe(false);
+  expect(background.isFamilyRestless({ id: "cell 4", family: "cells" }, 22_000, false)).toBe(true);
+  expect(background.isFamilyRestless(place, 22_000, false)).toBe(false);
+});
+
+test("news in one cell speaks against a late change in another", () => {
+  const background = new Background();
+  see(background, 1000, { id: "cell 1", family: "cells" });
+  background.learnUntil(5000);
+  const restless = (late: boolean) => background.isFamilyRestless({ id: "cell 2", family: "cells" }, 5000, late);
+  expect([restless(false), restless(true)]).toEqual([false, true]);
 });

@@ -1,7 +1,7 @@
 /** Dead and working buttons beside an app's own news and a person. DEAD_CLICKS=200 gives the figures in the docs. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, test } from "vitest";
-import { type Fixture, startStage } from "../../../drivers/linux/support.ts";
+import { type Fixture, hearNews, startStage } from "../../../drivers/linux/support.ts";
 
 const CLICKS = Number(process.env.DEAD_CLICKS ?? 10);
 const WORKING = ["Quick", "Blocking", "Soon", "Slow", "Report"];
@@ -33,9 +33,9 @@ test.concurrent.for(["status", "list", "toast", "board", "sync"])(
   { timeout },
   async (NEWS, { expect }) => {
     const app = await stage.fixture("inbox", [], { NEWS });
-    // The very first piece of news could fall in the few ms in which the app handles a click. Only a measurement risks that.
-    if (!process.env.DEAD_CLICKS)
-      await expect.poll(() => app.events(), { timeout: 30_000 }).toContainEqual(["news", null]);
+    // Until a place is known for its news, a piece could fall in the few ms in which the app handles a click. Only a
+    // measurement risks that.
+    if (!process.env.DEAD_CLICKS) await hearNews(app);
     const { wrong, confirmed } = await clickAbout(NEWS, app);
     expect(wrong).toEqual([]);
     expect(confirmed.Quick + confirmed.Blocking).toBeGreaterThan(0);
