@@ -2,7 +2,7 @@
 
 import { inspect } from "node:util";
 import { Problem } from "../../src/protocol/errors.ts";
-import { type Outcome, outcomeOfError, type Result, toResult } from "../../src/protocol/result.ts";
+import { type Outcome, outcomeOfError, type Result, succeeded, toResult } from "../../src/protocol/result.ts";
 import { clip } from "../../src/protocol/text.ts";
 import { type Args, coerceArgs, parseArgs, VERBS, type VerbName, verbNamed } from "../../src/protocol/verbs.ts";
 import { Call, type CallOptions } from "../call.ts";
@@ -29,6 +29,8 @@ export interface Plugin {
   /** Input is about to leave. It waits for this, so whatever is done here delays the action. */
   sending?(record: CallRecord & Departure): Promise<void> | void;
   finished?(record: CallRecord, result: Result): void;
+  /** Lines to end the evidence of a client's call with, once that has finished and succeeded. */
+  suggest?(record: CallRecord): string[];
   /** Lines for a session's first snapshot of an app. */
   introduce?(app: App): string[];
 }
@@ -144,6 +146,8 @@ export class Runner {
     const entry = auditEntryOf(record, result);
     this.gate.audit.record({ ...entry, ...passwords.maskData({ app: entry.app, element: entry.element }) });
     this.#tell((plugin) => plugin.finished?.(record, result));
+    if (!parent && succeeded(result.status))
+      this.#tell((plugin) => result.evidence.push(...(plugin.suggest?.(record) ?? [])));
     return { result, record };
   }
 

@@ -17,6 +17,7 @@ export function addRecipes(runner: Runner, sessions: Sessions): UserService {
     },
     sending: (record) => library.runs.sending(record),
     finished: (record, result) => library.history.finished(record, result),
+    suggest: (record) => library.offer(record),
     introduce: (app) => library.introduce(app),
   });
   return recipesService(runner, sessions, library);

@@ -9,6 +9,7 @@ import type { Args } from "../../src/protocol/verbs.ts";
 import type { App } from "../drivers/driver.ts";
 import { runningApp } from "../engine/apps/admission.ts";
 import type { CallContext, Services } from "../engine/context.ts";
+import type { CallRecord } from "../engine/record.ts";
 import { answersTo } from "../gate/app-kinds.ts";
 import type { Passwords } from "../passwords/passwords.ts";
 import { parseRange } from "./range.ts";
@@ -136,6 +137,16 @@ export class Library extends EventEmitter<{ change: [] }> {
     } catch (error) {
       return [`recipes and notes are not shown: ${messageOf(error)}`];
     }
+  }
+
+  /** What to tell an agent whose call has just repeated a job. */
+  offer(record: CallRecord): string[] {
+    if (record.verb === "recipe" || record.session.role === "user") return [];
+    const range = this.history.repeats.rangeAfter(record);
+    if (!range) return [];
+    return [
+      `You have done this job before. To make it one call: recipe save with a name, range "${range}" and params for what varies.`,
+    ];
   }
 
   async #find({ query, name, app: written }: Args<"recipe">, context: CallContext): Promise<Outcome> {

@@ -125,7 +125,7 @@ export const VERBS = {
   },
   open: {
     description:
-      "Launch an app, start a command (your build; again restarts it), go to a url, open a file or boot a device; returns the first snapshot. A url opens a new tab unless window names one.",
+      "Launch an app, start a command (your build; again restarts it), go to a url, open a file or boot a device; returns the first snapshot. A url takes your own tab for that site, unless window names one or is new.",
     kind: "act",
     approval: "app",
     positional: ["app", "url"],

@@ -1,8 +1,10 @@
-/** What happened after a reply, told with the session's next result. */
+/** What happened after a reply, told with the session's next result from the same running app. */
 
 import type { Verdict } from "../../../src/protocol/result.ts";
+import type { App } from "../../drivers/driver.ts";
 import type { Session } from "../../session.ts";
-import { type AdmittedWindow, isEmbedded, queueOf } from "../apps/windows.ts";
+import { lastVisit } from "../apps/tabs.ts";
+import { type AdmittedWindow, instanceOf, isEmbedded, queueOf } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { LATE_READ_MS } from "../timing.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
@@ -13,6 +15,8 @@ import { isClockTick, isOpening } from "./noise/changes.ts";
 import type { Postcondition } from "./postconditions.ts";
 
 const LINES = 8;
+/** How many apps a session's last action is remembered in. Each holds on to its trees. */
+const APPS = 3;
 
 interface Pending {
   admitted: AdmittedWindow;
@@ -24,9 +28,16 @@ interface Pending {
   open: boolean;
 }
 
-const pendings = new WeakMap<Session, Pending>();
-/** What an action elsewhere has taken the place of before it was looked at again. */
-const displaced = new WeakMap<Session, Pending>();
+/** A session's last action in one running app. */
+interface Watch {
+  app: App;
+  pending?: Pending;
+  /** What an action in another tab has taken the place of before it was looked at again. */
+  displaced?: Pending;
+}
+
+/** By running app, the one last acted in last. */
+const watches = new WeakMap<Session, Map<string, Watch>>();
 
 export function watchForLateEffects(
   summary: string,
@@ -44,9 +55,12 @@ export function watchForLateEffects(
     postcondition,
     open: verdict.status !== "verified" || running.length > 0,
   };
-  const earlier = pendings.get(session);
-  if (earlier && !displaced.has(session)) displaced.set(session, earlier);
-  pendings.set(session, pending);
+  const { app } = sent.admitted;
+  const all = watches.get(session) ?? new Map<string, Watch>();
+  const earlier = all.get(instanceOf(app));
+  all.delete(instanceOf(app));
+  all.set(instanceOf(app), { app, pending, displaced: earlier?.displaced ?? earlier?.pending });
+  watches.set(session, new Map([...all].slice(-APPS)));
 }
 
 function report(
@@ -71,13 +85,15 @@ function report(
   if (lines.length > LINES) context.note("later: more changed");
 }
 
-/** Reports from a snapshot that the call has read anyway, if it covers the window of the session's last action. */
+/** Reports from a snapshot that the call has read anyway, if it covers the window of the session's last action in that app. */
 export function reportLateEffects(snapshot: AppSnapshot, context: CallContext): void {
-  const pending = pendings.get(context.session);
-  if (!pending) return;
+  const [first] = snapshot.trees;
+  const watch = first && watches.get(context.session)?.get(instanceOf(first.window.app));
+  const pending = watch?.pending;
+  if (!watch || !pending) return;
   const { app, handle } = pending.admitted;
   if (!snapshot.trees.some((tree) => queueOf(tree.window.app, tree) === queueOf(app, handle))) return;
-  pendings.delete(context.session);
+  watch.pending = undefined;
   report(pending, snapshot, context);
 }
 
@@ -101,13 +117,16 @@ async function lookBack(pending: Pending, context: CallContext): Promise<boolean
   return true;
 }
 
-/** Looks at the last action's window, for a call that was about something else, if there is reason to. */
+/** For each app that the call has worked in, looks at a last action's window that it has not read, if there is reason to. */
 export async function lookForLateEffects(since: number, context: CallContext): Promise<void> {
   const { session } = context;
-  const earlier = displaced.get(session);
-  displaced.delete(session);
-  if (earlier && earlier.snapshot.at < since) await lookBack(earlier, context);
-  const pending = pendings.get(session);
-  if (!pending || pending.snapshot.at >= since) return;
-  if ((await lookBack(pending, context)) && pendings.get(session) === pending) pendings.delete(session);
+  for (const watch of [...(watches.get(session)?.values() ?? [])]) {
+    if ((lastVisit(watch.app, session)?.at ?? 0) < since) continue;
+    const { displaced } = watch;
+    watch.displaced = undefined;
+    if (displaced && displaced.snapshot.at < since) await lookBack(displaced, context);
+    const { pending } = watch;
+    if (!pending || pending.snapshot.at >= since) continue;
+    if ((await lookBack(pending, context)) && watch.pending === pending) watch.pending = undefined;
+  }
 }

@@ -7,6 +7,8 @@ import { instanceOf, isEmbedded, type WindowHandle } from "./windows.ts";
 interface Visit {
   /** The running copy of the app. */
   instance: string;
+  /** When the session last came to it, by `performance.now()`. */
+  at: number;
   tab?: string;
   /** For each tab, the one that the session was working in when it appeared. */
   openers: Map<string, string | undefined>;
@@ -24,7 +26,8 @@ export function lastVisit(app: App, session: Session): Visit | undefined {
 /** The session now works in `handle`. `all` are the app's windows. */
 export function recordVisit(handle: WindowHandle, all: WindowHandle[], session: Session): void {
   const { app, id } = handle.window;
-  const visit: Visit = lastVisit(app, session) ?? { instance: instanceOf(app), openers: new Map() };
+  const visit: Visit = lastVisit(app, session) ?? { instance: instanceOf(app), at: 0, openers: new Map() };
+  visit.at = performance.now();
   for (const { window } of all.filter(isEmbedded)) {
     if (!visit.openers.has(window.id)) visit.openers.set(window.id, visit.tab);
   }

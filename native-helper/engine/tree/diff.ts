@@ -1,5 +1,6 @@
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { CONTROLS } from "../../../src/protocol/roles.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { AppSnapshot } from "./app-snapshot.ts";
 import { label, nodeLine } from "./lines.ts";
@@ -175,6 +176,14 @@ function* linesOf(change: Change, refs: Refs): Generator<string> {
   else for (const line of treeLines([node], tree, refs, (each) => !each.offscreen)) yield `+ ${line}`;
 }
 
+/** Whether what has appeared goes on beyond the view, as a long page or list of results does. */
+function goesOn({ kind, node, tree }: Change): boolean {
+  if (kind !== "added") return false;
+  const parent = tree.parent(node);
+  if (parent?.more && parent.children.findLast(({ offscreen }) => !offscreen) === node) return true;
+  return [...walk(node)].some(({ more, offscreen, role }) => more && !offscreen && !CONTROLS.has(role));
+}
+
 /** The changed lines of a result. What went is cut first, since what is there now matters more. */
 export function changeLines(changes: Change[], refs: Refs): string[] {
   const shown = changes.filter(
@@ -193,5 +202,5 @@ export function changeLines(changes: Change[], refs: Refs): string[] {
       lines.push(line);
     }
   }
-  return lines;
+  return shown.some(goesOn) ? [...lines, "(more is out of view: use snapshot, with find or page)"] : lines;
 }

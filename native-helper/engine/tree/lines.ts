@@ -35,7 +35,7 @@ export function checkedText(checked: boolean | "mixed"): string {
   return checked === "mixed" ? "mixed" : checked ? "checked" : "unchecked";
 }
 
-function stateOf(node: UiNode): string[] {
+export function stateOf(node: UiNode): string[] {
   const { value, range, rows, checked, expanded } = node;
   return [
     value === undefined || (value === "" && !node.editable) ? "" : `= ${valueText(value)}`,

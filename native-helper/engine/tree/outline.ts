@@ -6,6 +6,7 @@ import { quote } from "../../../src/protocol/text.ts";
 import { sheetRows } from "./cells.ts";
 import { isFlatRow, nodeLine, rowLine } from "./lines.ts";
 import type { Refs } from "./refs.ts";
+import { foldRuns } from "./runs.ts";
 import type { WindowTree } from "./window-tree.ts";
 
 const MAX_INDENT = 12;
@@ -27,13 +28,17 @@ export function* treeLines(
   tree: WindowTree,
   refs: Refs,
   shown: (node: UiNode) => boolean,
-  depth = 0,
+  { depth = 0, fold = false } = {},
 ): Generator<string> {
-  for (const node of nodes) {
-    if (!shown(node) || node.role === "scrollbar") continue;
-    const flat = isFlatRow(node);
-    yield "  ".repeat(Math.min(depth, MAX_INDENT)) + (flat ? rowLine : nodeLine)(node, tree, refs);
-    if (!flat) yield* treeLines(node.children, tree, refs, shown, depth + 1);
+  const indent = "  ".repeat(Math.min(depth, MAX_INDENT));
+  const siblings = nodes.filter((node) => shown(node) && node.role !== "scrollbar");
+  for (const node of fold ? foldRuns(siblings) : siblings) {
+    if (typeof node === "string") yield indent + node;
+    else if (isFlatRow(node)) yield indent + rowLine(node, tree, refs);
+    else {
+      yield indent + nodeLine(node, tree, refs);
+      yield* treeLines(node.children, tree, refs, shown, { depth: depth + 1, fold });
+    }
   }
 }
 

@@ -7,7 +7,7 @@ import { judgeExpectation } from "../action/judge.ts";
 import type { ActionOutcome } from "../action/plan.ts";
 import { outcomeOf } from "../action/report.ts";
 import { rememberWindow } from "../apps/admission.ts";
-import type { AdmittedWindow } from "../apps/windows.ts";
+import { type AdmittedWindow, isEmbedded } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { assertionOf, awaitAssertion } from "../locate/assertions.ts";
 import { hasContent } from "../programs/readiness.ts";
@@ -59,7 +59,11 @@ export async function present(
   const shown = {
     ...outcome,
     changes: [],
-    evidence: [...(outcome.evidence ?? []), `showing ${summary}`, ...evidence],
+    evidence: [
+      ...(outcome.evidence ?? []),
+      `showing ${summary}${isEmbedded(handle) ? `, id ${handle.window.id}` : ""}`,
+      ...evidence,
+    ],
     data,
     next: outcome.next ?? next,
   };

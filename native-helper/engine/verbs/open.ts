@@ -21,6 +21,7 @@ import { windowOfFile } from "./open-file.ts";
 import { present } from "./open-present.ts";
 import { starting } from "./open-program.ts";
 import { notInstalled, requestOf, webAddressOf } from "./open-request.ts";
+import { NEW_TAB, noteMadeTab, spareTab } from "./open-tab.ts";
 
 /** Waits for the window that shows what was opened: the one the driver named, a new one, or one whose title changed. */
 async function awaitWindow(
@@ -52,12 +53,12 @@ async function awaitWindow(
 }
 
 /** Sends a window that is open already to another address. */
-function navigation(args: Args<"open"> & { app: string }, url: string): WindowAction {
+function navigation(args: Args<"open"> & { app: string }, url: string, reload?: true): WindowAction {
   return windowAction(args, "go to another page", async function* (admitted, context): Steps {
     await noteFile(args.expect, context);
     const { outcome, observed } = yield* input(onTheWay(args), {
       locate: (after) => wholeWindow(admitted, { after, frameOnly: true }, context),
-      plan: (found) => ({ found, input: { kind: "navigate", url }, summary: `went to ${quote(url)}` }),
+      plan: (found) => ({ found, input: { kind: "navigate", url, reload }, summary: `went to ${quote(url)}` }),
     });
     const { app } = admitted;
     const handles = await context.registry.handles(app, context.call);
@@ -80,6 +81,8 @@ async function* launch(
       next: "Leave out profile.",
     });
   const first = await awaitWindow(opened, before, request, context);
+  if (request.url && opened.window && !before.some(({ window }) => window.id === opened.window))
+    noteMadeTab(first.handle, context.session);
   if (!app.running || request.profile === "throwaway") context.access.noteLaunched(first.handle.window.app);
   // A browser's window is called after the page, and not after its file.
   const native = first.handle.driver === context.registry.desktop && !app.traits.includes("browser");
@@ -107,7 +110,9 @@ async function appToOpen({ app: name, profile }: Args<"open"> & { app: string },
   return app;
 }
 
-async function opening(args: Args<"open"> & { app: string }, context: CallContext): Promise<Job> {
+async function opening(given: Args<"open"> & { app: string }, context: CallContext): Promise<Job> {
+  const wantsNewTab = given.window === NEW_TAB;
+  const args = wantsNewTab ? { ...given, window: undefined } : given;
   const { registry, access, session, call } = context;
   const app = await appToOpen(args, context);
   const request = { ...requestOf(args, app, access), outlivesClients: session.role !== "agent" };
@@ -138,12 +143,21 @@ async function opening(args: Args<"open"> & { app: string }, context: CallContex
   // A link may lead elsewhere in the app that a device shows, which only the screen's content tells.
   if (front?.guest && request.url?.includes(":") && access.windowLevel(front) === "allowed")
     return { ...navigation(args, request.url), needs };
-  return { kind: "app-action", app, intent, needs, steps: () => launch(app, request, before, args, context) };
+  const job: Job = { kind: "app-action", app, intent, needs, steps: () => launch(app, request, before, args, context) };
+  const { url } = request;
+  const spare = url && !wantsNewTab && !request.profile ? spareTab(url, before, context) : undefined;
+  if (!url || !spare) return job;
+  // The tab may have closed since, or show a dialog.
+  const otherwise = (error: unknown): Job | undefined =>
+    hasCode(error, "no-window", "covered", "stale") ? job : undefined;
+  // A browser loads nothing when it is sent to the fragment that it is at.
+  const reload = (url === spare.window.url && url.includes("#")) || undefined;
+  return { ...navigation({ ...args, window: spare.window.id }, url, reload), needs, otherwise };
 }
 
 /** Starts a server, and opens its page in a browser once it answers. */
 async function serving(args: Args<"open"> & { app: string }, url: string, context: CallContext): Promise<Job> {
-  const page = await opening({ ...args, window: undefined }, context);
+  const page = await opening({ ...args, window: NEW_TAB }, context);
   if (page.kind !== "app-action") {
     throw new Problem("bad-arguments", `${mention(args.app)} cannot show ${quote(url)}`, { next: "Name a browser." });
   }

@@ -6,7 +6,7 @@ import { LOOK_FIRST, type Outcome, type Verdict } from "../../../src/protocol/re
 import { BUTTONS, DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
-import { type InputPlan, input, onTheWay, type Plan, type Steps } from "../action/plan.ts";
+import { type InputPlan, input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
 import { choicePostcondition, optionText, pick, suggestionPostcondition } from "../action/planners/choice.ts";
 import { plainClick } from "../action/planners/click.ts";
 import { isDone, planTyping } from "../action/planners/typing.ts";
@@ -15,8 +15,11 @@ import { outcomeOf } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { type ResolvedElement, resolveControl } from "../locate/resolve.ts";
+import type { InputRecord } from "../record.ts";
 import { type AppSnapshot, findByKey, type TreeNode } from "../tree/app-snapshot.ts";
+import { changeLines } from "../tree/diff.ts";
 import { label } from "../tree/lines.ts";
+import { netChanges } from "../tree/net-changes.ts";
 import { readApp } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 
@@ -59,6 +62,15 @@ function planOption(option: ResolvedElement, list: UiNode, postcondition: Postco
   return { ...plainClick(option), summary: `set ${label(list)} to ${quote(optionText(option.node))}`, postcondition };
 }
 
+/** Leaves out the list that came and went, and the page that was hidden behind it meanwhile. */
+function asOneChange(
+  first: InputRecord | undefined,
+  { outcome, observed }: StepResult,
+  { refs }: CallContext,
+): Outcome {
+  return first && observed ? { ...outcome, changes: changeLines(netChanges([first, observed]), refs) } : outcome;
+}
+
 /** For a list that builds its options only when it is open: opens it, then clicks the option. */
 export async function* chooseByClicking(
   admitted: AdmittedWindow,
@@ -67,20 +79,22 @@ export async function* chooseByClicking(
   context: CallContext,
 ): Steps {
   const { node } = chooser;
+  let opening: InputRecord | undefined;
   if (!node.expanded) {
-    const { outcome } = yield* input(onTheWay(args), {
+    const { outcome, observed } = yield* input(onTheWay(args), {
       first: chooser,
       locate: (after) => resolveControl(admitted, args.target, { after }, context),
       plan: plainClick,
     });
     if (outcome.status !== "verified") return { ...outcome, next: `No option was chosen. ${LOOK_FIRST}` };
+    opening = observed;
   }
-  const { outcome } = yield* input(args, {
+  const chosen = yield* input(args, {
     locate: (after) => findOption(admitted, chooser, String(args.value), after, context),
     plan: (option) => planOption(option, node, choicePostcondition(node, option.node)),
     others: () => [chooser],
   });
-  return outcome;
+  return asOneChange(opening, chosen, context);
 }
 
 /** The option with this text that a combobox offers now. `field` is as it was before the typing. */
@@ -114,8 +128,9 @@ export async function* chooseByTyping(
   const text = String(args.value);
   const field = typing.found as ResolvedElement;
   let typed: Outcome | undefined;
+  let narrowing: InputRecord | undefined;
   if (!isDone(typing)) {
-    ({ outcome: typed } = yield* input(onTheWay(args), {
+    ({ outcome: typed, observed: narrowing } = yield* input(onTheWay(args), {
       first: chooser,
       locate: (after) => resolveControl(admitted, args.target, { after }, context),
       plan: (found) => planTyping(found, text, "replace", context.refs),
@@ -129,7 +144,7 @@ export async function* chooseByTyping(
     const verdict: Verdict = { status: "unverified", code: "no-option", why: `${why}, so the page may not keep it` };
     return outcomeOf(verdict, typed.summary, { changes: typed.changes });
   }
-  const { outcome } = yield* input(args, {
+  const chosen = yield* input(args, {
     first,
     locate: async () => {
       const now = await findSuggestion(admitted, field, text, context);
@@ -139,5 +154,5 @@ export async function* chooseByTyping(
     plan: (option) => planOption(option, field.node, suggestionPostcondition(field.node, option.node, option.snapshot)),
     others: () => [chooser],
   });
-  return outcome;
+  return asOneChange(narrowing, chosen, context);
 }

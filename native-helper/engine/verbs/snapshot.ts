@@ -8,18 +8,21 @@ import type { Args } from "../../../src/protocol/verbs.ts";
 import type { ReadRequest } from "../../drivers/driver.ts";
 import { reportLateEffects } from "../action/late-effects.ts";
 import { windowLine } from "../apps/listing.ts";
-import { type AdmittedWindow, instanceOf } from "../apps/windows.ts";
+import { type AdmittedWindow, blockerOf, instanceOf, type WindowHandle } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import type { Verb } from "../job.ts";
 import { resolve } from "../locate/resolve.ts";
 import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
-import { isFlatRow, label } from "../tree/lines.ts";
-import { paginate, reaching, SOFT_BREAK, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
+import { label } from "../tree/lines.ts";
+import { paginate, reaching, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
+import { overviewLines } from "../tree/overview.ts";
 import { readTree } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 
 /** About as many nodes as fill one page. */
 const NODES_A_PAGE = 500;
+/** More of an app's other windows than this are only counted. */
+const NAMED_WINDOWS = 3;
 
 type Request = Pick<Args<"snapshot">, "target" | "find" | "format" | "page">;
 type Page = ReturnType<typeof paginate>;
@@ -28,19 +31,6 @@ function isCut(root: UiNode, tree: WindowTree, withRows: boolean): boolean {
   const cut = ({ more, rows }: UiNode): boolean =>
     rows ? withRows && rows.last - rows.first + 1 < rows.total : more === true;
   return tree.partial || [...walk(root)].some(cut);
-}
-
-function* visibleFirst(root: UiNode, tree: WindowTree, context: CallContext): Generator<string> {
-  const roots = root === tree.root ? root.children : [root];
-  const visible = reaching(roots, tree, (node) => !node.offscreen || root.offscreen === true);
-  yield* treeLines(roots, tree, context.refs, (node) => visible.has(node));
-  // A row's line has all of its cells, also those that lie beyond the edge.
-  const rows = [...visible].filter(isFlatRow);
-  const told = new Set(rows.flatMap((row) => [...walk(row)]));
-  const rest = reaching(roots, tree, (node) => !visible.has(node) && !told.has(node));
-  if (rest.size === 0) return;
-  yield SOFT_BREAK;
-  yield* treeLines(roots, tree, context.refs, (node) => rest.has(node));
 }
 
 function* findLines(root: UiNode, tree: WindowTree, text: string, context: CallContext): Generator<string> {
@@ -69,7 +59,7 @@ async function readPage(
   const render = (root: UiNode, tree: WindowTree): Iterable<string> => {
     if (find) return findLines(root, tree, find, context);
     if (format === "text") return textLines(root === tree.root ? root.children : [root]);
-    return format === "table" ? tableLines(root, tree, context.refs) : visibleFirst(root, tree, context);
+    return format === "table" ? tableLines(root, tree, context.refs) : overviewLines(root, tree, context.refs);
   };
   let tree = first;
   let known = 0;
@@ -123,6 +113,23 @@ function firstContact({ app }: AdmittedWindow, context: CallContext): string[] {
   return [...context.registry.drivers.flatMap((driver) => driver.advice?.(app) ?? []), ...context.introduce(app)];
 }
 
+/** Open menus, and a dialog that is in front of the window. */
+function windowsAbove({ handle, handles }: AdmittedWindow, { access }: CallContext): WindowHandle[] {
+  const blocker = blockerOf(handle, handles);
+  return handles.filter((other) => {
+    const { kind, id, active, owner = handle.window.id } = other.window;
+    const inFront = other === blocker || (kind === "dialog" && active && owner === handle.window.id);
+    const above = kind === "popup" || (inFront && id !== handle.window.id);
+    return above && other.driver === handle.driver && access.shows(other.window);
+  });
+}
+
+function othersLine(others: WindowHandle[], { access }: CallContext): string {
+  const named = others.length <= NAMED_WINDOWS && others.every(({ window }) => access.shows(window));
+  const names = others.map(({ window }) => `${window.kind} ${quote(window.title)} id ${window.id}`);
+  return `It has ${plural(others.length, "other window")}: ${named ? names.join(", ") : "see apps"}.`;
+}
+
 /** `recent` is a reading of the whole window that has just been made and needs no renewing. */
 export async function snapshotOf(
   admitted: AdmittedWindow,
@@ -134,9 +141,6 @@ export async function snapshotOf(
   const { handle, handles, app } = admitted;
   const read: Partial<ReadRequest> = { fresh: true, seek: find ? { texts: [find], thorough: true } : undefined };
   const at = performance.now();
-  const popups = handles.filter(
-    ({ window, driver }) => window.kind === "popup" && driver === handle.driver && context.access.shows(window),
-  );
   const look = async (): Promise<{ tree: WindowTree; node?: UiNode }> => {
     if (target === undefined) return { tree: recent ?? (await readTree(handle, read, context)) };
     const found = await resolve(admitted, target, { fresh: true }, context);
@@ -157,14 +161,17 @@ export async function snapshotOf(
   if (shown.lines.length === 0 && page > 1)
     throw new Problem("not-found", `there is no page ${page}`, { next: "Ask for an earlier one." });
   const plain = !target && !find && !format && page === 1;
-  const open = plain ? await Promise.all(popups.map((popup) => readTree(popup, read, context))) : [];
+  const above = plain ? windowsAbove(admitted, context) : [];
+  const open = await Promise.all(above.map((each) => readTree(each, read, context)));
   for (const popup of open) await addDrawnNodes(popup, context);
   const menus = open.flatMap((popup) => [
     ...treeLines([popup.root], popup, context.refs, (each) => !each.offscreen && !tree.get(each.key)),
   ]);
-  const others = handles.filter(
-    ({ window }) => window.id !== tree.window.id && window.kind !== "popup" && windowLine(window, context.access),
-  );
+  const others = handles
+    .filter((each) => !above.includes(each))
+    .filter(
+      ({ window }) => window.id !== tree.window.id && window.kind !== "popup" && windowLine(window, context.access),
+    );
   const { kind, title, url } = tree.window;
   const subject = `${node ? `${label(node)} in ` : ""}${kind} ${quote(title)}${url && !tree.withheld.has(tree.root) ? ` at ${quote(url)}` : ""} in ${mention(app.name)}`;
   const empty = find
@@ -175,10 +182,7 @@ export async function snapshotOf(
   const next = [
     shown.lines.length === 0 && empty,
     shown.more && `More is left out: ask for page ${page + 1}${find ? "" : ", or use find"}.`,
-    plain &&
-      others.length > 0 &&
-      !tree.driver.capabilities.independentWindows &&
-      `It has ${plural(others.length, "other window")}: see apps.`,
+    plain && others.length > 0 && !tree.driver.capabilities.independentWindows && othersLine(others, context),
   ];
   return {
     status: "ok",

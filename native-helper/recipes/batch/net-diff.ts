@@ -1,37 +1,32 @@
-import { walk } from "../../../src/protocol/node.ts";
 import { mention } from "../../../src/protocol/text.ts";
-import { isEmbedded, queueOf } from "../../engine/apps/windows.ts";
+import { windowLine } from "../../engine/apps/listing.ts";
+import { isEmbedded, queueOf, type WindowHandle } from "../../engine/apps/windows.ts";
+import type { CallContext } from "../../engine/context.ts";
 import type { InputRecord } from "../../engine/record.ts";
-import { type Change, changeLines, diffSnapshots } from "../../engine/tree/diff.ts";
-import type { Refs } from "../../engine/tree/refs.ts";
+import { changeLines } from "../../engine/tree/diff.ts";
+import { netChanges } from "../../engine/tree/net-changes.ts";
 import type { Performed } from "./sequence.ts";
 
-/** What differs between the first step's start and the last one's end, less what changed by itself meanwhile. */
-function netChanges(seen: InputRecord[]): Change[] {
-  const [first, last] = [seen[0], seen.at(-1)] as [InputRecord, InputRecord];
-  if (first === last) return first.changes;
-  const keysIn = ({ kind, node }: Change): string[] =>
-    kind === "changed" ? [node.key] : [...walk(node)].map(({ key }) => key);
-  const touched = new Set(seen.flatMap(({ changes }) => changes.flatMap(keysIn)));
-  return diffSnapshots(first.before, last.after).filter((change) => keysIn(change).some((key) => touched.has(key)));
+/** Names the tab, or else the app, that a step worked in. */
+export function placeOf({ record }: Performed): string | undefined {
+  return record?.handle && queueOf(record.handle.window.app, record.handle);
 }
 
 /** One diff for all the steps: a dialog that came and went is not in it, and a field shows only its last value. */
-export function netDiff(done: Performed[], refs: Refs): string[] {
-  const places = new Map<string, { name: string; seen: InputRecord[] }>();
-  for (const { step, record } of done) {
-    const handle = record?.handle;
+export function netDiff(done: Performed[], { refs, access }: CallContext): string[] {
+  const places = new Map<string | undefined, { handle: WindowHandle; seen: InputRecord[] }>();
+  for (const performed of done) {
+    const { handle, observed = [] } = performed.record ?? {};
     if (!handle) continue;
-    const { window } = handle;
-    const key = queueOf(window.app, handle);
+    const place = placeOf(performed);
     // What was done to a page before it was left no longer shows.
-    if (step.verb === "open" && isEmbedded(handle)) places.delete(key);
-    else if (record.observed.length > 0) {
-      places.set(key, { name: window.app.name, seen: [...(places.get(key)?.seen ?? []), ...record.observed] });
-    }
+    const left = performed.step.verb === "open" && isEmbedded(handle) && performed.sent;
+    places.set(place, { handle, seen: left ? [] : [...(places.get(place)?.seen ?? []), ...observed] });
   }
-  return [...places.values()].flatMap(({ name, seen }) => {
-    const lines = changeLines(netChanges(seen), refs);
-    return places.size > 1 && lines.length > 0 ? [`in ${mention(name)}:`, ...lines] : lines;
+  return [...places.values()].flatMap(({ handle, seen }) => {
+    const lines = seen.length > 0 ? changeLines(netChanges(seen), refs) : [];
+    if (places.size === 1 || lines.length === 0) return lines;
+    const tab = handle.driver.capabilities.independentWindows && windowLine(handle.window, access);
+    return [`in ${tab || mention(handle.window.app.name)}:`, ...lines];
   });
 }

@@ -4,7 +4,8 @@ import { type Outcome, type Status, succeeded } from "../../../src/protocol/resu
 import { mention, plural } from "../../../src/protocol/text.ts";
 import { VERBS } from "../../../src/protocol/verbs.ts";
 import type { CallContext } from "../../engine/context.ts";
-import { netDiff } from "./net-diff.ts";
+import type { WindowTree } from "../../engine/tree/window-tree.ts";
+import { netDiff, placeOf } from "./net-diff.ts";
 import type { Performed } from "./sequence.ts";
 import type { Step } from "./step.ts";
 
@@ -33,6 +34,20 @@ function summaryOf({ result, record }: Performed, previous: Performed | undefine
   return app === before && result.summary.endsWith(suffix) ? result.summary.slice(0, -suffix.length) : result.summary;
 }
 
+/** Whether what an `open` showed is still there at the end, with no later step to show it anew. */
+function stillShows(opened: Performed, later: Performed[]): boolean {
+  return later
+    .filter((each) => placeOf(each) === placeOf(opened))
+    .every(({ step: { verb, args }, record }) => {
+      const showsAnew = verb === "open" || (verb === "snapshot" && !args.target && !args.find && !args.page);
+      const gone = record?.observed.some(({ before, after }) => {
+        const isIt = ({ window }: WindowTree): boolean => window.id === opened.record?.handle?.window.id;
+        return before.trees.find(isIt)?.root.key !== after.trees.find(isIt)?.root.key;
+      });
+      return !showsAnew && !gone;
+    });
+}
+
 /** One line for a step that held, with only what its caller must hear. All of the evidence for one that did not. */
 function linesOf(done: Performed[], index: number, budget: { left: number }): string[] {
   const performed = done[index] as Performed;
@@ -40,14 +55,16 @@ function linesOf(done: Performed[], index: number, budget: { left: number }): st
   const { status, code, evidence, next, data } = result;
   const isLast = index === done.length - 1;
   const head = `${step.number}. ${status}${code ? ` (${code})` : ""}: ${summaryOf(performed, done[index - 1])}`;
-  const reads = step.verb !== "check" && (step.verb === "open" ? isLast : status === "ok");
+  const reads =
+    step.verb !== "check" && (step.verb === "open" ? stillShows(performed, done.slice(index + 1)) : status === "ok");
   // What `open` says on first contact with an app is not said again.
   const brief = step.verb === "open" ? evidence : (record?.notes ?? []);
-  const wanted = succeeded(status) && !reads ? brief : [...evidence, ...(next ? [next] : [])];
-  let shown = succeeded(status) && !reads ? [] : (data?.lines ?? []);
+  const whole = reads || !succeeded(status);
+  let shown = whole ? (data?.lines ?? []) : [];
   budget.left -= shown.join().length;
   if (budget.left < 0 && shown.length > 0 && !isLast) shown = ["(left out: the steps show too much for one result)"];
-  return [head, ...[...wanted, ...shown].map((line) => `  ${line}`)];
+  const details = whole ? [...evidence, ...(next ? [next] : []), ...shown] : brief;
+  return [head, ...details.map((line) => `  ${line}`)];
 }
 
 function verdictOf(steps: Step[], done: Performed[]): Pick<Outcome, "status" | "code" | "summary"> {
@@ -99,7 +116,7 @@ function whatWasSent(steps: Step[], done: Performed[]): string {
   ].join(" ");
 }
 
-export function report(steps: Step[], done: Performed[], { refs }: CallContext): Outcome {
+export function report(steps: Step[], done: Performed[], context: CallContext): Outcome {
   const verdict = verdictOf(steps, done);
   const budget = { left: SHOWN };
   const foreground = done.filter(({ result }) =>
@@ -112,7 +129,7 @@ export function report(steps: Step[], done: Performed[], { refs }: CallContext):
       ...done.flatMap((_, index) => linesOf(done, index, budget)),
       ...(foreground.length > 0 ? [`used the foreground in ${stepList(numbersOf(foreground))}`] : []),
     ],
-    changes: netDiff(done, refs),
+    changes: netDiff(done, context),
     next: succeeded(verdict.status) ? undefined : whatWasSent(steps, done),
     data: {
       steps: done.map(({ step: { number }, result: { verb, status, code, summary, ms }, sent }) => ({

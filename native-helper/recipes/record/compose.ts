@@ -61,7 +61,8 @@ function expectation(index: number, composition: Composition): Condition | undef
 function placing(recorded: RecordedStep, earlier: RecordedStep[]): Partial<WrittenStep> {
   const { verb, args, page, secret } = recorded;
   const last = earlier.findLast((each) => each.page && each.args.app === args.app)?.page;
-  if (verb === "open") return { window: undefined, sameTab: (args.window && last?.id === page?.id) || undefined };
+  if (verb === "open")
+    return { window: undefined, sameTab: ((args.window || page) && last?.id === page?.id) || undefined };
   if (!page || (last?.id === page.id && !secret)) return {};
   const twin = last !== undefined && last.id !== page.id && last.origin === page.origin;
   return { site: page.origin, window: args.window ?? (twin ? page.title : undefined) };

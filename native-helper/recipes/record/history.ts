@@ -6,6 +6,7 @@ import type { CallRecord } from "../../engine/record.ts";
 import type { Refs } from "../../engine/tree/refs.ts";
 import type { Session } from "../../session.ts";
 import { type Occurrence, type RecordedStep, recordedStepOf } from "./recorded-step.ts";
+import { Repeats } from "./repeats.ts";
 
 const KEPT = 1_000;
 const KEPT_CHARACTERS = 16_000_000;
@@ -40,6 +41,7 @@ function pointsOf(input: Input | undefined): Occurrence["points"] {
 
 /** What each session has done lately. It holds typed text, and so lives in memory alone. */
 export class History {
+  readonly repeats = new Repeats();
   readonly #refs: Refs;
   readonly #counts = new WeakMap<Session, { last: number; saved: number }>();
   readonly #timer = setTimeout(() => this.#tidy(), QUIET_MS).unref();
@@ -58,6 +60,7 @@ export class History {
       const raw = { ...record, status: result.status, points: pointsOf(record.input) };
       const size = String(record.args.text ?? record.args.value ?? record.args.source).length;
       this.#kept.push({ session, number: ++count.last, calls: [id, parent], at: Date.now(), size, raw });
+      this.repeats.add(record, result, count.last);
       if (++this.#backlog === BACKLOG) setImmediate(() => this.#tidy());
       this.#timer.refresh();
       this.#expiry.refresh();

@@ -4,6 +4,7 @@ import { VERBS } from "../../../src/protocol/verbs.ts";
 import { defaultWindow, findApp } from "../../engine/apps/admission.ts";
 import { isEmbedded, type WindowHandle, windowsNamed } from "../../engine/apps/windows.ts";
 import type { CallContext } from "../../engine/context.ts";
+import { NEW_TAB } from "../../engine/verbs/open-tab.ts";
 import { originOf, originsMeant } from "../../gate/origins.ts";
 import type { RecipeStep } from "../store/format.ts";
 
@@ -14,7 +15,8 @@ export async function windowFor(
   context: CallContext,
 ): Promise<string | undefined> {
   const { verb, args, site, sameTab } = step;
-  if (verb === "open") return sameTab ? tab : undefined;
+  // A run may come back to the tab that it has worked in, so a later `open` must not take that over.
+  if (verb === "open") return sameTab ? tab : tab && args.url && !args.window ? NEW_TAB : undefined;
   if (!args.app || !("window" in VERBS[verb].schema.shape)) return undefined;
   if (site === undefined && (tab === undefined || args.window || args.target?.startsWith("menu:"))) return undefined;
   const app = await findApp(args.app, context);

@@ -32,3 +32,32 @@ test("when its tab has closed and no other is its own, input is refused and a re
   expect(await theirs.evaluate("clicks")).toBe(0);
   expect((await fresh("snapshot", place)).text).toContain(`now in tab "Theirs"`);
 });
+
+test("open names its tab, and takes it again for the same site, but never the user's or another session's", async () => {
+  const theirs = await web.show("<title>Theirs</title>");
+  const [first, second] = [await web.deskhand.connect("First"), await web.deskhand.connect("Second")];
+  async function open(url: string, args: object = {}, agent = first) {
+    const { text } = await agent.call("open", { app: web.browser.app, url, timeout: 50_000, ...args });
+    expect(text).toMatch(/^verified.*button "Next"/s);
+    return /^showing .*, id (t\w+)$/m.exec(text)?.[1];
+  }
+  const own = await open(web.site.page(NEXT));
+  const section = `${web.site.page(NEXT)}#section`;
+  expect(await open(section)).toBe(own);
+  await first.call("click", { app: web.browser.app, target: "Next", timeout: 50_000 });
+  expect(await open(section)).toBe(own);
+  expect((await first.call("check", { app: web.browser.app, target: "Clicked", absent: true })).status).toBe("ok");
+  const others = [await open(section, {}, second), await open(web.site.page(NEXT, web.site.other))];
+  await first.call("window", { app: web.browser.app, window: own, action: "raise", timeout: 50_000 });
+  others.push(await open(section), await open(section, { window: "new" }));
+  expect(new Set([theirs.window, own, ...others]).size).toBe(6);
+  expect(await theirs.evaluate("document.title")).toBe("Theirs");
+});
+
+test("open makes a new tab if a dialog holds its own", async () => {
+  const { call: fresh } = await web.deskhand.connect("Third");
+  const place = { app: web.browser.app, timeout: 50_000 };
+  await fresh("open", { ...place, url: web.site.page(`<button onclick="alert('Wait')">Ask</button>`) });
+  expect((await fresh("click", { ...place, target: "Ask" })).text).toContain('dialog "Wait"');
+  expect((await fresh("open", { ...place, url: web.site.page(NEXT) })).text).toMatch(/^verified.*button "Next"/s);
+});

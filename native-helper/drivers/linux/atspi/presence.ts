@@ -86,6 +86,12 @@ const gtk4: Rule = async (item, parent, survey) => {
     : presence;
 };
 
+/** Qt parks a dock whose tab is not the current one above and to the left of its window, and still calls it showing. */
+async function isParked({ box }: Item, window: Item): Promise<boolean> {
+  const frame = box && (window.box ?? (await window.element.box()));
+  return !!box && !!frame && box.x + box.width <= frame.x && box.y + box.height <= frame.y;
+}
+
 const qt: Rule = async (item, parent) => {
   const { element, look } = item;
   if (element.role === ROLE.popupMenu) return has(look.states, "showing") ? "shown" : "menu";
@@ -94,7 +100,9 @@ const qt: Rule = async (item, parent) => {
   }
   if (parent.away === "menu") return area(await element.box()) > 0 ? "menu" : "hidden";
   if (!has(look.states, "showing")) return "hidden";
-  return byGeometry(item, parent, ariaRole(element.role) === "generic", true);
+  const container = ariaRole(element.role) === "generic";
+  const presence = await byGeometry(item, parent, container, true);
+  return container && !parent.parent && (await isParked(item, parent)) ? "hidden" : presence;
 };
 
 function isInPage(item: Item): boolean {

@@ -43,7 +43,7 @@ function state({ admitted, snapshot }: Locator, context: CallContext): string[] 
   const top = tree.modal() ?? tree.root;
   const lines = [`now ${label(top)} shows:`];
   let size = 0;
-  for (const line of treeLines(top.children, tree, context.refs, (node) => !node.offscreen, 1)) {
+  for (const line of treeLines(top.children, tree, context.refs, (node) => !node.offscreen, { depth: 1 })) {
     size += line.length;
     if (lines.length > STATE_LINES || size > STATE_SIZE) return [...lines, "  (and more)"];
     lines.push(line);

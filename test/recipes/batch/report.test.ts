@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { useWeb } from "../../support/web.ts";
+
+const web = useWeb();
+const batch = async (...steps: object[]) =>
+  (await web.deskhand.call("batch", { app: web.browser.app, steps, timeout: 50_000 })).text;
+const open = (html: string, origin?: string) => ({ verb: "open", url: web.site.page(html, origin) });
+const click = (target: string) => ({ verb: "click", target });
+const adding = (html: string) => `<button onclick="this.insertAdjacentHTML('afterend', '${html}')">Add</button>`;
+
+test("keeps the snapshot of an open that is not last, and its word that there is more", async () => {
+  const text = await batch(
+    open(`<h1>Stock</h1>${adding("Added")}${"<p>A long line of stock".repeat(900)}`),
+    click("Add"),
+  );
+  expect(text).toMatch(/^verified.*heading "Stock".*^\+ text "Added"/ms);
+  expect(text).toContain("More is left out");
+});
+
+test("leaves out the snapshot of a page that a later step has left, or shows again", async () => {
+  const left = await batch(open(`<h1>Hall</h1><a href="${web.site.page("<h1>Garden</h1>")}">Out</a>`), click("Out"));
+  expect(left).toContain('heading "Garden"');
+  expect(left).not.toContain('  heading "Hall"');
+  expect((await batch(open("<h1>Hall</h1>"), { verb: "snapshot" })).match(/heading "Hall"/g)).toHaveLength(1);
+});
+
+test("says when what appeared goes on out of view", async () => {
+  const results = (count: number) => adding(`<ul>${"<li style=height:90px>Result".repeat(count)}</ul>`);
+  expect(await batch(open(results(60)), click("Add"))).toContain("more is out of view");
+  expect(await batch(open(results(2)), click("Add"))).not.toContain("out of view");
+});
+
+test("says which tab a diff is of, when another's page is shown", async () => {
+  const text = await batch(
+    open(`<title>Cart</title>${adding("Added")}`),
+    click("Add"),
+    open("<h1>Bank</h1>", web.site.other),
+  );
+  expect(text).toMatch(/heading "Bank".*^in tab "Cart" id t\w+ .*:\n\+ text "Added"/ms);
+});
