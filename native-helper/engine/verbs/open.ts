@@ -91,9 +91,10 @@ async function* launch(
   const { handle, handles } = showing ?? first;
   const what = request.url ?? request.path;
   const summary = `opened ${what === undefined ? "" : `${quote(what)} in `}${mention(app.name)}`;
-  const faults = factsOf(opened.measurements ?? []).filter(({ kind }) => kind === "fault");
+  const facts = factsOf(opened.measurements ?? []).filter(({ kind }) => kind !== "effect");
+  const faults = facts.filter(({ kind }) => kind === "fault");
   const verdict = file && !showing ? FILE_NOT_SHOWN : judgeOpening(faults, first.shown || showing !== undefined);
-  const outcome = outcomeOf(verdict, summary, { evidence: faults.map(factLine) });
+  const outcome = outcomeOf(verdict, summary, { evidence: facts.map(factLine) });
   return present({ app: handle.window.app, handle, handles, pinned: true }, outcome, args, context);
 }
 

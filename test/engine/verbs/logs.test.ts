@@ -17,6 +17,19 @@ nowhere();</script>`);
   expect(text).toMatch(/404 in \d+ ms "\/missing\.js"/);
 });
 
+test("open tells of a working page's errors alike in a new tab and in one that it names", async () => {
+  const html = `<h1>Shop</h1><link rel=stylesheet href=/missing.css><script>console.error("no locale"); nowhere()</script>`;
+  const [page, url] = [await web.show("<p>Start"), web.site.page(html)];
+  const replies = [await page.call("open", { url, window: undefined }), await page.call("open", { url })];
+  for (const { text } of replies) {
+    expect(text).toMatch(
+      /^verified.*status 404 "\/missing\.css".*threw while loading "Ref.*logged an error.*"no locale/s,
+    );
+  }
+  const [inNew, inNamed] = replies.map(({ text }) => text.match(/^(?:a request of )?the page .*/gm));
+  expect(inNew).toEqual(inNamed);
+});
+
 test("gives requests with their status, time and bodies, and is searched and narrowed", async () => {
   const page = await web.show(`<button onclick='console.log({ sku: "A1", tags: [1] });
     fetch("/api?status=422&body=" + encodeURIComponent(JSON.stringify({ sku: "taken" })), { method: "POST", body: "sku=A1" })'>Go</button>`);
