@@ -51,9 +51,11 @@ test("three calls make a test, which passes on a good build and fails at the rig
   expect(saved).not.toContain(cwd);
   expect(JSON.parse(saved).steps.at(-1).expect).toEqual({ file: "../invoice.json" });
   deskhand.configure({ allowCommands: [INVOICER] });
+  const user = await deskhand.approver(() => "deny");
   const elsewhere = { action: "save", path: join(project(), "a.deskhand.json"), range: "1-" };
-  expect((await deskhand.call("recipe", elsewhere)).code).toBe("not-approved");
-  expect((await deskhand.call("check", { file: join(cwd, "invoice.json") })).code).toBe("not-approved");
+  expect((await deskhand.call("recipe", elsewhere)).code).toBe("denied");
+  expect((await deskhand.call("check", { file: join(cwd, "invoice.json") })).code).toBe("denied");
+  user.close();
 
   const clone = project();
   cpSync(join(cwd, "e2e"), join(clone, "e2e"), { recursive: true });
