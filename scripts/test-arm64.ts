@@ -14,7 +14,11 @@ const modules = await installRuntime(root, "linux-arm64");
 const folder = await mkdtemp(join(tmpdir(), "deskhand-arm64-"));
 const node = join(folder, "node");
 const emulated = join(modules, PLATFORMS["linux-arm64"].node, "bin/node");
-await writeFile(node, `#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu "${emulated}" "$@"\n`, { mode: 0o755 });
+// A test that starts `execPath` must come through the emulator again.
+const preload = join(folder, "exec-path.cjs");
+await writeFile(preload, `process.execPath = ${JSON.stringify(node)};\n`);
+const emulator = `qemu-aarch64 -L /usr/aarch64-linux-gnu "${emulated}" --require "${preload}"`;
+await writeFile(node, `#!/bin/sh\nexec ${emulator} "$@"\n`, { mode: 0o755 });
 await writeFile(join(folder, "cc"), '#!/bin/sh\nexec aarch64-linux-gnu-gcc "$@"\n', { mode: 0o755 });
 
 const vitest = await createVitest("test", { root, watch: false, globalSetup: [], maxWorkers: 1, testTimeout: 600_000 });
