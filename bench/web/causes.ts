@@ -3,7 +3,7 @@ import { startBrowser, type TestBrowser, type TestTab } from "../../test/support
 import { BUGS, startShop } from "../../test/support/shop.ts";
 import type { Goal } from "../goals.ts";
 import { type Entrant, mustHold, type Step, until } from "../race.ts";
-import { CLI, connect, deskhandHome, peerFile, startServer } from "../servers.ts";
+import { type CallTool, CLI, connect, deskhandHome, peerFile, startServer } from "../servers.ts";
 import { raceRow } from "../suite.ts";
 
 /** The click, and then the reads that an agent would try in turn. Each is given all that has been said so far. */
@@ -31,9 +31,13 @@ const deskhand: StartTool = async (stack, { app }) => {
   return { name: "Deskhand", kind: "deskhand", inquiry: async (button) => [() => click(button)] };
 };
 
-const playwright: StartTool = async (stack, { port }) => {
+function startPlaywright(stack: AsyncDisposableStack, { port }: TestBrowser): Promise<CallTool> {
   const server = [process.execPath, peerFile(".bin/playwright-mcp"), "--cdp-endpoint", `http://127.0.0.1:${port}`];
-  const call = await startServer(stack, [...server, "--snapshot-mode", "none", "--codegen", "none"]);
+  return startServer(stack, [...server, "--timeout-settle", "0", "--snapshot-mode", "none", "--codegen", "none"]);
+}
+
+const playwright: StartTool = async (stack, browser) => {
+  const call = await startPlaywright(stack, browser);
   return {
     name: "Playwright MCP",
     kind: "peer",
@@ -47,6 +51,34 @@ const playwright: StartTool = async (stack, { port }) => {
           ]
         : [() => call("browser_console_messages", { level: "error" })];
       return [() => call("browser_click", { target: `button:text-is("${button}")` }), ...reads];
+    },
+  };
+};
+
+/** What an agent that expects trouble could write, without knowing the bug. It waits until the page has been quiet for 100 ms. */
+const listeningClick = (button: string): string => `async (page) => {
+  const heard = [];
+  const brief = (text) => text.split("\\n").slice(0, 2).join(" ");
+  const listeners = Object.entries({
+    pageerror: (error) => heard.push(brief(error.stack || error.message)),
+    console: (message) => message.type() === "error" && heard.push(brief(message.text()) + " " + message.location().url),
+    response: (response) => response.request().method() !== "GET" && heard.push(response.text()),
+  });
+  for (const each of listeners) page.on(...each);
+  await page.click('button:text-is("${button}")');
+  for (let count; count !== heard.length; await page.waitForTimeout(100)) count = heard.length;
+  for (const each of listeners) page.off(...each);
+  return Promise.all(heard);
+}`;
+
+const playwrightScript: StartTool = async (stack, browser) => {
+  const call = await startPlaywright(stack, browser);
+  return {
+    name: "Playwright MCP by script",
+    kind: "peer",
+    async inquiry(button) {
+      await call("browser_snapshot", {});
+      return [() => call("browser_run_code_unsafe", { code: listeningClick(button) })];
     },
   };
 };
@@ -65,7 +97,7 @@ const devtools: StartTool = async (stack, { port }) => {
             (said) => call("get_network_request", { reqid: lastNumber(/reqid=(\d+) POST/g, said) }),
           ]
         : [
-            () => call("list_console_messages", { types: ["error"] }),
+            // The click's own reply lists the errors, without their files.
             (said) =>
               call("get_console_message", { msgid: lastNumber(/msgid=(\d+) \[error\](?! Failed to load)/g, said) }),
           ];
@@ -82,7 +114,7 @@ interface Setting {
 async function start(stack: AsyncDisposableStack): Promise<Setting> {
   const { url } = stack.adopt(await startShop(), (it) => it.stop());
   const lanes: Setting["lanes"] = [];
-  for (const startTool of [deskhand, playwright, devtools]) {
+  for (const startTool of [deskhand, playwright, playwrightScript, devtools]) {
     const browser = stack.adopt(await startBrowser(), (it) => it.stop());
     const { targetInfos } = await browser.send("Target.getTargets", { filter: [{ type: "page" }] });
     lanes.push({ tab: await browser.attach(targetInfos[0].targetId), tool: await startTool(stack, browser) });
