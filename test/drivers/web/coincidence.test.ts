@@ -190,3 +190,20 @@ test("such an answer is shown, and is no proof, in a page that has had news", as
   );
   expect((await page.call("click", { target: "Greet" })).text).toMatch(/^unverified.*nothing ties this .* "Welcome"/s);
 });
+
+test("news that came too late to be an answer counts against the next, which comes in time", async () => {
+  const page = await open(
+    pageWith(
+      { Poke: "feeder.postMessage(wait)" },
+      `<script>var wait = 500;
+    var feeder = workerOf("onmessage = ({ data }) => setTimeout(() => postMessage('Bo has left'), data)");
+    feeder.onmessage = ({ data }) => post(data)</script>`,
+    ),
+  );
+  await page.call("snapshot");
+  await expect.poll(() => page.evaluate("performance.now()")).toBeGreaterThan(3000);
+  expect((await page.call("click", { target: "Poke" })).status).toBe("unverified");
+  await expect.poll(() => page.evaluate("feed.children.length")).toBe(1);
+  await page.evaluate("wait = 0");
+  expect((await page.call("click", { target: "Poke" })).status).toBe("unverified");
+});

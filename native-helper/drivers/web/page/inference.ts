@@ -5,7 +5,7 @@
 import type { Measurement } from "../../measurements.ts";
 import type { Follow } from "./follow.ts";
 import { type Untraced, wordsAdded } from "./ledger.ts";
-import { hasNews, isNews, isRestless, listeningSince } from "./news.ts";
+import { hasNews, isNews, isRestless, listeningSince, remember } from "./news.ts";
 import { startTimer } from "./timers.ts";
 
 /** A clock or a ticker changes again within this time. */
@@ -45,6 +45,8 @@ export async function infer(follow: Follow, patience: number): Promise<Measureme
       return [];
     }
     if (!spoiled && !follow.stopped && now < deadline && (found || now < due)) continue;
+    // Under a run of inputs, all of a page's news comes at a suspect time, and it would pass for a still page.
+    if (patience > 0) remember(ledger.untraced);
     const detail = wordsIn(doubtful).trim().slice(0, 200);
     return detail ? [{ of: "untied-change", detail }] : [];
   }
