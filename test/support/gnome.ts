@@ -113,6 +113,9 @@ export async function startGnome(options: DesktopOptions & { animations?: boolea
     async tap(code: number) {
       for (const down of [true, false]) await user.key(code, down);
     },
+    async click() {
+      for (const down of [true, false]) await hands("NotifyPointerButton", "ib", 0x110, down);
+    },
     moveBy: (x: number, y: number) => hands("NotifyPointerMotionRelative", "dd", x, y),
     /** Waits for the portal's dialog, and answers it or only looks. */
     answer: (answer: "allow" | "cancel" | "look") => answerPortal(accessibility, answer),

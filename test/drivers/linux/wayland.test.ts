@@ -143,6 +143,25 @@ test("nothing is sent while the user holds a key, or to the Shell's overview", a
   expect(lastText(form, "Name"), text).toBe("calc");
 });
 
+test.each(["key", "click"])("what the user's %s does is not the effect of a dead click", async (way) => {
+  const app = await stage.fixture("inbox");
+  onTestFinished(() => app.end());
+  const target = 'button "Quick"';
+  expect((await app.call("click", { target, modifiers: ["shift"], ...foreground })).text).toMatch(/^verified/);
+  if (way === "click") {
+    await app.call("window", { action: "move", x: 200, y: 100 });
+    const [x, y] = (await stage.userState()).pointer.split(",").map(Number);
+    // The second button, below the title bar.
+    await user.moveBy(380 - x, 190 - y);
+  }
+  app.events();
+  const dead = app.call("click", { target: "Dead", timeout: 30_000 });
+  await expect.poll(() => app.events(), { interval: 10 }).toEqual([["Dead", null]]);
+  await (way === "key" ? user.tap(SPACE) : user.click());
+  expect((await dead).text).toMatch(/^unverified \(no-effect\)/);
+  await expect.poll(() => app.events()).toEqual([["Quick", null]]);
+});
+
 test("a window that covers the app is in no picture, and the covered app's picture keeps up", async () => {
   const form = await open("GTK 4");
   const cover = stage.desktop.launch("xterm", ["-bg", "red", "-maximized"]);

@@ -8,7 +8,7 @@ export const SOCKET = "deskhand-shell";
 export const INTERFACE = "deskhand.Shell";
 export const PATH = "/deskhand/Shell";
 /** Goes up when these messages change, since a running Shell keeps the extension that it started with. */
-export const REVISION = 2;
+export const REVISION = 3;
 
 export interface ShellWindow extends Owned, Details {
   /** With the shadow. `bounds` is without. */
@@ -51,6 +51,8 @@ export interface Methods {
   hello(): { revision: number; name: string };
   state(): ShellState;
   seat(): SeatState;
+  /** While on, each press in an app's window is signalled: a button with its place, and a key with null. */
+  tellPresses(on: boolean): void;
   /** Whether the window shows where its bounds say, and not in an animation or in the overview. */
   isSettled(id: number): boolean;
   /** The window that a click would reach, 0 for a part of the Shell, and null off the screen. */

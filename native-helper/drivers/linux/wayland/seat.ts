@@ -2,6 +2,7 @@
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Point } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
+import { OwnPresses } from "../own-presses.ts";
 import type { Keys, Pointer, Seat } from "../window-system.ts";
 import { Keyboard, type KeyOutlet } from "./keyboard.ts";
 import type { Portal } from "./portal.ts";
@@ -21,11 +22,26 @@ export class WaylandSeat implements Seat {
   #inFlight = false;
   readonly #down = new Set<number>();
   #text = "";
+  readonly #own = new OwnPresses();
+  readonly #userListeners = new Set<(point: Point | undefined) => void>();
 
   constructor(shell: Shell, portal: Portal, keymap: () => Promise<number[][]>) {
     this.#shell = shell;
     this.#portal = portal;
     this.#keymap = keymap;
+    shell.onPress = (point): void => {
+      if (this.#own.strike(point ? "PointerButton" : "KeyboardKeycode")) return;
+      for (const listener of this.#userListeners) listener(point);
+    };
+  }
+
+  async watchUser(listener: (point: Point | undefined) => void): Promise<() => void> {
+    this.#userListeners.add(listener);
+    await this.#shell.ask("tellPresses", true);
+    return () => {
+      this.#userListeners.delete(listener);
+      if (this.#userListeners.size === 0) this.#shell.ask("tellPresses", false).catch(() => {});
+    };
   }
 
   async engage(call: Call): Promise<void> {
@@ -107,7 +123,10 @@ export class WaylandSeat implements Seat {
 
   #switch(member: string, code: number, down: boolean): void {
     this.#enqueue(async () => {
-      if (down) this.#down.add(code);
+      if (down) {
+        this.#down.add(code);
+        this.#own.note(member);
+      }
       if (down || this.#down.delete(code)) await this.#notify(member, "iu", code, Number(down));
     }, !down);
   }

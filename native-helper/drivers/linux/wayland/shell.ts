@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, Problem } from "../../../../src/protocol/errors.ts";
+import type { Point } from "../../../../src/protocol/node.ts";
 import { Bus } from "../atspi/bus.ts";
 import { INTERFACE, type Methods, PATH, REVISION, type ShellState, SOCKET } from "./messages.ts";
 
@@ -14,6 +15,7 @@ function unavailable(why: string): Problem {
 export class Shell {
   readonly changeListeners = new Set<() => void>();
   onPaint: (id: number) => void = () => {};
+  onPress: (point: Point | undefined) => void = () => {};
   name = "";
   readonly #bus: Bus;
   #state: Promise<ShellState> | undefined;
@@ -21,7 +23,8 @@ export class Shell {
   private constructor(path: string) {
     this.#bus = new Bus(`unix:path=${path}`);
     this.#bus.onSignal = ({ member, body }) => {
-      if (member === "Painted") return this.onPaint(body?.[0] as number);
+      if (member === "Painted") return this.onPaint(JSON.parse(body?.[0] as string));
+      if (member === "Pressed") return this.onPress(JSON.parse(body?.[0] as string) ?? undefined);
       this.#state = undefined;
       // The next change is signalled only once the state has been asked for.
       if (this.changeListeners.size > 0) this.state().catch(() => {});

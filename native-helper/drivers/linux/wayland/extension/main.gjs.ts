@@ -6,7 +6,7 @@ import type { Point } from "../../../../../src/protocol/node.ts";
 import { INTERFACE, type Methods, PATH, REVISION, SOCKET } from "../messages.ts";
 import { connect, type Gnome, type GObject } from "./gnome.ts";
 import { Pictures } from "./pictures.ts";
-import { commitText, createPointer, movePointer, readClipboard, seatOf, writeClipboard } from "./seat.ts";
+import { commitText, createPointer, currentPress, movePointer, readClipboard, seatOf, writeClipboard } from "./seat.ts";
 import { actorOf, carryOut, isAnimated, shellHasInput, stateOf, watchState, windowAt } from "./windows.ts";
 
 const DESCRIPTION = `<node><interface name="${INTERFACE}"><method name="Call">
@@ -22,17 +22,28 @@ type Handlers = {
 /** Serves one helper. Returns what ends that. */
 function serve(gnome: Gnome, connection: GObject): () => void {
   const { Config, Gio, GLib } = gnome;
-  const signal = (name: string, id: number): void => {
-    if (!connection.is_closed()) connection.emit_signal(null, PATH, INTERFACE, name, new GLib.Variant("(u)", [id]));
+  const signal = (name: string, value: unknown): void => {
+    if (connection.is_closed()) return;
+    connection.emit_signal(null, PATH, INTERFACE, name, new GLib.Variant("(s)", [JSON.stringify(value)]));
   };
   const pictures = new Pictures(gnome, (id) => signal("Painted", id));
   /** One signal is enough until the helper has asked for the state again. */
   let told = true;
   let pointer: GObject;
-  const stopWatching = watchState(gnome, () => {
-    if (!told) signal("Changed", 0);
+  const changed = (): void => {
+    if (!told) signal("Changed", null);
     told = true;
-  });
+  };
+  let tellsPresses = false;
+  /** A click both uses and activates a window. */
+  let lastPress = "";
+  const used = (): void => {
+    const press = tellsPresses ? currentPress(gnome) : undefined;
+    const id = `${gnome.global.get_current_time()} ${JSON.stringify(press)}`;
+    if (press !== undefined && id !== lastPress) signal("Pressed", press);
+    lastPress = id;
+  };
+  const stopWatching = watchState(gnome, changed, used);
   const handlers: Handlers = {
     hello: () => ({ revision: REVISION, name: `GNOME Shell ${Config.PACKAGE_VERSION}` }),
     state(): ReturnType<Methods["state"]> {
@@ -43,6 +54,9 @@ function serve(gnome: Gnome, connection: GObject): () => void {
     isSettled(id: number): boolean {
       const actor = actorOf(gnome, id);
       return Boolean(actor?.visible) && !isAnimated(actor) && !shellHasInput(gnome);
+    },
+    tellPresses(on: boolean): void {
+      tellsPresses = on;
     },
     windowAt: (point) => windowAt(gnome, point),
     movePointer(point: Point): Promise<boolean> {

@@ -23,6 +23,17 @@ export function seatOf(gnome: Gnome): SeatState {
   };
 }
 
+/** The press that Mutter is handling: a button's place, or null for a key. Which key it is goes unread. */
+export function currentPress({ Clutter }: Gnome): Point | null | undefined {
+  const event = Clutter.get_current_event();
+  // A held key repeats, and an input method hands each key back once it has seen it.
+  if (!event || event.get_flags() & (Clutter.EventFlags.FLAG_REPEATED | Clutter.EventFlags.FLAG_INPUT_METHOD))
+    return undefined;
+  if (event.type() === Clutter.EventType.KEY_PRESS) return null;
+  const [x, y] = event.get_coords();
+  return [Clutter.EventType.BUTTON_PRESS, Clutter.EventType.TOUCH_BEGIN].includes(event.type()) ? { x, y } : undefined;
+}
+
 /** The portal takes a place only on a monitor that is being filmed, and a warp is not told to the app under the pointer. */
 export function createPointer({ Clutter, global }: Gnome): GObject {
   const backend = global.stage.context?.get_backend() ?? Clutter.get_default_backend();

@@ -120,8 +120,8 @@ export function carryOut(gnome: Gnome, id: number, request: WindowRequest): void
   }
 }
 
-/** Reports whatever may change `stateOf`. */
-export function watchState(gnome: Gnome, changed: () => void): () => void {
+/** Reports whatever may change `stateOf`, and as `used` that a window has been activated or given input. */
+export function watchState(gnome: Gnome, changed: () => void, used: () => void): () => void {
   const { Main, global } = gnome;
   const stops = new Set([
     connect(global.display, ["restacked", "notify::focus-window"], changed),
@@ -130,7 +130,11 @@ export function watchState(gnome: Gnome, changed: () => void): () => void {
     connect(Main.layoutManager, ["monitors-changed"], changed),
   ]);
   function add(window: GObject): void {
-    const own = [connect(window, WINDOW_SIGNALS, changed), connect(window, ["unmanaged"], stop)];
+    const own = [
+      connect(window, WINDOW_SIGNALS, changed),
+      connect(window, ["notify::user-time"], used),
+      connect(window, ["unmanaged"], stop),
+    ];
     function stop(): void {
       for (const each of own) each();
       stops.delete(stop);
