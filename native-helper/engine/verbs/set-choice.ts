@@ -7,7 +7,7 @@ import { BUTTONS, DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.t
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { type InputPlan, input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
-import { choicePostcondition, optionText, pick, suggestionPostcondition } from "../action/planners/choice.ts";
+import { openedListPostcondition, optionText, pick, suggestionPostcondition } from "../action/planners/choice.ts";
 import { plainClick } from "../action/planners/click.ts";
 import { isDone, planTyping } from "../action/planners/typing.ts";
 import type { Postcondition } from "../action/postconditions.ts";
@@ -91,7 +91,7 @@ export async function* chooseByClicking(
   }
   const chosen = yield* input(args, {
     locate: (after) => findOption(admitted, chooser, String(args.value), after, context),
-    plan: (option) => planOption(option, node, choicePostcondition(node, option.node)),
+    plan: (option) => planOption(option, node, openedListPostcondition(node, option.node, option.snapshot)),
     others: () => [chooser],
   });
   return asOneChange(opening, chosen, context);

@@ -18,6 +18,38 @@ const formatted = (code: string) =>
 
 describe("widgets", () => {
   runCases(web, "verified", {
+    "an editor that is a whole frame takes text": {
+      html: `<iframe srcdoc="<body contenteditable role=textbox aria-label=Letter>"></iframe>`,
+      act: ["type", { target: "Letter", text: "Dear Ann" }],
+      truth: "frames[0].document.body.textContent === 'Dear Ann'",
+    },
+    "a code editor whose text area is boxed in takes text": {
+      html: `<div style="position: relative"><div style="overflow: hidden; position: relative; width: 3px; height: 0">
+        <textarea id=keys aria-label=Go style="position: absolute; bottom: -1em; width: 1000px; height: 1em"
+          oninput="code.textContent = (window.all ? '' : code.textContent) + value; value = ''"
+          onkeydown="window.all = event.key === 'a'"></textarea></div><pre id=code>let a</pre></div>`,
+      act: ["type", { text: "let b", mode: "replace" }],
+      truth: "code.textContent === 'let b'",
+    },
+    "a switch that cancels its click and keeps its state in aria-checked": {
+      html: `<input id=box type=checkbox role=switch aria-label=Go aria-checked=false
+        onclick="hits++; this.ariaChecked = true; return false">`,
+      act: ["set", { value: true }],
+      truth: "hits === 1",
+    },
+    "a checkbox whose aria-checked was written once": {
+      html: "<input id=box type=checkbox aria-label=Go aria-checked=false>",
+      act: ["set", { value: true }],
+      truth: "box.checked",
+    },
+    "a select whose field takes no press or text, is rewritten at each hover, and stays empty": {
+      html: `<div role=combobox style="height: 80px" onmouseenter="field.setAttribute('value', '')" onclick="field.ariaExpanded = true; list.hidden = false">
+        <input id=field role=combobox aria-label=Go aria-expanded=false inputmode=none value="" style="pointer-events: none">
+        <span id=chosen class=placeholder>Choose</span></div>
+        <ul id=list role=listbox hidden><li role=option onclick="chosen.textContent = 'South'; list.hidden = true">South</ul>`,
+      act: ["set", { value: "South" }],
+      truth: "chosen.textContent === 'South'",
+    },
     "a menu path hovers over a parent that a click would choose": {
       html: `<style>li ul { display: none; position: absolute; left: 120px; top: 0 } li:hover > ul { display: block } li { position: relative; width: 120px }</style>
         <ul role=menu><li role=none><div role=menuitem aria-haspopup=true onclick="strays++">Shoes</div>

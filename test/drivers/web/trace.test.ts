@@ -5,6 +5,8 @@ import { GO, onClick, runCases } from "./cases.ts";
 
 const web = useWeb({ folders: { fixtures: FIXTURES } });
 const worker = (code: string) => `new Worker(URL.createObjectURL(new Blob([${JSON.stringify(code)}])))`;
+const KEPT_FRAMES = `<p id=sign></p><script>const kept = requestAnimationFrame.bind(window); let shown = 0;
+  (function loop() { sign.textContent = ["Sale", "Today", "Only"][shown++ % 3]; kept(loop) })()</script>`;
 
 runCases(web, "verified", {
   "timers within timers": { html: onClick("setTimeout(() => setTimeout(() => setTimeout(done, 60), 60), 60)") },
@@ -21,6 +23,9 @@ runCases(web, "verified", {
   },
   "a timer function that the page took hold of at load": {
     html: onClick("kept(done, 200)", "<script>const kept = setTimeout.bind(window)</script>"),
+  },
+  "an animation frame that the page took hold of at load, beside a loop that uses it too": {
+    html: onClick("kept(() => kept(() => done()))", KEPT_FRAMES),
   },
   "a module that is loaded on demand": {
     html: onClick("(await import('/api?delay=60&to=/fixtures/module.js')).finish()"),
@@ -148,6 +153,9 @@ runCases(web, "verified", {
 runCases(web, "unverified", {
   "a handler that does nothing": { html: onClick("") },
   "a timer that does nothing": { html: onClick("setTimeout(() => {}, 300)") },
+  "an idle animation frame that the page took hold of at load, beside a loop that uses it too": {
+    html: onClick("kept(() => kept(() => {}))", KEPT_FRAMES),
+  },
   "a clock on animation frames": {
     html: `${GO}<p id=frame></p><script>(function tick(time) { frame.textContent = time; requestAnimationFrame(tick) })()</script>`,
   },

@@ -5,8 +5,8 @@ import { intersection } from "../../../../src/protocol/rect.ts";
 import { BUTTONS, CONTROLS } from "../../../../src/protocol/roles.ts";
 import { isClickable } from "./clickable.ts";
 import { type Cover, coverOf } from "./covers.ts";
-import { isKeyCatcher } from "./describe.ts";
 import { elementAt, isElement, isInside, labelsOf, lineage, rangeOver, viewport } from "./dom.ts";
+import { editorAround, isKeyCatcher } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { slotOf } from "./read.ts";
 import { roleOf } from "./roles.ts";
@@ -66,6 +66,8 @@ function isOtherControl(hit: Element, target: Node): boolean {
 
 /** Custom controls lay their looks over a real, transparent control, or a placeholder over a field. */
 function isDressing(hit: Element, target: Element): boolean {
+  const select = target.matches("input") && target.parentElement?.closest("[role=combobox]");
+  if (select && isInside(hit, select) && !isOtherControl(hit, select)) return true;
   const shell = lineage(target)
     .slice(1, 4)
     .find((around) => isInside(hit, around));
@@ -151,10 +153,6 @@ function scrollUntil(element: Element, attempt: () => Aimed): Aimed {
 export function drawnElement(node: Node): Element {
   const elements = [...surfacesOf(node), ...lineage(node)].filter(isElement);
   return elements.find((element) => element.getClientRects().length > 0) ?? document.documentElement;
-}
-
-function editorAround(catcher: Element): Element {
-  return lineage(catcher).find(({ clientWidth, clientHeight }) => clientWidth > 20 && clientHeight > 10) ?? catcher;
 }
 
 /** Adds the control that the point would press: one inside the target, one around it, or the one that a label is for. */

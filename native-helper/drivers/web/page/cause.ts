@@ -1,7 +1,7 @@
 /** Knows at any moment whether the code that is running was set off by the input. */
 import type { WorkKind } from "./bridge.ts";
 import { Listening } from "./listening.ts";
-import { nextTask, timerCount } from "./timers.ts";
+import { frameCount, nextTask, startFrame, timerCount } from "./timers.ts";
 
 /** `LIKELY` is for a message that follows one the input sent: it may be the reply, or it may have been due anyway. */
 export const NONE = 0;
@@ -28,6 +28,13 @@ export interface CauseHost {
   onSpan(level: Level, open: boolean): void;
 }
 
+/** An animation frame of ours that comes before all those that the input's code goes on to ask for. */
+interface FirstFrame {
+  handle: number;
+  /** The work that those frames are, once it is known that there are any. */
+  work?: number;
+}
+
 let lastId = 0;
 
 export class Cause {
@@ -36,6 +43,10 @@ export class Cause {
   /** When the input last set a timer through a function that the page had taken hold of before it was wrapped. */
   hiddenTimerAt = 0;
   #nextTimer = 0;
+  #nextFrame = 0;
+  #firstFrame: FirstFrame | undefined;
+  /** The animation frames that are running were asked for by the input. */
+  #inFrames = false;
   readonly #levels = new Map<number, Level>();
   readonly #events = new Set<Event>();
   readonly #host: CauseHost;
@@ -50,7 +61,7 @@ export class Cause {
   /** Without drawing conclusions from the current event. */
   get running(): Level {
     for (const event of this.#events) if (event.eventPhase !== Event.NONE) return CERTAIN;
-    return this.#level;
+    return this.#inFrames ? CERTAIN : this.#level;
   }
 
   level(): Level {
@@ -66,6 +77,8 @@ export class Cause {
     if (!this.#span) {
       this.#span = level;
       this.#nextTimer = timerCount();
+      this.#nextFrame = frameCount();
+      this.#firstFrame = level === CERTAIN ? this.#openFrames() : undefined;
       this.#host.onSpan(level, true);
     }
     if (level > this.#level) this.#level = level;
@@ -97,9 +110,13 @@ export class Cause {
   begin(kind: WorkKind, delay: number): number {
     const cause = this.level();
     if (!cause) return 0;
-    if (kind === "timer" || kind === "frame") this.#nextTimer++;
+    if (kind === "timer") this.#nextTimer++;
+    if (kind === "frame") this.#nextFrame++;
+    return this.#add(kind, kind === "reply" ? LIKELY : cause, delay);
+  }
+
+  #add(kind: WorkKind, level: Level, delay: number): number {
     this.begun++;
-    const level = kind === "reply" ? LIKELY : cause;
     this.#levels.set(++lastId, level);
     this.pending.set(lastId, { kind, level, due: performance.now() + delay });
     return lastId;
@@ -114,7 +131,36 @@ export class Cause {
     if (!level || this.running) return;
     this.#span = NONE;
     if (level === CERTAIN && timerCount() > this.#nextTimer) this.hiddenTimerAt = Date.now();
+    if (this.#firstFrame) this.#closeFrames(this.#firstFrame);
     this.#host.onSpan(level, false);
+  }
+
+  /**
+   * Many libraries take hold of `requestAnimationFrame` as they load, where no wrapper sees them. But frames run in the
+   * order in which they were asked for, so those between two of ours, one at each end of a span, are that span's.
+   */
+  #openFrames(): FirstFrame {
+    const first: FirstFrame = {
+      handle: startFrame(() => {
+        this.#inFrames = first.work !== undefined && this.pending.has(first.work);
+        if (this.#inFrames) this.enter(CERTAIN);
+      }),
+    };
+    return first;
+  }
+
+  #closeFrames(first: FirstFrame): void {
+    if (frameCount() <= this.#nextFrame) {
+      cancelAnimationFrame(first.handle);
+      return;
+    }
+    const work = this.#add("frame", CERTAIN, 0);
+    first.work = work;
+    startFrame(() => {
+      this.pending.delete(work);
+      this.#inFrames = false;
+      this.closeSpan();
+    });
   }
 
   async #runOut(): Promise<void> {

@@ -4,7 +4,7 @@ import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { BUTTONS, CONTROLS, RANGES, TOGGLES } from "../../../../src/protocol/roles.ts";
 import { isElement, isText, lineage, squeeze } from "./dom.ts";
-import { isKeySink } from "./key-sink.ts";
+import { isKeyCatcher } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { isDotted, isSecret, nameOf, placeholderOf, referencedBy, textOf } from "./names.ts";
 import { isEditingHost, words } from "./roles.ts";
@@ -38,13 +38,6 @@ export function isTickable(element: unknown): element is HTMLInputElement {
 
 export function takesText(element: Element): boolean {
   return isField(element) || isEditingHost(element);
-}
-
-/** Code editors take keys in an unseen element that holds a scrap of the text at most, and draw the text elsewhere. */
-export function isKeyCatcher(element: Element): boolean {
-  if (element instanceof HTMLInputElement) return isKeySink(element);
-  if (!(element instanceof HTMLTextAreaElement)) return Boolean((element as { editContext?: object }).editContext);
-  return element.offsetWidth <= 4 || element.offsetHeight <= 4 || getComputedStyle(element).opacity === "0";
 }
 
 /** The lines of a rich-text editor as they were typed. `innerText` would double the breaks between paragraphs. */
@@ -112,8 +105,20 @@ function valueIn(element: Element, role: string): string | undefined {
   return role === "combobox" || role === "textbox" ? textOf(element) : undefined;
 }
 
+/** The `aria-checked` that each real checkbox had when it was first read, or `LIVE` once that has changed. */
+const firstWritten = new WeakMap<Element, string | null>();
+const LIVE = "live";
+
+/** A page that cancels a checkbox's clicks keeps the state in `aria-checked`. Others write that once and forget it. */
+function keepsOwnState(box: HTMLInputElement): boolean {
+  if (!firstWritten.has(box)) firstWritten.set(box, box.ariaChecked);
+  else if (firstWritten.get(box) !== box.ariaChecked) firstWritten.set(box, LIVE);
+  return firstWritten.get(box) === LIVE && box.ariaChecked !== null;
+}
+
 function checkedState(element: Element, role: string): UiNode["checked"] {
-  if (isTickable(element)) return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
+  if (isTickable(element) && !keepsOwnState(element))
+    return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
   const written = role === "menuitem" ? null : element.ariaChecked || element.ariaPressed || null;
   if (written === null) return TOGGLES.has(role) ? false : undefined;
   return written === "mixed" ? "mixed" : written === "true";
@@ -180,7 +185,7 @@ export function describe(element: Element, role: string, focused: Element | unde
   if (BUTTONS.has(role) && !/\p{L}/u.test(node.name)) node.icon = iconOf(element);
   if (!bare && element.hasAttribute("accesskey")) node.accessKey = element.getAttribute("accesskey")?.toLowerCase();
   // A custom select makes its input read-only to say that it takes no typing, and can be changed all the same.
-  const onlyChooses = role === "combobox" && (element as Field).readOnly;
+  const onlyChooses = role === "combobox" && element.matches("[readonly], [inputmode=none]");
   if (takesText(element) && !onlyChooses) addEditing(node, element);
   const value = isSecret(element) || isKeyCatcher(element) ? undefined : valueIn(element, role);
   if (value !== undefined) node.value = value.slice(0, LIMITS.text);

@@ -1,9 +1,10 @@
 /** Readies fields for trusted input, and sets the few that no key can fill. */
+
 import type { Aimed } from "./aim.ts";
-import { isField, isKeyCatcher } from "./describe.ts";
+import { isField } from "./describe.ts";
 import { focusedElement, isInside, lineage } from "./dom.ts";
 import { handles } from "./handlers.ts";
-import { isKeySink } from "./key-sink.ts";
+import { isBoxedIn, isKeyCatcher, isKeySink } from "./key-catcher.ts";
 import { partsFrom, spread } from "./parts.ts";
 
 const PICKED = /^(date|time|datetime-local|month|week|color|range)$/;
@@ -32,29 +33,35 @@ export function kindOf(element: Element | undefined): FieldKind {
   };
 }
 
-export function hasFocus(node: Node): boolean {
+/** A document names its body when nothing has the focus. That means more only in an editor that is a whole frame. */
+function focusHolder(): Element | undefined {
   const focused = focusedElement();
-  if (focused === undefined || focused === document.body) return false;
+  return focused !== document.body || (document.body.isContentEditable && document.hasFocus()) ? focused : undefined;
+}
+
+export function hasFocus(node: Node): boolean {
+  const focused = focusHolder();
+  if (focused === undefined) return false;
   return isInside(focused, node) || isInside(node, focused) || partsFrom(node).some((part) => part === focused);
 }
 
 /** Focuses the node, or what takes focus for it. */
 export function focus(node: Node): boolean {
-  const before = focusedElement();
+  const before = focusHolder();
   for (const element of lineage(node)) {
     if (element === document.body && !document.body.isContentEditable) break;
-    if (element !== focusedElement()) (element as HTMLElement).focus?.({ preventScroll: true });
-    const focused = focusedElement();
+    if (element !== focusHolder()) (element as HTMLElement).focus?.({ preventScroll: true });
+    const focused = focusHolder();
     // Focus that was on a neighbour all along lies inside the same ancestor, and is not the node's.
     const taken = element === node || focused === element || focused !== before;
-    if (taken && focused && focused !== document.body && isInside(focused, element)) return true;
+    if (taken && focused && isInside(focused, element)) return true;
   }
   return false;
 }
 
 /** Selects all of a field, or puts the caret at its end. False if only keys can do that here. */
 function placeCaret(field: Element | undefined, mode: "replace" | "append"): boolean {
-  if (!isField(field) || (mode === "append" && field.selectionStart === null)) return false;
+  if (!isField(field) || isBoxedIn(field) || (mode === "append" && field.selectionStart === null)) return false;
   if (mode === "replace") field.select();
   else field.setSelectionRange(field.value.length, field.value.length);
   return true;

@@ -15,7 +15,7 @@ const UTILITY =
 const FILLER = words(`
   absolute active anticon block btn button clearfix clickable codicon control corner dark default disabled filled fixed
   focus focused font glyphicon group hover icon icons image img inline inner item large light lucide material medium
-  octicon outline outlined pointer primary regular relative root rounded secondary selected small solid state svg themeicon
+  octicon outline outlined pointer primary regular relative root rounded secondary selected size small solid state svg theme themeicon
   tool toolbar widget wrapper feather`);
 /** Any other word this short in front of others is a library's prefix. */
 const SHORT_WORDS = words("add cut eye go log new pin run up");

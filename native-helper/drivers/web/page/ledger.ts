@@ -147,6 +147,9 @@ export class Ledger {
   scrolled: Element | undefined;
 
   addUntraced(record: MutationRecord, source: Untraced["source"]): void {
+    const { target, attributeName, oldValue } = record;
+    // Vue writes a field's value again at each render, such as the one for the pointer's coming.
+    if (attributeName && isElement(target) && target.getAttribute(attributeName) === oldValue) return;
     this.noise.add(record);
     this.untraced.push({ record, at: Date.now(), source });
   }

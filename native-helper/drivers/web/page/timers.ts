@@ -1,6 +1,7 @@
 /** Timers of our own, kept apart from those that the page sets. */
 
 let ownTimers = 0;
+let ownFrames = 0;
 
 export function startTimer(run: () => void, ms: number): number {
   ownTimers++;
@@ -8,16 +9,22 @@ export function startTimer(run: () => void, ms: number): number {
 }
 
 export function startFrame(run: () => void): number {
-  ownTimers++;
+  ownFrames++;
   return requestAnimationFrame(run);
 }
 
-/** How many timers and animation frames the page has asked for. All worlds number theirs from the same counters. */
+/** How many timers the page has set. All worlds number theirs from the same counter. */
 export function timerCount(): number {
-  const [timer, frame] = [startTimer(() => {}, 0), startFrame(() => {})];
+  const timer = startTimer(() => {}, 0);
   clearTimeout(timer);
+  return timer - ownTimers;
+}
+
+/** The same for animation frames. */
+export function frameCount(): number {
+  const frame = startFrame(() => {});
   cancelAnimationFrame(frame);
-  return timer + frame - ownTimers;
+  return frame - ownFrames;
 }
 
 export function nextTask(priority: "user-blocking" | "user-visible" = "user-visible"): Promise<void> {

@@ -8,6 +8,7 @@ import { isIcon, judgeClickable } from "./clickable.ts";
 import { describe, isBare } from "./describe.ts";
 import { boxOf, childrenOf, focusedElement, isElement, isText, shadowOf, touches } from "./dom.ts";
 import { suspect } from "./hosts.ts";
+import { editorAround, isBoxedIn } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { textOf } from "./names.ts";
 import { roleOf, words } from "./roles.ts";
@@ -226,6 +227,8 @@ export class Walk {
   #add(element: Element, role: string, box: Rect, place: Place, bare = false): UiNode {
     const node = describeWidget(element, role, this.#focused, bare);
     if (this.#options.wanted.hits.has(element)) node.hit = true;
+    if (isBoxedIn(element))
+      return this.#append(node, boxOf(editorAround(element)), { ...place, clip: this.#options.view });
     return this.#append(node, box, place);
   }
 

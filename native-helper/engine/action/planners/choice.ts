@@ -67,6 +67,17 @@ export function choicePostcondition(node: UiNode, option: UiNode | string): Post
   );
 }
 
+/** A custom select may keep its field empty, and write the choice as plain text beside it. `open` has its list open. */
+export function openedListPostcondition(node: UiNode, option: UiNode, open: AppSnapshot): Postcondition {
+  const own = choicePostcondition(node, option);
+  const timesBeside = (snapshot: AppSnapshot): number => {
+    const now = findByKey(snapshot, node.key);
+    const around = now?.node.value === "" ? now.tree.parent(now.node) : undefined;
+    return around?.children.filter(({ role, name }) => role === "text" && name === optionText(option)).length ?? 0;
+  };
+  return { ...own, holds: (snapshot) => timesBeside(snapshot) > timesBeside(open) || own.holds(snapshot) };
+}
+
 /**
  * The typed text is in the field before its option is clicked, so finding it there proves nothing. But if it is then
  * neither there, nor newly shown as a tag is, nor marked in the list, the page has not taken it.
