@@ -56,6 +56,10 @@ export class AppRegistry {
       const { apps, failures } = await this.all(call, drivers);
       matches = apps.filter((app) => answersTo(app, name));
       if (matches.length === 0 && local.length === 0 && failures.length > 0) throw failures.at(-1);
+    } else if (favourite && !matches.some(favourite)) {
+      // The favourite copy may be one that the desktop does not list, such as a headless browser.
+      const drivers = this.drivers.filter((driver) => !driver.devices && driver !== this.desktop);
+      matches.push(...(await this.all(call, drivers)).apps.filter((app) => answersTo(app, name) && favourite(app)));
     }
     matches = await Promise.all(matches.map((app) => this.identified(app, call)));
     const candidates = matches.filter(offered);

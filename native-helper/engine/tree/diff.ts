@@ -193,12 +193,16 @@ export function changeLines(changes: Change[], refs: Refs): string[] {
   const removed = shown.filter(({ kind }) => kind === "removed");
   const lines = removed.slice(0, 5).flatMap((change) => [...linesOf(change, refs)]);
   if (removed.length > 5) lines.push(`- and ${plural(removed.length - 5, "other")}`);
+  // The next step is planned from a new page or window, so it gets nearly a snapshot's room.
+  const isNew = shown.some(({ kind, node, tree }) => kind === "added" && node === tree.root);
+  const [mostLines, mostSize] = isNew
+    ? [Number.POSITIVE_INFINITY, LIMITS.page * 0.8]
+    : [LIMITS.changes, LIMITS.page / 2];
   let size = 0;
   for (const change of shown.filter(({ kind }) => kind !== "removed")) {
     for (const line of linesOf(change, refs)) {
       size += line.length;
-      if (lines.length >= LIMITS.changes || size > LIMITS.page / 2)
-        return [...lines, "(more changed: take a snapshot to see it)"];
+      if (lines.length >= mostLines || size > mostSize) return [...lines, "(more changed: take a snapshot to see it)"];
       lines.push(line);
     }
   }

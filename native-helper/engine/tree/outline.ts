@@ -4,7 +4,7 @@ import type { Outcome } from "../../../src/protocol/result.ts";
 import { TABLES } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { sheetRows } from "./cells.ts";
-import { isFlatRow, nodeLine, rowLine } from "./lines.ts";
+import { isFlatRow, nodeLine, rowLine, stateOf } from "./lines.ts";
 import type { Refs } from "./refs.ts";
 import { foldRuns } from "./runs.ts";
 import type { WindowTree } from "./window-tree.ts";
@@ -22,6 +22,12 @@ export function reaching(roots: UiNode[], tree: WindowTree, test: (node: UiNode)
   return shown;
 }
 
+/** A list item that adds nothing to the one link in it. */
+function isBareItem(node: UiNode): boolean {
+  const [child, second] = node.children;
+  return node.role === "listitem" && !node.name && child?.role === "link" && !second && !stateOf(node).some(Boolean);
+}
+
 /** Lines are made as they are asked for, so that a page costs what it shows and hands out no more refs. */
 export function* treeLines(
   nodes: UiNode[],
@@ -35,6 +41,7 @@ export function* treeLines(
   for (const node of fold ? foldRuns(siblings) : siblings) {
     if (typeof node === "string") yield indent + node;
     else if (isFlatRow(node)) yield indent + rowLine(node, tree, refs);
+    else if (depth > 0 && isBareItem(node)) yield* treeLines(node.children, tree, refs, shown, { depth, fold });
     else {
       yield indent + nodeLine(node, tree, refs);
       yield* treeLines(node.children, tree, refs, shown, { depth: depth + 1, fold });

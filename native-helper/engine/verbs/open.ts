@@ -63,7 +63,10 @@ function navigation(args: Args<"open"> & { app: string }, url: string, reload?: 
     const { app } = admitted;
     const handles = await context.registry.handles(app, context.call);
     const handle = handles.find(({ window }) => window.id === admitted.handle.window.id);
-    return handle ? present({ app, handle, handles, pinned: true }, outcome, args, context, observed?.after) : outcome;
+    if (!handle) return outcome;
+    // The summary has the address that was asked for, and the snapshot the one that it led to.
+    const evidence = outcome.evidence?.filter((line) => line !== `navigated to ${quote(url)}`);
+    return present({ app, handle, handles, pinned: true }, { ...outcome, evidence }, args, context, observed?.after);
   });
 }
 

@@ -34,12 +34,12 @@ function summaryOf({ result, record }: Performed, previous: Performed | undefine
   return app === before && result.summary.endsWith(suffix) ? result.summary.slice(0, -suffix.length) : result.summary;
 }
 
-/** Whether what an `open` showed is still there at the end, with no later step to show it anew. */
+/** Whether what an `open` showed is still there at the end, and no later step reads what is wanted of it. */
 function stillShows(opened: Performed, later: Performed[]): boolean {
   return later
     .filter((each) => placeOf(each) === placeOf(opened))
-    .every(({ step: { verb, args }, record }) => {
-      const showsAnew = verb === "open" || (verb === "snapshot" && !args.target && !args.find && !args.page);
+    .every(({ step: { verb }, record }) => {
+      const showsAnew = verb === "open" || verb === "snapshot";
       const gone = record?.observed.some(({ before, after }) => {
         const isIt = ({ window }: WindowTree): boolean => window.id === opened.record?.handle?.window.id;
         return before.trees.find(isIt)?.root.key !== after.trees.find(isIt)?.root.key;

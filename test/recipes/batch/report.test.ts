@@ -24,6 +24,13 @@ test("leaves out the snapshot of a page that a later step has left, or shows aga
   expect((await batch(open("<h1>Hall</h1>"), { verb: "snapshot" })).match(/heading "Hall"/g)).toHaveLength(1);
 });
 
+test("a click that leads to another page shows all of it that is in view", async () => {
+  const links = Array.from({ length: 70 }, (_, n) => `<li style=float:left><a href="#${n}">Part ${n}</a>`).join("");
+  const text = await batch(open(`<a href="${web.site.page(`<ul>${links}</ul>`)}">Contents</a>`), click("Contents"));
+  expect(text.match(/^\+ +link "Part \d+"/gm)).toHaveLength(70);
+  expect(text).not.toMatch(/listitem|more changed/);
+});
+
 test("says when what appeared goes on out of view", async () => {
   const results = (count: number) => adding(`<ul>${"<li style=height:90px>Result".repeat(count)}</ul>`);
   expect(await batch(open(results(60)), click("Add"))).toContain("more is out of view");
