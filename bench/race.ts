@@ -34,6 +34,8 @@ export interface Score {
   /** Medians. */
   ms: number;
   bytes: number;
+  /** For a whole job, whose other figures are then sums over its calls. */
+  calls?: number;
   /** Why the entrant dropped out. */
   failure?: string;
 }
@@ -44,7 +46,7 @@ const REST_MS = 30;
 /** An entrant that has not answered by then drops out. */
 const PATIENCE_MS = 15_000;
 
-function inTime<T>(work: Promise<T>): Promise<T> {
+export function inTime<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(`No answer in ${PATIENCE_MS / 1000} s`)), PATIENCE_MS);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
@@ -89,8 +91,13 @@ function median(values: number[]): number {
 }
 
 /** Asks until the answer is truthy. */
-export async function until<T>(what: string, ask: () => T | Promise<T>, pauseMs = 20): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
+export async function until<T>(
+  what: string,
+  ask: () => T | Promise<T>,
+  pauseMs = 20,
+  patienceMs = PATIENCE_MS,
+): Promise<NonNullable<T>> {
+  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; ) {
     const answer = await ask();
     if (answer) return answer;
     if (pauseMs > 0) await delay(pauseMs);

@@ -1,8 +1,11 @@
 import type { Score } from "./race.ts";
 import type { Outcome } from "./suite.ts";
+import { totals } from "./whole/totals.ts";
 
 /** The tables, by the prefix of their rows' names. */
 export const TITLES: Record<string, string> = {
+  webjobs: "Whole jobs in pages",
+  appjobs: "Whole jobs in desktop apps",
   native: "Native apps",
   real: "An office suite, a file manager and an editor",
   wayland: "GNOME Shell on Wayland, against X11",
@@ -73,7 +76,10 @@ function table(rows: [string, Outcome][]): string {
 export function report(outcomes: Map<string, Outcome>): string {
   const sections = Object.entries(TITLES).flatMap(([prefix, title]) => {
     const rows = [...outcomes].filter(([name]) => name.startsWith(`${prefix}: `));
-    return rows.length > 0 ? [`## ${title}`, table(rows), rows.flatMap((row) => failures(...row)).join("\n")] : [];
+    const sums = prefix.endsWith("jobs") ? totals(rows.map(([, outcome]) => outcome)) : "";
+    return rows.length > 0
+      ? [`## ${title}`, sums, table(rows), rows.flatMap((row) => failures(...row)).join("\n")]
+      : [];
   });
   return `\n${sections.filter(Boolean).join("\n\n")}`;
 }
