@@ -91,6 +91,22 @@ test("a package for another platform says which to install", async () => {
     .toEqual([[expect.stringContaining("is for macOS on Apple silicon")]]);
 });
 
+test("a workspace that is not trusted cannot run its tests", async () => {
+  const run = { enqueued() {}, started() {}, end() {}, errored: vi.fn() };
+  const createRunProfile = vi.fn();
+  const { workspace } = await activate({
+    tests: { createTestController: () => ({ createRunProfile, createTestRun: () => run }) },
+    TestMessage: Error,
+  });
+  Object.assign(workspace, { isTrusted: false });
+  const item = { uri: { scheme: "file", fsPath: join(home, "a.deskhand.json") } };
+  const [, , runTests] = createRunProfile.mock.calls[0];
+  await runTests({ include: [item] }, { onCancellationRequested() {} });
+  expect(run.errored.mock.calls).toEqual([
+    [item, new Error("A test starts programs, so it runs only in a workspace that you trust.")],
+  ]);
+});
+
 test("it runs on the user's side, and has no setting that a workspace could change", () => {
   expect(manifest.extensionKind).toEqual(["ui"]);
   expect(manifest.contributes).not.toHaveProperty("configuration");

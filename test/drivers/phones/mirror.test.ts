@@ -42,6 +42,17 @@ test("signs up in the background, and sees nothing of the Simulator's own contro
   expect([app.presses("Create account"), mac.front.spec, mac.realEvents]).toEqual([1, DESK, []]);
 });
 
+test("an idb that is installed and crashes gives way to the Simulator's window", async () => {
+  device.stop();
+  device = await startIos("idb");
+  device.system.before.idb = () => ({ err: "Traceback (most recent call last):\nOSError: no companion\n", code: 1 });
+  expect(await run("snapshot")).toMatch(/^refused.*idb failed: "OSError: no companion"/);
+  const app = mac.launch(SIMULATOR);
+  expect(await run("type", { target: "Name", text: "Ann" })).toMatch(/^verified/);
+  expect(await run("click", { target: "Create account" })).toMatch(/^verified.*Welcome, Ann/s);
+  expect(app.presses("Create account")).toBe(1);
+});
+
 test("a swipe in device points lands at the window's zoom, and needs the foreground", async () => {
   mac.launch(SIMULATOR);
   const swipe = { target: "@200,700", to: "@100,540" };
