@@ -1,7 +1,7 @@
 /** The user's answers, each of which can be taken back, and put back. */
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { type Remembered, setRemembered, setSessionAnswer } from "../src/protocol/messages.ts";
+import { type Remembered, setCommand, setRemembered, setSessionAnswer } from "../src/protocol/messages.ts";
 import { sessionName } from "../src/protocol/prompt-text.ts";
 import { useLayout } from "./guard.ts";
 import { Button, Icon } from "./parts.tsx";
@@ -60,7 +60,7 @@ function keyOf({ app, origin }: Remembered): string {
 }
 
 export function RememberedAnswers(): VNode {
-  const { remembered = [], overruled = [], fault } = useField("status").control ?? {};
+  const { remembered = [], overruled = [], commands = [], fault } = useField("status").control ?? {};
   const rows = remembered.map((answer): Row => {
     const { allow, app, origin } = answer;
     return {
@@ -73,6 +73,16 @@ export function RememberedAnswers(): VNode {
       keep: (kept) => attempt(setRemembered, { answer, kept }),
     };
   });
+  for (const command of commands) {
+    rows.push({
+      key: command.digest,
+      name: command.command,
+      allow: true,
+      facts: `command in ${command.cwd}`,
+      title: `${command.command}\n${command.cwd}`,
+      keep: (kept) => attempt(setCommand, { command, kept }),
+    });
+  }
   const none = "None yet. You are asked the first time that an agent wants an app or a site.";
   return <Rows label="Remembered answers" rows={rows} none={fault ? "They are shown once the file is fixed." : none} />;
 }

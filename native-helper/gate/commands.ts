@@ -52,7 +52,7 @@ export class AllowedCommands {
   }
 
   all(): AllowedCommand[] {
-    return this.file.read().commands.map(({ command, cwd }) => ({ command, cwd }));
+    return this.file.read().commands;
   }
 
   allows(line: CommandLine): boolean {
@@ -61,9 +61,12 @@ export class AllowedCommands {
 
   /** The variables may hold a token, so only the digest has them. */
   add(line: CommandLine): void {
-    if (this.allows(line)) return;
-    const entry = { command: commandText({ command: line.command }), cwd: line.cwd, digest: commandKey(line) };
-    this.file.write({ version: 1, commands: [...this.file.read().commands, entry] });
+    this.set({ command: commandText({ command: line.command }), cwd: line.cwd, digest: commandKey(line) }, true);
+  }
+
+  set(entry: AllowedCommand, kept: boolean): void {
+    const others = this.all().filter(({ digest }) => digest !== entry.digest);
+    this.file.write({ version: 1, commands: kept ? [...others, entry] : others });
   }
 
   /** Forgets a command in every folder, or every command of a folder. Returns what was forgotten. */

@@ -120,6 +120,10 @@ export function controlService(runner: Runner, sessions: Sessions): UserService 
         gate.forgetAnswers([key]);
       });
     });
+    peer.serve(messages.setCommand, ({ command, kept }) => {
+      if (kept) gate.requirePerson();
+      return change(kept ? "allow" : "forget", { subject: command.command }, () => gate.commands.set(command, kept));
+    });
     peer.serve(messages.setSessionAnswer, ({ session: id, answer, kept }) => {
       if (answer.allow === kept) gate.requirePerson();
       const session = sessions.all().find((each) => each.id === id);

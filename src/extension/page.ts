@@ -8,6 +8,7 @@ import {
   type Method,
   type Notice,
   remember,
+  setCommand,
   setPaused,
   setRemembered,
   setSessionAnswer,
@@ -19,7 +20,7 @@ import type { Link } from "./link.ts";
 import * as messages from "./page-messages.ts";
 
 const FEED_METHODS = [feed.inspect, feed.listApps, feed.targetOf, feed.keysAt, feed.picturesOf, feed.clearTimeline];
-const CONTROL_METHODS = [answerPrompt, setPaused, setStopped, remember, setRemembered, setSessionAnswer];
+const CONTROL_METHODS = [answerPrompt, setPaused, setStopped, remember, setRemembered, setCommand, setSessionAnswer];
 const FEED_NOTICES: Notice<unknown>[] = [
   feed.showingChanged,
   feed.frameChanged,

@@ -106,6 +106,8 @@ export type Remembered = { allow: boolean } & (
 export interface AllowedCommand {
   command: string;
   cwd: string;
+  /** Of the command, its variables and its folder. */
+  digest: string;
 }
 
 export interface ControlState {
@@ -158,6 +160,7 @@ export const remember = method<{ subject: string; decision: "allow" | "deny" | "
 
 /** Takes back one answer for always, or puts it back. */
 export const setRemembered = method<{ answer: Remembered; kept: boolean }, null>("setRemembered");
+export const setCommand = method<{ command: AllowedCommand; kept: boolean }, null>("setCommand");
 export const setSessionAnswer = method<{ session: string; answer: SessionAnswer; kept: boolean }, null>(
   "setSessionAnswer",
 );

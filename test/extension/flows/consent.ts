@@ -16,7 +16,23 @@ export function consent(stage: Stage) {
     await stage.page.mouse.click(x + width / 2, y + height / 2);
     await delay(150);
     await stage.page.mouse.click(x + width / 2, y + height / 2, { clickCount: 2 });
+    // The editor's tooltip would come to lie over the inspector.
+    await stage.page.mouse.move(0, 0);
   }
+
+  test("a command that was allowed for always is listed, and is asked about again once it is forgotten", async () => {
+    const { page, button, deskhand } = stage;
+    await palette(page, "Manage Approvals");
+    const person = await deskhand.approver(() => "always");
+    const agent = await stage.agent("Builder");
+    const build = () => agent.call("open", { command: ["echo", "built"] });
+    expect((await build()).text).toContain("built");
+    await button("Forget echo built").click();
+    await sees(button("Undo forgetting echo built"));
+    person.decide = () => "deny";
+    expect((await build()).code).toBe("denied");
+    person.close();
+  });
 
   test("a double click undoes neither Stop nor Pause, and Forget takes one row and can be undone", async () => {
     const { ui, page, button, deskhand, form } = stage;
