@@ -5,7 +5,7 @@ import { type Call, withCall } from "../../call.ts";
 import type { App, Delivery, ReadRequest } from "../driver.ts";
 import type { Identity } from "./apps.ts";
 import type { AppEvent, AppService } from "./ax/service.ts";
-import type { Lane } from "./lane.ts";
+import type { Thread } from "./thread.ts";
 import type { Toolkit } from "./toolkits.ts";
 
 /** As long as a session lasts, since refs go stale when the thread ends. */
@@ -23,7 +23,7 @@ export class Connection {
   readonly app: App;
   readonly pid: number;
   readonly toolkit: Toolkit;
-  readonly lane: Lane<AppService>;
+  readonly thread: Thread<AppService>;
   /** The area that each window was last asked to fill. macOS has no state for a maximized window. */
   readonly workAreas = new Map<string, Rect>();
   readonly #listeners = { signal: new Set<(event: AppEvent) => void>(), input: new Set<(event: AppEvent) => void>() };
@@ -32,12 +32,12 @@ export class Connection {
   #awakeBy: number | undefined;
   #heard = 0;
 
-  constructor({ app, toolkit }: Identity, pid: number, lane: Lane<AppService>) {
+  constructor({ app, toolkit }: Identity, pid: number, thread: Thread<AppService>) {
     this.app = app;
     this.pid = pid;
     this.toolkit = toolkit;
-    this.lane = lane;
-    lane.onEvent = (event) => {
+    this.thread = thread;
+    thread.onEvent = (event) => {
       this.#heard = performance.now();
       this.#tell(event);
     };
@@ -58,12 +58,12 @@ export class Connection {
       });
     call.step("reading the window");
     if (this.toolkit.sleeps && this.#awakeBy === undefined) {
-      const woken = await this.lane.ask(call, "wake");
+      const woken = await this.thread.ask(call, "wake");
       this.#awakeBy ??= woken ? performance.now() + WAKING_MS : 0;
     }
     for (;;) {
       // Half of the time is left for whatever the read was made for.
-      const tree = await this.lane.ask(call, "read", window, request, Date.now() + call.remaining() / 2);
+      const tree = await this.thread.ask(call, "read", window, request, Date.now() + call.remaining() / 2);
       if (performance.now() >= (this.#awakeBy ?? 0)) return tree;
       if ([...walk(tree)].some(({ role, children }) => role === "document" && children.length > 0)) {
         this.#awakeBy = 0;
@@ -77,14 +77,14 @@ export class Connection {
   async listen(topic: Topic, listener: (event: AppEvent) => void, call: Call): Promise<() => void> {
     const listeners = this.#listeners[topic];
     const stop = (): void => {
-      if (!listeners.delete(listener) || listeners.size > 0 || !this.lane.usable) return;
+      if (!listeners.delete(listener) || listeners.size > 0 || !this.thread.usable) return;
       // An app that hangs or has quit cannot be told, and its thread lets go of everything when it ends.
-      withCall(UNSUBSCRIBE_MS, (own) => this.lane.ask(own, "listen", topic, false)).catch(() => {});
+      withCall(UNSUBSCRIBE_MS, (own) => this.thread.ask(own, "listen", topic, false)).catch(() => {});
     };
     listeners.add(listener);
     try {
       call.step("subscribing to the app");
-      await this.lane.ask(call, "listen", topic, true);
+      await this.thread.ask(call, "listen", topic, true);
       return stop;
     } catch (error) {
       stop();
@@ -112,7 +112,7 @@ export class Connection {
 
   close(): Promise<void> {
     clearTimeout(this.#idle);
-    return this.lane.close();
+    return this.thread.close();
   }
 
   #tell(event: AppEvent): void {

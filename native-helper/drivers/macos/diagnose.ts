@@ -22,7 +22,7 @@ async function readDock(mac: Mac, call: Call): Promise<string> {
   const dock = await mac.apps.locate("com.apple.dock", call);
   if (!dock) throw new Problem("unavailable", "the Dock is not running");
   const connection = await mac.connect(dock, call);
-  await connection.lane.ask(call, "windows");
+  await connection.thread.ask(call, "windows");
   (await connection.listen("signal", () => {}, call))();
   return "the Dock answers and can be watched";
 }

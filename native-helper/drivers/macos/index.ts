@@ -37,7 +37,7 @@ export function createMacDriver(home: string, host: MacHost = systemHost()): Des
     read: async (window, request, call) => readWindow(mac(), window, request, call),
     async prepare(window, input, foreground, call) {
       const connection = await mac().connect(window.app, call);
-      const job = { mac: mac(), connection, lane: connection.lane, window, foreground };
+      const job = { mac: mac(), connection, thread: connection.thread, window, foreground };
       return connection.followUp(await orOnAnotherSpace(mac(), window, chooseRoute(job, input, call)));
     },
     async watch(app, listener, call) {

@@ -9,10 +9,10 @@ import { Connection } from "./connection.ts";
 import { Grants } from "./grants.ts";
 import type { MacHost } from "./host.ts";
 import { Events } from "./input/events.ts";
-import { Lane } from "./lane.ts";
 import { System } from "./native/system.ts";
 import { Screen } from "./screen.ts";
 import type { SystemService } from "./services/service.ts";
+import { Thread } from "./thread.ts";
 import { Workspace } from "./workspace.ts";
 
 export class Mac {
@@ -23,10 +23,10 @@ export class Mac {
   readonly events: Events;
   readonly apps = new Apps(this);
   readonly grants: Grants;
-  readonly #services = new Map<string, Lane<SystemService>>();
+  readonly #services = new Map<string, Thread<SystemService>>();
   readonly #connections = new Map<number, Connection>();
   readonly #closing = new Set<Promise<void>>();
-  #threads = 0;
+  #started = 0;
 
   constructor(home: string, host: MacHost) {
     this.host = host;
@@ -38,11 +38,11 @@ export class Mac {
   }
 
   /** One thread for each purpose, so that a long recognition or a consent alert holds up nothing else. */
-  service(purpose: "identity" | "guarded identity" | "vision" | "pasteboard"): Lane<SystemService> {
+  service(purpose: "identity" | "guarded identity" | "vision" | "pasteboard"): Thread<SystemService> {
     const known = this.#services.get(purpose);
-    const lane = known?.usable ? known : new Lane<SystemService>(this.system, this.host.standIn);
-    this.#services.set(purpose, lane);
-    return lane;
+    const thread = known?.usable ? known : new Thread<SystemService>(this.system, this.host.standIn);
+    this.#services.set(purpose, thread);
+    return thread;
   }
 
   /** Undefined if the app is not running, or its pid has passed to another. */
@@ -55,16 +55,16 @@ export class Mac {
     }
     await this.grants.require("Accessibility", call);
     let connection = this.#connections.get(pid);
-    if (!connection?.lane.usable || connection.app.id !== app.id) {
+    if (!connection?.thread.usable || connection.app.id !== app.id) {
       this.#sweep(pid);
       const { traits } = identity.app;
       const setup = {
         pid,
-        prefix: String(++this.#threads),
+        prefix: String(++this.#started),
         terminal: traits.includes("terminal"),
         browser: traits.includes("browser"),
       };
-      connection = new Connection(identity, pid, new Lane<AppService>(this.system, this.host.standIn, setup));
+      connection = new Connection(identity, pid, new Thread<AppService>(this.system, this.host.standIn, setup));
       this.#connections.set(pid, connection);
     }
     connection.touch();

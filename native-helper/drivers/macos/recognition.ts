@@ -11,10 +11,10 @@ const loaded = new WeakSet<object>();
 
 export async function recognize(mac: Mac, png: Buffer, call: Call): Promise<RecognizedText[]> {
   const { width, height } = pngSize(png);
-  const lane = mac.service("vision");
-  const ask = (own: Call): Promise<RecognizedText[]> => lane.ask(own, "recognize", png, width, height);
+  const thread = mac.service("vision");
+  const ask = (own: Call): Promise<RecognizedText[]> => thread.ask(own, "recognize", png, width, height);
   call.step("reading text from the picture");
-  const lines = await (loaded.has(lane) ? ask(call) : call.offTheClock(withCall(FIRST_REQUEST_MS, ask)));
-  loaded.add(lane);
+  const lines = await (loaded.has(thread) ? ask(call) : call.offTheClock(withCall(FIRST_REQUEST_MS, ask)));
+  loaded.add(thread);
   return lines;
 }

@@ -19,12 +19,12 @@ function frontOf(windows: WindowFacts[]): string | undefined {
 
 class Placer {
   readonly #mac: Mac;
-  readonly #lane: Connection["lane"];
+  readonly #thread: Connection["thread"];
   #down: { point: Point; window?: WindowFacts } | undefined;
 
-  constructor(mac: Mac, { lane }: Connection) {
+  constructor(mac: Mac, { thread }: Connection) {
     this.#mac = mac;
-    this.#lane = lane;
+    this.#thread = thread;
   }
 
   /** The element is asked for first, since the input may be about to remove it. */
@@ -34,21 +34,21 @@ class Placer {
     const chord = new Layout(this.#mac.system).chordOf(input.code, input.flags);
     if (!chord) return undefined;
     const [key, windows] = await Promise.all([
-      this.#lane.ask(call, "follow", "app", "AXFocusedUIElement"),
-      this.#lane.ask(call, "windows"),
+      this.#thread.ask(call, "follow", "app", "AXFocusedUIElement"),
+      this.#thread.ask(call, "windows"),
     ]);
     const window = frontOf(windows);
     return window ? { kind: "key", window, key, chord } : MISSED;
   }
 
   async #pointed(input: Extract<Tapped, { point: Point }>, call: Call): Promise<UserInput | undefined> {
-    const [lane, down] = [this.#lane, this.#down];
+    const [thread, down] = [this.#thread, this.#down];
     const { point } = input;
     this.#down = undefined;
     if (input.kind === "up" && !(down && isDrag(down.point, point))) return undefined;
-    const key = await lane.ask(call, "keyAt", point);
-    const path = key === undefined ? undefined : await lane.ask(call, "commandPath", key);
-    const windows = await lane.ask(call, "windows");
+    const key = await thread.ask(call, "keyAt", point);
+    const path = key === undefined ? undefined : await thread.ask(call, "commandPath", key);
+    const windows = await thread.ask(call, "windows");
     if (path?.length === 0) {
       // A command is chosen by a click of its own, or by letting go of the press that opened its menu.
       if (input.kind === "down") this.#down = { point };

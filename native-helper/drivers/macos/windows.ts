@@ -28,7 +28,7 @@ export async function listWindows(mac: Mac, app: App, call: Call): Promise<Windo
   mac.screen.assertUnlocked();
   call.step("listing the app's windows");
   try {
-    const windows = (await connection.lane.ask(call, "windows")).map(
+    const windows = (await connection.thread.ask(call, "windows")).map(
       (window): Window => ({
         ...window,
         app,

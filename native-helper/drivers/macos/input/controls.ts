@@ -22,7 +22,7 @@ const UNIFORM = new Set([
 const MAX_STEPS = 200;
 
 async function selectRow(job: Job, element: Probe, call: Call): Promise<Delivery | undefined> {
-  const row = await job.lane.ask(call, "probe", element.row ?? element.key, ["AXSelected"]);
+  const row = await job.thread.ask(call, "probe", element.row ?? element.key, ["AXSelected"]);
   return row.settable.length > 0 ? write(job, row, "AXSelected", true) : undefined;
 }
 
@@ -50,7 +50,7 @@ async function ownAction(
 
 export async function click(job: Job, input: Click, call: Call): Promise<Delivery> {
   const { at, modifiers, hold } = input;
-  const element = at.node && (await job.lane.ask(call, "probe", at.node.key, ["AXFocused"]));
+  const element = at.node && (await job.thread.ask(call, "probe", at.node.key, ["AXFocused"]));
   // A point with `foreground` is the way to ask for a real click on a control that ignores its action.
   const plain =
     element && modifiers.length === 0 && !hold && (!at.point || (UNIFORM.has(element.role) && !job.foreground));
@@ -62,8 +62,8 @@ export function clickOnce(job: Job, node: UiNode, call: Call): Promise<Delivery>
 }
 
 export async function setNumber(job: Job, node: UiNode, value: number, call: Call): Promise<Delivery> {
-  const { lane } = job;
-  const element = await lane.ask(call, "probe", node.key, ["AXValue"]);
+  const { thread } = job;
+  const element = await thread.ask(call, "probe", node.key, ["AXValue"]);
   const { writes } = toolkitFor(job, element);
   if (element.settable.length > 0 && writes !== "dropped")
     return { ...write(job, element, "AXValue", value), echoes: writes === "echoed" };
@@ -80,9 +80,9 @@ export async function setNumber(job: Job, node: UiNode, value: number, call: Cal
     for (let step = 0; step < MAX_STEPS && (value - now) * (value - start) > 0; step++) {
       const before = now;
       own.markSent();
-      const status = await lane.ask(own, "perform", element.key, action);
+      const status = await thread.ask(own, "perform", element.key, action);
       const moved = async (): Promise<boolean> => {
-        now = (await lane.ask(own, "probe", element.key)).number ?? before;
+        now = (await thread.ask(own, "probe", element.key)).number ?? before;
         return now !== before;
       };
       if (status !== 0 || !(await soon(moved, own))) return status;
@@ -92,7 +92,7 @@ export async function setNumber(job: Job, node: UiNode, value: number, call: Cal
 }
 
 export async function act(job: Job, node: UiNode, name: string, call: Call): Promise<Delivery> {
-  const element = await job.lane.ask(call, "probe", node.key, ["AXFocused", "AXExpanded", "AXDisclosing"]);
+  const element = await job.thread.ask(call, "probe", node.key, ["AXFocused", "AXExpanded", "AXDisclosing"]);
   const own = element.actions.find((action) => actionName(action) === name.toLowerCase());
   if (element.menuPath && (own === "AXPress" || own === "AXPick")) return menuCommand(job, element, element.menuPath);
   if (own) return perform(job, element, own);

@@ -19,7 +19,7 @@ const ARRIVAL_MS = 100;
 
 /** The app's own answer is live, and also right when it has no window. */
 async function isInFront(job: Job, call: Call): Promise<boolean> {
-  return (await job.lane.ask(call, "flag", "app", "AXFrontmost")) ?? job.mac.screen.frontApp() === job.connection.pid;
+  return (await job.thread.ask(call, "flag", "app", "AXFrontmost")) ?? job.mac.screen.frontApp() === job.connection.pid;
 }
 
 /** Its app is in front at once, while the window still glides in from the Dock, another Space or Stage Manager. */
@@ -31,19 +31,19 @@ async function awaitLanding({ mac, window }: Job, call: Call): Promise<void> {
 
 /** Either way of activating can report success and do nothing, so the second follows if the first shows no effect. */
 export async function bringForward(job: Job, call: Call): Promise<boolean> {
-  const { lane, window, mac, connection } = job;
+  const { thread, window, mac, connection } = job;
   const address = { window: window.id };
   const arrived = (): Promise<boolean> => isInFront(job, call);
-  if (window.minimized) await lane.ask(call, "set", address, "AXMinimized", false);
+  if (window.minimized) await thread.ask(call, "set", address, "AXMinimized", false);
   try {
     await makeMain(job, call);
-    await lane.ask(call, "perform", address, "AXRaise");
+    await thread.ask(call, "perform", address, "AXRaise");
   } catch (error) {
     // Activating an app goes to the Space of its window, which accessibility knows only then.
     if (!hasCode(error, "no-window") || !mac.screen.isOnAnotherSpace(window)) throw error;
   }
   if (await arrived()) return true;
-  await lane.ask(call, "set", "app", "AXFrontmost", true);
+  await thread.ask(call, "set", "app", "AXFrontmost", true);
   if (!(await soon(arrived, call))) mac.workspace.activate(connection.pid);
   if (!(await soon(arrived, call, ACTIVATION_POLLS))) return false;
   await call.sleep(ARRIVAL_MS);
@@ -59,7 +59,7 @@ export async function assertInFront(job: Job, call: Call): Promise<void> {
 /** Runs a delivery with the app in front. `why` is the refusal if that was not allowed. */
 export function inForeground(job: Job, why: string, delivery: Delivery, needs: "keys" | "pointer"): Delivery {
   if (!job.foreground) throw needsForeground(why);
-  const { mac, connection, window, lane } = job;
+  const { mac, connection, window, thread } = job;
   let before: { app: number | undefined; pointer: Point } | undefined;
   return {
     ...delivery,
@@ -92,12 +92,12 @@ export function inForeground(job: Job, why: string, delivery: Delivery, needs: "
           .within(call.remaining() / 4, (part) => isInFront(job, part))
           .catch(() => mac.screen.frontApp() === connection.pid);
       if (app === undefined || app === connection.pid || !(await stillInFront())) return;
-      const windows = await call.within(call.remaining() / 2, (part) => lane.ask(part, "windows")).catch(() => []);
+      const windows = await call.within(call.remaining() / 2, (part) => thread.ask(part, "windows")).catch(() => []);
       if (windows.some(isMenu)) return;
       mac.workspace.activate(app);
       if (await soon(async () => !(await stillInFront()), call)) return;
       const previous = await mac.apps.identify(app, call);
-      await (previous && (await mac.find(previous.app, call)))?.lane.ask(call, "set", "app", "AXFrontmost", true);
+      await (previous && (await mac.find(previous.app, call)))?.thread.ask(call, "set", "app", "AXFrontmost", true);
     },
   };
 }

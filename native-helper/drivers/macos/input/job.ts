@@ -15,7 +15,7 @@ import { type Toolkit, toolkitAt } from "../toolkits.ts";
 export interface Job {
   mac: Mac;
   connection: Connection;
-  lane: Connection["lane"];
+  thread: Connection["thread"];
   window: Window;
   foreground: boolean;
 }
@@ -63,11 +63,15 @@ export function accessible(
 }
 
 export function perform(job: Job, element: Probe, action: string): Delivery {
-  return accessible(job, "accessibility action", element, (call) => job.lane.ask(call, "perform", element.key, action));
+  return accessible(job, "accessibility action", element, (call) =>
+    job.thread.ask(call, "perform", element.key, action),
+  );
 }
 
 export function write(job: Job, element: Probe, name: string, value: number | boolean): Delivery {
-  return accessible(job, "accessibility write", element, (call) => job.lane.ask(call, "set", element.key, name, value));
+  return accessible(job, "accessibility write", element, (call) =>
+    job.thread.ask(call, "set", element.key, name, value),
+  );
 }
 
 export function withMeasure(delivery: Delivery, more: (call: Call) => Promise<Measurement[]>): Delivery {
@@ -84,24 +88,24 @@ export async function soon(holds: () => boolean | Promise<boolean>, call: Call, 
 }
 
 /** Makes this the window that the app's commands go to, without bringing the app forward. */
-export async function makeMain({ lane, window }: Job, call: Call): Promise<boolean> {
+export async function makeMain({ thread, window }: Job, call: Call): Promise<boolean> {
   const address = { window: window.id };
-  if (isMenu(window) || (await lane.ask(call, "flag", address, "AXMain")) !== false) return false;
-  await lane.ask(call, "set", address, "AXMain", true);
+  if (isMenu(window) || (await thread.ask(call, "flag", address, "AXMain")) !== false) return false;
+  await thread.ask(call, "set", address, "AXMain", true);
   return true;
 }
 
 /** Has keys go to the element, or else to the window, or refuses. Resolves to whether focus had to move. */
 export async function focus(job: Job, element: Probe | undefined, call: Call): Promise<boolean> {
-  const { lane, window } = job;
+  const { thread, window } = job;
   const address: Address = element?.key ?? { window: window.id };
   // An open menu takes every key, and an app with no window has nothing to focus.
-  if (!element && (isMenu(window) || (await lane.ask(call, "probe", address)).role !== "AXWindow")) return false;
+  if (!element && (isMenu(window) || (await thread.ask(call, "probe", address)).role !== "AXWindow")) return false;
   call.step("moving focus");
-  if (await lane.ask(call, "hasFocus", address)) return false;
+  if (await thread.ask(call, "hasFocus", address)) return false;
   await makeMain(job, call);
-  if (element) await lane.ask(call, "set", element.key, "AXFocused", true);
-  if (await soon(() => lane.ask(call, "hasFocus", address), call)) return true;
+  if (element) await thread.ask(call, "set", element.key, "AXFocused", true);
+  if (await soon(() => thread.ask(call, "hasFocus", address), call)) return true;
   const why = `the ${element ? "element" : "window"} did not take focus, so keys would go elsewhere`;
   throw job.foreground ? new Problem("unsupported", why, { next: "Click it first." }) : needsForeground(why);
 }

@@ -15,10 +15,10 @@ import { keystrokes } from "./strokes.ts";
 
 /** The element that would take keys sent to the app now, if it is in this window. */
 export async function focusedElement(job: Job, settable: string[], call: Call): Promise<Probe | undefined> {
-  const { lane, window } = job;
-  if (!(await lane.ask(call, "hasFocus", { window: window.id }))) return undefined;
-  const key = await lane.ask(call, "follow", "app", "AXFocusedUIElement");
-  return key ? lane.ask(call, "probe", key, settable) : undefined;
+  const { thread, window } = job;
+  if (!(await thread.ask(call, "hasFocus", { window: window.id }))) return undefined;
+  const key = await thread.ask(call, "follow", "app", "AXFocusedUIElement");
+  return key ? thread.ask(call, "probe", key, settable) : undefined;
 }
 
 async function menuItemFor(job: Job, { key, modifiers }: Chord, call: Call): Promise<MenuItem | undefined> {
@@ -29,19 +29,19 @@ async function menuItemFor(job: Job, { key, modifiers }: Chord, call: Call): Pro
     (flags & K.kCGEventFlagMaskAlternate ? K.kAXMenuItemModifierOption : 0) |
     (flags & K.kCGEventFlagMaskControl ? K.kAXMenuItemModifierControl : 0);
   call.step("looking for the shortcut's menu item");
-  return job.lane.ask(call, "shortcut", key, mask);
+  return job.thread.ask(call, "shortcut", key, mask);
 }
 
 export async function press(job: Job, node: UiNode | undefined, chords: Chord[], call: Call): Promise<Delivery> {
   const layout = new Layout(job.mac.system);
   const strokes = chords.map((chord) => layout.press(chord));
-  const element = node && (await job.lane.ask(call, "probe", node.key));
+  const element = node && (await job.thread.ask(call, "probe", node.key));
   const receiver = element ?? (await focusedElement(job, [], call));
   const item = chords.length === 1 ? await menuItemFor(job, chords[0] as Chord, call) : undefined;
   const presses: Presses = item ? { key: item.key, role: "menuitem", name: item.title, children: [] } : "target";
   if (item?.enabled && !job.foreground) {
     const delivery = accessible(job, "the shortcut's menu item", element, (own) =>
-      job.lane.ask(own, "perform", item.key, "AXPress"),
+      job.thread.ask(own, "perform", item.key, "AXPress"),
     );
     return { ...delivery, presses, ready: (own) => focus(job, element, own) };
   }
@@ -56,7 +56,7 @@ export async function press(job: Job, node: UiNode | undefined, chords: Chord[],
 
 /** Return comes first: confirming a field does not press its dialog's default button, as Return does. */
 export async function submit(job: Job, node: UiNode | undefined, call: Call): Promise<Delivery> {
-  const element = node && (await job.lane.ask(call, "probe", node.key));
+  const element = node && (await job.thread.ask(call, "probe", node.key));
   const toolkit = toolkitFor(job, element ?? (await focusedElement(job, [], call)));
   const keyless = !toolkit.postedKeys && !job.foreground && !element?.filePanel;
   if (keyless && element?.actions.includes("AXConfirm") && !element.web) return perform(job, element, "AXConfirm");

@@ -9,15 +9,15 @@ import { type Job, makeMain, perform, soon } from "./job.ts";
 const FADE_MS = 300;
 
 /** An app decides whether an item is enabled only when its menu opens, and the answer stays after it has closed. */
-async function isEnabledNow({ lane }: Job, item: Probe, path: string[], call: Call): Promise<boolean> {
-  const enabled = async (): Promise<boolean> => (await lane.ask(call, "flag", item.key, "AXEnabled")) !== false;
+async function isEnabledNow({ thread }: Job, item: Probe, path: string[], call: Call): Promise<boolean> {
+  const enabled = async (): Promise<boolean> => (await thread.ask(call, "flag", item.key, "AXEnabled")) !== false;
   if (await enabled()) return true;
   call.step("opening the menu to see whether the item is enabled");
   try {
-    for (const key of path) await lane.ask(call, "perform", key, "AXPress");
+    for (const key of path) await thread.ask(call, "perform", key, "AXPress");
     return await soon(enabled, call);
   } finally {
-    for (const key of [...path].reverse()) await lane.ask(call, "dismiss", key);
+    for (const key of [...path].reverse()) await thread.ask(call, "dismiss", key);
     await call.sleep(FADE_MS);
   }
 }

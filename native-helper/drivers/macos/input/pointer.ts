@@ -50,14 +50,14 @@ interface Gesture {
 async function locate(job: Job, { node, point }: Aim, origin: Point, exact: boolean, call: Call): Promise<Point> {
   if (point) return onDesktop(origin, point);
   const key = node?.key ?? "";
-  const { visible } = await job.lane.ask(call, "probe", key);
+  const { visible } = await job.thread.ask(call, "probe", key);
   if (!hasArea(visible)) throw new Problem("covered", "the element is out of view", { next: "Scroll to it first." });
-  const cover = exact ? await job.lane.ask(call, "cover", key, centre(visible)) : undefined;
+  const cover = exact ? await job.thread.ask(call, "cover", key, centre(visible)) : undefined;
   if (cover) throw new Problem("covered", `${quote(cover)} lies over the element`, { next: "Close or move it first." });
   return centre(visible);
 }
 
-async function assertOnTop({ mac, connection, lane, window }: Job, point: Point, call: Call): Promise<void> {
+async function assertOnTop({ mac, connection, thread, window }: Job, point: Point, call: Call): Promise<void> {
   const top = (): ScreenWindow | undefined => mac.screen.solidWindows().find(({ bounds }) => contains(bounds, point));
   // The menu bar and the status items are drawn by the system, whichever app they belong to.
   const inMenuBar = mac.screen
@@ -68,7 +68,7 @@ async function assertOnTop({ mac, connection, lane, window }: Job, point: Point,
   const isReached = async (): Promise<boolean> => {
     const { pid, layer = 0 } = top() ?? {};
     // Utilities float clear windows that let clicks through, and the window server lists those like any other.
-    return isOwn(pid) || (layer > 0 && lane.ask(call, "isTopmostAt", point));
+    return isOwn(pid) || (layer > 0 && thread.ask(call, "isTopmostAt", point));
   };
   if (inMenuBar || (await soon(isReached, call))) return;
   throw new Problem(
@@ -79,7 +79,7 @@ async function assertOnTop({ mac, connection, lane, window }: Job, point: Point,
 }
 
 export function pointing(job: Job, { aims, element, real, exact, send }: Gesture): Delivery {
-  const { window, lane, mac, connection } = job;
+  const { window, thread, mac, connection } = job;
   const toolkit = toolkitFor(job, element);
   const number = Number(window.id);
   // Menus follow the real pointer, and have no window number here.
@@ -102,7 +102,7 @@ export function pointing(job: Job, { aims, element, real, exact, send }: Gesture
     async ready(call) {
       const [first] = aims;
       const scrolled = first?.node && !first.point ? await bringIntoView(job, first.node.key, call) : false;
-      const origin = (await lane.ask(call, "probe", { window: window.id })).frame ?? { x: 0, y: 0 };
+      const origin = (await thread.ask(call, "probe", { window: window.id })).frame ?? { x: 0, y: 0 };
       for (const aim of aims) points.push(await locate(job, aim, origin, exact && aim === first, call));
       if (posted) to = { pid: connection.pid, window: { number, origin } };
       else for (const point of points) await assertOnTop(job, point, call);

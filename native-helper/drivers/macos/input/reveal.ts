@@ -20,30 +20,30 @@ export async function revealing(
   element: Probe,
   call: Call,
 ): Promise<((call: Call) => Promise<number>) | undefined> {
-  const { lane, window } = job;
+  const { thread, window } = job;
   const { key, frame, actions } = element;
-  if (actions.includes("AXScrollToVisible")) return (own) => lane.ask(own, "perform", key, "AXScrollToVisible");
+  if (actions.includes("AXScrollToVisible")) return (own) => thread.ask(own, "perform", key, "AXScrollToVisible");
   if (!frame) return undefined;
   const moves: [string, number][] = [];
   for (const [axis, extent] of [
     ["y", "height"],
     ["x", "width"],
   ] as const) {
-    const { frame: area, bar } = (await lane.ask(call, "scroller", window.id, key, axis === "y")) ?? {};
+    const { frame: area, bar } = (await thread.ask(call, "scroller", window.id, key, axis === "y")) ?? {};
     const distance = area ? centre(frame)[axis] - centre(area)[axis] : 0;
     if (area && bar && Math.abs(distance) >= area[extent] / 2) moves.push([bar.key, positionAfter(bar, distance)]);
   }
   if (moves.length === 0) return undefined;
   return async (own) => {
     let status = 0;
-    for (const [bar, position] of moves) status = (await lane.ask(own, "set", bar, "AXValue", position)) || status;
+    for (const [bar, position] of moves) status = (await thread.ask(own, "set", bar, "AXValue", position)) || status;
     return status;
   };
 }
 
 /** Resolves to whether it scrolled. */
 export async function bringIntoView(job: Job, key: string, call: Call): Promise<boolean> {
-  const element = await job.lane.ask(call, "probe", key);
+  const element = await job.thread.ask(call, "probe", key);
   const reveal = isInView(element) ? undefined : await revealing(job, element, call);
   if (!reveal) return false;
   call.step("scrolling to the element");
@@ -51,7 +51,7 @@ export async function bringIntoView(job: Job, key: string, call: Call): Promise<
   // The view may glide, and a click must not be aimed at where the element only passes.
   let last = "";
   await soon(async () => {
-    const now = await job.lane.ask(call, "probe", key);
+    const now = await job.thread.ask(call, "probe", key);
     const before = last;
     last = JSON.stringify(now.frame);
     return isInView(now) && last === before;

@@ -17,21 +17,21 @@ export async function scroll(
   { at, direction, pages }: Extract<Input, { kind: "scroll" }>,
   call: Call,
 ): Promise<Delivery> {
-  const { lane, window, mac } = job;
+  const { thread, window, mac } = job;
   const vertical = direction === "up" || direction === "down";
   const bounds = window.bounds ?? { x: 0, y: 0, width: 0, height: 0 };
-  const key = at?.node?.key ?? (at?.point && (await lane.ask(call, "keyAt", onDesktop(bounds, at.point))));
-  const { frame = bounds, bar } = (await lane.ask(call, "scroller", window.id, key, vertical)) ?? {};
+  const key = at?.node?.key ?? (at?.point && (await thread.ask(call, "keyAt", onDesktop(bounds, at.point))));
+  const { frame = bounds, bar } = (await thread.ask(call, "scroller", window.id, key, vertical)) ?? {};
   const distance =
     (vertical ? frame.height : frame.width) * PAGE * pages * (direction === "down" || direction === "right" ? 1 : -1);
-  const element = key ? await lane.ask(call, "probe", key) : undefined;
+  const element = key ? await thread.ask(call, "probe", key) : undefined;
   // Web content scrolls in boxes that have no scroll area, so there the wheel is truer where it is allowed.
   if (bar && !(element?.web && job.foreground)) {
     const delivery = accessible(job, "scroll bar", element, (own) =>
-      lane.ask(own, "set", bar.key, "AXValue", positionAfter(bar, distance)),
+      thread.ask(own, "set", bar.key, "AXValue", positionAfter(bar, distance)),
     );
     return withMeasure(delivery, async (own) => {
-      const { number = bar.position } = await lane.ask(own, "probe", bar.key);
+      const { number = bar.position } = await thread.ask(own, "probe", bar.key);
       return [{ of: "scroll-bar", before: bar.position, after: number }];
     });
   }
@@ -57,7 +57,7 @@ export async function scroll(
 }
 
 export async function reveal(job: Job, node: UiNode, call: Call): Promise<Delivery> {
-  const element = await job.lane.ask(call, "probe", node.key);
+  const element = await job.thread.ask(call, "probe", node.key);
   const send = await revealing(job, element, call);
   if (!send)
     throw new Problem("unsupported", "the app offers no way to scroll to this element", {

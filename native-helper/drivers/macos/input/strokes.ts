@@ -38,9 +38,9 @@ export async function holding(
 }
 
 /** A one-line field selects all of its text as it takes the focus, so the first key would wipe it. */
-export async function keepText({ lane }: Job, { key, role, length }: Probe, call: Call): Promise<void> {
+export async function keepText({ thread }: Job, { key, role, length }: Probe, call: Call): Promise<void> {
   if (FIELDS.has(role) && role !== "AXTextArea" && length > 0)
-    await lane.ask(call, "set", key, "AXSelectedTextRange", { range: [length, 0] });
+    await thread.ask(call, "set", key, "AXSelectedTextRange", { range: [length, 0] });
 }
 
 /** Keystrokes for an element, or for whatever has focus in the window. `aim` runs once focus is there. */

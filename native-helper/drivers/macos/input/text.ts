@@ -48,8 +48,8 @@ function strokesFor(job: Job, field: Probe | undefined, text: string, layout: La
 
 async function select(job: Job, field: Probe, mode: Typing["mode"], call: Call): Promise<void> {
   if (mode === "keys") return;
-  const { length } = await job.lane.ask(call, "probe", field.key);
-  await job.lane.ask(call, "set", field.key, "AXSelectedTextRange", {
+  const { length } = await job.thread.ask(call, "probe", field.key);
+  await job.thread.ask(call, "set", field.key, "AXSelectedTextRange", {
     range: mode === "append" ? [length, 0] : [0, length],
   });
 }
@@ -81,13 +81,13 @@ function typed(job: Job, field: Probe | undefined, { text, mode, node }: Typing,
 }
 
 function written(job: Job, field: Probe, { text, mode }: Typing, atSelection: boolean): Delivery {
-  const { lane } = job;
+  const { thread } = job;
   const { writes } = toolkitFor(job, field);
   const delivery = accessible(job, "accessibility write", field, (call) => {
-    if (atSelection) return lane.ask(call, "set", field.key, "AXSelectedText", text);
+    if (atSelection) return thread.ask(call, "set", field.key, "AXSelectedText", text);
     return mode === "append"
-      ? lane.ask(call, "append", field.key, text)
-      : lane.ask(call, "set", field.key, "AXValue", text);
+      ? thread.ask(call, "append", field.key, text)
+      : thread.ask(call, "set", field.key, "AXValue", text);
   });
   return {
     ...delivery,
@@ -117,7 +117,7 @@ function edited(job: Job, field: Probe, input: Typing): Delivery {
     ...written(job, field, input, true),
     async ready(call) {
       const moved = await focus(job, field, call);
-      const { settable } = await job.lane.ask(call, "probe", field.key, ["AXSelectedText"]);
+      const { settable } = await job.thread.ask(call, "probe", field.key, ["AXSelectedText"]);
       if (settable.length === 0) throw needsForeground("the field takes text only from the keyboard");
       await select(job, field, input.mode, call);
       return moved;
@@ -127,7 +127,7 @@ function edited(job: Job, field: Probe, input: Typing): Delivery {
 
 /** A password field gives away its length and nothing else. */
 async function measurePassword(job: Job, before: Probe, { text }: Typing, call: Call): Promise<Measurement[]> {
-  const { length } = await job.lane.ask(call, "probe", before.key);
+  const { length } = await job.thread.ask(call, "probe", before.key);
   // Some always say that they are empty.
   const told = length > 0 || before.length > 0;
   return [
@@ -138,7 +138,7 @@ async function measurePassword(job: Job, before: Probe, { text }: Typing, call: 
 export async function type(job: Job, input: Typing, call: Call): Promise<Delivery> {
   const { node, mode } = input;
   const field = node
-    ? await job.lane.ask(call, "probe", node.key, SETTABLE)
+    ? await job.thread.ask(call, "probe", node.key, SETTABLE)
     : await focusedElement(job, SETTABLE, call);
   const { writes, postedKeys } = toolkitFor(job, field);
   const layout = new Layout(job.mac.system);

@@ -13,11 +13,13 @@ const ANIMATION_MS = 800;
 const PAGE_LOAD_MS = 1_000;
 
 export async function place(job: Job, bounds: Rect, call: Call): Promise<Delivery> {
-  const { frame, settable } = await job.lane.ask(call, "probe", { window: job.window.id }, ["AXPosition", "AXSize"]);
+  const { frame, settable } = await job.thread.ask(call, "probe", { window: job.window.id }, ["AXPosition", "AXSize"]);
   const resized = frame?.width !== bounds.width || frame.height !== bounds.height;
   if (!settable.includes(resized ? "AXSize" : "AXPosition"))
     throw new Problem("unsupported", `the window cannot be ${resized ? "resized" : "moved"}`);
-  return accessible(job, "accessibility write", undefined, (own) => job.lane.ask(own, "place", job.window.id, bounds));
+  return accessible(job, "accessibility write", undefined, (own) =>
+    job.thread.ask(own, "place", job.window.id, bounds),
+  );
 }
 
 /** The zoom button is not used: it toggles, and many apps take it to mean the size that fits their content. */
@@ -34,7 +36,7 @@ export async function windowAction(
   action: Extract<Input, { kind: "window" }>["action"],
   call: Call,
 ): Promise<Delivery> {
-  const { lane, mac, connection } = job;
+  const { thread, mac, connection } = job;
   const address = { window: job.window.id };
   const slow = (route: string, send: (own: Call) => Promise<unknown>): Delivery => ({
     ...accessible(job, route, undefined, async (own) => Number((await send(own)) || 0)),
@@ -45,13 +47,13 @@ export async function windowAction(
   if (action === "raise")
     return { ...slow("activation", async (own) => void (await bringForward(job, own))), foreground: true };
   if (action === "maximize") return maximize(job, call);
-  const window = await lane.ask(call, "probe", address, ["AXMinimized"]);
+  const window = await thread.ask(call, "probe", address, ["AXMinimized"]);
   if (action === "minimize") {
     if (window.settable.length === 0) throw new Problem("unsupported", "the window cannot be minimized");
-    return slow("accessibility write", (own) => lane.ask(own, "set", address, "AXMinimized", true));
+    return slow("accessibility write", (own) => thread.ask(own, "set", address, "AXMinimized", true));
   }
-  const button = await lane.ask(call, "follow", address, "AXCloseButton");
-  if (button) return { ...perform(job, await lane.ask(call, "probe", button), "AXPress"), latency: ANIMATION_MS };
+  const button = await thread.ask(call, "follow", address, "AXCloseButton");
+  if (button) return { ...perform(job, await thread.ask(call, "probe", button), "AXPress"), latency: ANIMATION_MS };
   if (window.actions.includes("AXCancel")) return perform(job, window, "AXCancel");
   throw new Problem("unsupported", "the window has no close button", {
     next: "Use one of its own buttons, or press escape.",

@@ -3,9 +3,9 @@ import { Worker } from "node:worker_threads";
 import { messageOf, Problem } from "../../../src/protocol/errors.ts";
 import { type Call, withCall } from "../../call.ts";
 import type { AppEvent, AppSetup } from "./ax/service.ts";
-import source from "./lane.worker.ts?source";
-import { ASLEEP, type LaneMessage, type LaneRequest, type LaneSetup, WAITING } from "./lane-messages.ts";
 import type { System } from "./native/system.ts";
+import source from "./thread.worker.ts?source";
+import { ASLEEP, type ThreadMessage, type ThreadRequest, type ThreadSetup, WAITING } from "./thread-messages.ts";
 
 type Method<S> = { [M in keyof S]: S[M] extends (...args: never[]) => unknown ? M : never }[keyof S] & string;
 type Arguments<F> = F extends (...args: infer A) => unknown ? A : never;
@@ -13,7 +13,7 @@ type Answer<F> = F extends (...args: never[]) => infer R ? R : never;
 
 const CLOSE_MS = 5_000;
 
-export class Lane<S extends { close(): void }> {
+export class Thread<S extends { close(): void }> {
   onEvent: (event: AppEvent) => void = () => {};
   readonly #system: System;
   readonly #worker: Worker;
@@ -26,9 +26,9 @@ export class Lane<S extends { close(): void }> {
 
   constructor(system: System, standIn: string | undefined, app?: AppSetup) {
     this.#system = system;
-    const workerData: LaneSetup = { standIn, app, state: this.#state };
+    const workerData: ThreadSetup = { standIn, app, state: this.#state };
     this.#worker = new Worker(source, { eval: true, workerData });
-    this.#worker.on("message", (message: LaneMessage) => this.#receive(message));
+    this.#worker.on("message", (message: ThreadMessage) => this.#receive(message));
     this.#worker.on("error", (error) => this.#end(`a thread of the helper failed: ${messageOf(error)}`));
     this.#worker.on("exit", () => this.#end("the connection to the app was closed"));
     this.#worker.unref();
@@ -41,7 +41,7 @@ export class Lane<S extends { close(): void }> {
   async ask<M extends Method<S>>(call: Call, method: M, ...args: Arguments<S[M]>): Promise<Answer<S[M]>> {
     call.signal.throwIfAborted();
     if (this.#ended) throw this.#ended;
-    const request: LaneRequest = {
+    const request: ThreadRequest = {
       id: ++this.#requests,
       method,
       args,
@@ -60,9 +60,9 @@ export class Lane<S extends { close(): void }> {
   }
 
   close(): Promise<void> {
-    const lane = this as unknown as Lane<{ close(): void }>;
+    const thread = this as unknown as Thread<{ close(): void }>;
     // The thread ends whether or not the app is still there to be told.
-    this.#closing ??= withCall(CLOSE_MS, (call) => lane.ask(call, "close"))
+    this.#closing ??= withCall(CLOSE_MS, (call) => thread.ask(call, "close"))
       .catch(() => {})
       .then(async () => void (await this.#worker.terminate()));
     return this.#closing;
@@ -75,7 +75,7 @@ export class Lane<S extends { close(): void }> {
     setTimeout(this.#wake, 1);
   };
 
-  #receive(message: LaneMessage): void {
+  #receive(message: ThreadMessage): void {
     if ("runLoop" in message) this.#runLoop = message.runLoop;
     else if ("events" in message) for (const event of message.events) this.onEvent(event);
     else if ("code" in message)

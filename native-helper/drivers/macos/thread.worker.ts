@@ -1,11 +1,11 @@
-/** The far side of a lane: answers requests one at a time, and between them sleeps in the run loop for notifications. */
+/** The far side of a thread: answers requests one at a time, and between them sleeps in the run loop for notifications. */
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { messageOf, Problem } from "../../../src/protocol/errors.ts";
 import { type AppEvent, AppService } from "./ax/service.ts";
-import { ASLEEP, type LaneMessage, type LaneRequest, type LaneSetup, WAITING } from "./lane-messages.ts";
 import { K } from "./native/constants.ts";
 import { System } from "./native/system.ts";
 import { SystemService } from "./services/service.ts";
+import { ASLEEP, type ThreadMessage, type ThreadRequest, type ThreadSetup, WAITING } from "./thread-messages.ts";
 
 /** A thread cannot be stopped inside a native call, so this is the longest that it can hold up the helper's exit. */
 const SLEEP_SECONDS = 2;
@@ -13,7 +13,7 @@ const SLEEP_SECONDS = 2;
 const BURST = 500;
 
 const port = parentPort as MessagePort;
-const { standIn, app, state } = workerData as LaneSetup;
+const { standIn, app, state } = workerData as ThreadSetup;
 const system = new System(standIn);
 const events = new Map<unknown, AppEvent>();
 const collect = (event: AppEvent): unknown => events.set("signal" in event ? event.signal.key : event, event);
@@ -21,7 +21,7 @@ const service = system.scoped(() => (app ? new AppService(system, app, collect) 
 const elements = service instanceof AppService ? service.elements : undefined;
 let turning = false;
 
-function post(message: LaneMessage): void {
+function post(message: ThreadMessage): void {
   port.postMessage(message);
 }
 
@@ -44,7 +44,7 @@ function turn(): void {
   if (turning) setImmediate(turn);
 }
 
-port.on("message", ({ id, method, args, abandoned }: LaneRequest) => {
+port.on("message", ({ id, method, args, abandoned }: ThreadRequest) => {
   Atomics.sub(state, WAITING, 1);
   const checkpoint = (): void => {
     if (Atomics.load(abandoned, 0) !== 0) throw new Problem("cancelled", "the call has ended");

@@ -1,18 +1,18 @@
 import type { ErrorCode } from "../../../src/protocol/errors.ts";
 import type { AppEvent, AppSetup } from "./ax/service.ts";
 
-/** Places in the memory that a lane's two sides share: requests not yet taken up, and whether its run loop sleeps. */
+/** Places in the memory that a thread's two sides share: requests not yet taken up, and whether its run loop sleeps. */
 export const WAITING = 0;
 export const ASLEEP = 1;
 
-export interface LaneSetup {
+export interface ThreadSetup {
   standIn: string | undefined;
-  /** Absent for a lane of the system service. */
+  /** Absent for a thread of the system service. */
   app: AppSetup | undefined;
   state: Int32Array;
 }
 
-export interface LaneRequest {
+export interface ThreadRequest {
   id: number;
   method: string;
   args: unknown[];
@@ -20,7 +20,7 @@ export interface LaneRequest {
   abandoned: Int32Array;
 }
 
-export type LaneMessage =
+export type ThreadMessage =
   | { runLoop: bigint }
   | { events: AppEvent[] }
   | { id: number; result: unknown }
