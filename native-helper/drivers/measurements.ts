@@ -37,6 +37,10 @@ export type PlainEvent =
   | "install-missing"
   | "install-unchanged";
 
+/** What a browser asks the user about in a dialog of its own, which no page shows. */
+export type Question =
+  "location" | "notifications" | "media" | "screen" | "clipboard" | "passkey" | "device" | "payment" | "login";
+
 /** A password is never read back. A driver compares it where it can, and otherwise counts its characters. */
 export interface PasswordReading {
   of: "password";
@@ -63,6 +67,7 @@ export type PageReading =
     }
   /** Of a page that the input loaded. `broken` if the page cannot be working. */
   | { of: "load-error"; sort: "exception" | "console" | "script" | "request"; status?: number; broken: boolean }
+  | { of: "browser-asks"; about: Question }
   | { of: "download"; state: "running" | "saved" | "failed" }
   | { of: "console-error" | "write-unanswered" | "asks-to-leave" | "untied-change" | "only-dismissed" };
 

@@ -129,6 +129,7 @@ export async function startSite(folders: Record<string, string> = {}) {
     if (first === "api") {
       const { status = 200, delay: wait = 0, to, file, body = "{}" } = Object.fromEntries(url.searchParams);
       await delay(Number(wait));
+      if (url.searchParams.has("login")) response.setHeader("www-authenticate", 'Basic realm="Staff"');
       if (to) response.setHeader("location", to);
       if (file) response.setHeader("content-disposition", `attachment; filename="${file}"`);
       response.writeHead(to ? 302 : Number(status), { "content-type": "application/json" }).end(body);

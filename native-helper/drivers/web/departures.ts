@@ -12,6 +12,9 @@ const TAKE_UP_MS = 2000;
 /** How long images and the like are waited for once the new document is there. */
 const LOAD_MS = 1000;
 
+/** How the loading of a page ends while the browser shows its dialog for a user name and a password. */
+export const WANTS_LOGIN = "net::ERR_INVALID_AUTH_CREDENTIALS";
+
 interface Navigation {
   committed: boolean;
   /** When to stop waiting for the rest of the page. */
@@ -124,6 +127,10 @@ export class Departures {
       session.on("Network.responseReceived", ({ frameId = "", type, response }) => {
         const navigation = navigations.get(frameId);
         if (navigation && type === "Document") navigation.status = response.status;
+      }),
+      session.on("Network.loadingFailed", ({ type, errorText }) => {
+        if (type === "Document" && errorText === WANTS_LOGIN && this.#begun.size > 0)
+          this.#host.add({ of: "browser-asks", about: "login" });
       }),
       // A frame that goes to another site gets a new session, which hears nothing of what came before it.
       session.on("Target.attachedToTarget", ({ targetInfo: { targetId } }) => {

@@ -6,6 +6,7 @@ import type { Call } from "../../call.ts";
 import type { Delivery } from "../driver.ts";
 import type { Measurement } from "../measurements.ts";
 import { type Browser, tabId } from "./browser.ts";
+import { WANTS_LOGIN } from "./departures.ts";
 import { releaseTrace } from "./gesture.ts";
 import { Blocked, type Tab } from "./tab.ts";
 import { TabTrace } from "./trace.ts";
@@ -43,7 +44,8 @@ export function navigate(tab: Tab, from: string, url: string): Delivery {
     const { errorText, isDownload } = await tab.session.send("Page.navigate", { url });
     // Going is given up when the user answers the page's question by staying.
     const stayed = trace.askedToLeave && errorText === "net::ERR_ABORTED";
-    if (errorText && !isDownload && !stayed) trace.add({ of: "load-failed", detail: errorText });
+    if (errorText === WANTS_LOGIN) trace.add({ of: "browser-asks", about: "login" });
+    else if (errorText && !isDownload && !stayed) trace.add({ of: "load-failed", detail: errorText });
   });
 }
 

@@ -89,6 +89,7 @@ function weigh(measurement: Measurement, all: Measurement[], input: Input | unde
     case "request":
     case "load-error":
     case "download":
+    case "browser-asks":
     case "console-error":
     case "write-unanswered":
     case "asks-to-leave":

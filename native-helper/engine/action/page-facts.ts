@@ -1,7 +1,7 @@
 /** Weighs what a page's requests, errors and downloads say about an input. Each depends on what else was measured. */
 
 import type { Input } from "../../drivers/driver.ts";
-import type { Measurement, PageReading } from "../../drivers/measurements.ts";
+import type { Measurement, PageReading, Question } from "../../drivers/measurements.ts";
 import { redact } from "../logs/redact.ts";
 
 type Request = Measurement & { of: "request" };
@@ -12,6 +12,18 @@ const DOWNLOADS: Record<(Measurement & { of: "download" })["state"], Weighed> = 
   saved: ["effect", "a download was saved as"],
   running: ["pending", "a download has begun and not ended:"],
   failed: ["fault", "a download failed or was cancelled:"],
+};
+
+const QUESTIONS: Record<Question, string> = {
+  location: "whether the page may know their location",
+  notifications: "whether the page may show notifications",
+  media: "whether the page may use the camera or the microphone",
+  screen: "which screen or window to share",
+  clipboard: "whether the page may read the clipboard",
+  passkey: "for a passkey or a security key",
+  device: "which device the page may use",
+  payment: "to approve a payment",
+  login: "for a user name and a password (HTTP login)",
 };
 
 function succeeded(measurement: Measurement): measurement is Request {
@@ -52,6 +64,12 @@ export function weighPageReading(reading: PageReading, all: Measurement[], input
       return weighLoadError(reading);
     case "download":
       return DOWNLOADS[reading.state];
+    case "browser-asks":
+      // A page that wants a login has not been loaded.
+      return [
+        reading.about === "login" ? "fault" : "effect",
+        `the browser is asking the user ${QUESTIONS[reading.about]}; ask them to answer it`,
+      ];
     case "console-error":
       return [
         all.some((other) => succeeded(other) && other.purpose === "write") ? "note" : "symptom",

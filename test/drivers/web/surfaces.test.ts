@@ -49,6 +49,33 @@ test("the print preview is a dialog that can be cancelled", { timeout: 180_000 }
   expect(await click("Locate")).not.toMatch(/^refused/);
 });
 
+test("what the browser asks the user is named, and what it has decided is not", { timeout: 180_000 }, async () => {
+  const { browser, site, deskhand } = await startHeaded();
+  const login = `${site.other}/api?status=401&login`;
+  const passkey = "{ publicKey: { challenge: new Uint8Array(16) } }";
+  const url = site.page(
+    `<button onclick="navigator.geolocation.getCurrentPosition(() => this.after('Found'))">Locate</button>
+    <button onclick="Notification.requestPermission().then((answer) => this.after(answer))">Notify</button>
+    <button onclick="navigator.clipboard.readText().then(() => this.after('Pasted'))">Paste</button>
+    <button onclick="navigator.credentials.get(${passkey})">Sign in</button><a href="${login}">Staff</a>`,
+    site.other,
+  );
+  const call = async (verb: string, args: object) =>
+    (await deskhand.call(verb, { app: browser.app, timeout: 50_000, ...args })).text;
+  const { targetId } = await browser.open(url);
+  const click = (target: string) => call("click", { target, window: `t${targetId.slice(0, 6).toLowerCase()}` });
+  expect(await click("Locate")).toMatch(/^verified[\s\S]*asking the user whether the page may know their location/);
+  expect(await click("Notify")).toMatch(/^verified[\s\S]*asking the user whether the page may show notifications/);
+  await browser.send("Browser.grantPermissions", { permissions: ["clipboardReadWrite"], origin: site.other });
+  expect(await click("Paste")).toMatch(/^verified(?![\s\S]*asking)[\s\S]*Pasted/);
+  expect(await click("Staff")).toMatch(/^failed[\s\S]*asking the user for a user name and a password/);
+  expect(await call("open", { url: login })).toMatch(/^failed[\s\S]*asking the user for a user name and a password/);
+  const second = await browser.open(url);
+  expect(await call("click", { target: "Sign in", window: `t${second.targetId.slice(0, 6).toLowerCase()}` })).toMatch(
+    /^verified[\s\S]*asking the user for a passkey/,
+  );
+});
+
 test.each([1.1, 1.25])("a picture's point is clicked at a zoom of %s", { timeout: 120_000 }, async (zoom) => {
   const profile = await mkdtemp(join(tmpdir(), "deskhand-zoom-"));
   await mkdir(join(profile, "Default"));

@@ -1,5 +1,7 @@
 /** Synchronous calls between the page's own world, where timers are wrapped, and the isolated one. */
 
+import type { Question } from "../../measurements.ts";
+
 export type WorkKind = "timer" | "frame" | "task" | "request" | "reply";
 
 /** From the page's world. `begin` answers with an id for the work, or with 0 if the input did not start it. */
@@ -12,6 +14,7 @@ export type HookMessage =
   /** A promise of the browser's has failed. The page may yet catch that. */
   | { op: "failed"; text: string }
   | { op: "copied" }
+  | { op: "asks"; about: Question }
   /** An XMLHttpRequest of the input's is about to end, or has ended. */
   | { op: "arriving" | "arrived" }
   | { op: "scroll" | "traverse" | "route" | "download" | "log" };

@@ -178,6 +178,7 @@ export class Follow {
       else if (message.op === "traverse") this.#expectNavigation({ traverses: true });
       else if (message.op === "download") report({ leaves: true });
       else if (message.op === "copied") tell({ of: "clipboard-written" });
+      else if (message.op === "asks") tell({ of: "browser-asks", about: message.about });
       else if (message.op === "failed") report({ mayThrow: message.text });
       else if ("text" in message) report({ threw: message.text });
     }

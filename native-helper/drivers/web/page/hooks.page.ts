@@ -4,6 +4,7 @@
  */
 import { Bridge, type HookCommand, type HookMessage, type WorkKind } from "./bridge.ts";
 import { Channel } from "./channels.ts";
+import { asking, isSilent, QUESTIONS } from "./questions.ts";
 import { takeIn } from "./responses.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: these stand for functions of any signature
@@ -23,7 +24,6 @@ const PROMISES: [owner: string, methods: string, kind: WorkKind, copies?: true][
   ["Blob", "text arrayBuffer bytes", "task"],
   ["SubtleCrypto", "digest encrypt decrypt sign verify importKey deriveKey deriveBits generateKey", "task"],
   ["Scheduler", "yield", "task"],
-  ["Clipboard", "readText read", "task"],
   ["Clipboard", "writeText write", "task", true],
 ];
 const CALLBACKS: [owner: string, method: string][] = [
@@ -64,9 +64,9 @@ const patches: Patch[] = [];
 
 function wrap(ownerName: string, methods: string, around: Around): void {
   const globals = window as unknown as Record<string, { prototype?: object } | undefined>;
-  const owner = (/^[a-z]/.test(ownerName) ? globals[ownerName] : globals[ownerName]?.prototype) as
-    | Patch["owner"]
-    | undefined;
+  // A name in lower case, or one under `window`, is the object itself. Any other is a class.
+  const named = globals[ownerName.replace(/^window\./, "")];
+  const owner = (/^[a-z]/.test(ownerName) ? named : named?.prototype) as Patch["owner"] | undefined;
   for (const method of methods.split(" ")) {
     if (typeof owner?.[method] === "function") patches.push({ owner, method, around });
   }
@@ -125,6 +125,10 @@ function wrapSchedulers(): void {
   }
 }
 
+function noteFailure(error: unknown): void {
+  if (error instanceof Error && error.name !== "AbortError") bridge.call({ op: "failed", text: String(error) });
+}
+
 function wrapPromises(): void {
   for (const [owner, methods, kind, copies] of PROMISES) {
     wrap(owner, methods, (proceed, args) => {
@@ -140,10 +144,24 @@ function wrapPromises(): void {
         },
         (error) => {
           bridge.call({ op: "run", id });
-          if (error instanceof Error && error.name !== "AbortError") bridge.call({ op: "failed", text: String(error) });
+          noteFailure(error);
           throw error;
         },
       );
+    });
+  }
+}
+
+function wrapQuestions(): void {
+  for (const question of QUESTIONS) {
+    wrap(question.owner, question.methods, (proceed, args) => {
+      const id = isSilent(question, args) ? 0 : begin("task");
+      if (id === 0) return proceed();
+      return asking(question, args, proceed, ({ open, error }) => {
+        bridge.call({ op: "run", id });
+        noteFailure(error);
+        if (open) bridge.call({ op: "asks", about: question.about });
+      });
     });
   }
 }
@@ -273,6 +291,7 @@ function start(): void {
 function listPatches(): void {
   wrapSchedulers();
   wrapPromises();
+  wrapQuestions();
   wrapSources();
   wrapChannels();
   wrapMessages();
