@@ -7,12 +7,12 @@ import { Problem } from "../../src/protocol/errors.ts";
 import { centre, contains, type UiNode, walk } from "../../src/protocol/node.ts";
 import { parseTarget } from "../../src/protocol/target.ts";
 import { inCall } from "./phones/support.ts";
-import { SUBJECTS, type Subject } from "./subjects.ts";
+import { ON_CURRENT_TOOLKITS, SUBJECTS, type Subject } from "./subjects.ts";
 
 const FLAGS = "disabled editable readonly multiline password focused selected invalid busy modal offscreen hit more";
 const STRANGER: App = { id: "org.example.none", name: "None", aliases: [], signer: "", running: false, traits: [] };
 
-describe.each(Object.entries(SUBJECTS))("%s", (_, start) => {
+describe.each(Object.entries({ ...SUBJECTS, ...ON_CURRENT_TOOLKITS }))("%s", (_, start) => {
   let subject: Subject;
   let window: Window;
 
@@ -22,14 +22,15 @@ describe.each(Object.entries(SUBJECTS))("%s", (_, start) => {
   const pick = (nodes: UiNode[], name: string) => nodes.find((node) => node.name === name && node.role !== "text");
   const control = async (name: string, request: Partial<ReadRequest> = {}) => pick(await read(request), name);
   const click = (node: UiNode): Input => ({ kind: "click", at: { node }, button: "left", count: 1, modifiers: [] });
-  const prepare = (input: Input, call: Call) => subject.driver.prepare(window, input, false, call);
+  const prepare = (input: Input, call: Call, foreground = false) =>
+    subject.driver.prepare(window, input, foreground, call);
 
   /** Delivers as the engine does. Resolves to the driver's measurements, having checked that it marked the input as sent. */
-  const deliver = (input: Input) =>
+  const deliver = (input: Input, foreground = false) =>
     inCall(async (call) => {
-      const delivery = await prepare(input, call);
+      const delivery = await prepare(input, call, foreground);
       try {
-        expect(delivery.foreground, "used the foreground unasked").toBeFalsy();
+        expect(delivery.foreground ?? false, "the foreground").toBe(foreground);
         await delivery.ready?.(call);
         await delivery.send(call);
         expect(call.sent).toBe(true);
@@ -160,7 +161,9 @@ describe.each(Object.entries(SUBJECTS))("%s", (_, start) => {
       return ["Name", ...Object.values(subject.names)].map((name) => pick(nodes, name).key);
     };
     const before = await keys();
-    await deliver({ kind: "toggle", node: await control(subject.names.toggle), checked: true });
+    const input: Input = { kind: "toggle", node: await control(subject.names.toggle), checked: true };
+    if (subject.togglesByPointer) await expect(deliver(input)).rejects.toMatchObject({ code: "needs-foreground" });
+    await deliver(input, subject.togglesByPointer);
     await expect.poll(subject.truth).toMatchObject({ checked: true });
     await expect.poll(() => control(subject.names.toggle, { fresh: true })).toMatchObject({ checked: true });
     expect(await keys()).toEqual(before);

@@ -10,6 +10,7 @@ import { createWebDriver } from "../../native-helper/drivers/web/index.ts";
 import { startBrowser, startSite } from "../support/browser.ts";
 import { type Desktop, startDesktop } from "../support/desktop.ts";
 import { startGnome } from "../support/gnome.ts";
+import { CURRENT, GTK3 } from "./linux/toolkits.ts";
 import { FORM } from "./macos/apps.ts";
 import { type FakeApp, StandIn } from "./macos/standin/stand-in.ts";
 import { startAndroid } from "./phones/standin/android.ts";
@@ -29,6 +30,8 @@ export interface Subject {
   far?: string;
   /** The driver has CSS. */
   css?: boolean;
+  /** Its toolkit gives a checkbox no action. */
+  togglesByPointer?: boolean;
   truth(): Promise<{ presses: number; text: string; checked: boolean }>;
   stop(): Promise<unknown>;
 }
@@ -92,13 +95,13 @@ async function macos(button = "Count"): Promise<Subject> {
   return { driver: mac.driver, app, names, far: "Order 150", truth: macApp(form, names), stop: () => mac.close() };
 }
 
-async function linux(button = "Add", start: () => Promise<Desktop> = startDesktop): Promise<Subject> {
+async function linux(button = "Add", start: () => Promise<Desktop> = startDesktop, toolkit = GTK3): Promise<Subject> {
   const desktop = await start();
   for (const [name, value] of Object.entries(desktop.env)) vi.stubEnv(name, value);
   const log = join(desktop.env.DESKTOP_DIR, "events.log");
   writeFileSync(log, "");
-  const script = join(import.meta.dirname, "../fixtures/linux/gtk3.py");
-  const { pid } = desktop.launch("/usr/bin/python3", ["-B", script, "--log", log, "--button", button]);
+  const script = join(import.meta.dirname, `../fixtures/linux/${toolkit.form}.py`);
+  const { pid } = desktop.launch(toolkit.python, ["-B", script, "--log", log, "--button", button]);
   const values = (name: string) =>
     readFileSync(log, "utf8")
       .split("\n")
@@ -112,6 +115,7 @@ async function linux(button = "Add", start: () => Promise<Desktop> = startDeskto
     app: await inCall((call) => driver.identify(pid, call)),
     names: { button, disabled: "Off", password: "Secret", toggle: "Agree" },
     far: "Far",
+    togglesByPointer: toolkit.form === "gtk4",
     truth: async () => ({
       presses: values(button).length,
       text: values("Name").at(-1) ?? "",
@@ -163,3 +167,8 @@ export const SUBJECTS: Record<string, (button?: string) => Promise<Subject>> = {
   "macOS (stand-in library)": macos,
   ...(process.platform === "linux" && ON_LINUX),
 };
+
+/** The Linux driver again on the toolkits of today's desktops. */
+export const ON_CURRENT_TOOLKITS: typeof SUBJECTS = Object.fromEntries(
+  CURRENT.map((toolkit) => [`Linux (${toolkit.name})`, (button?: string) => linux(button, startDesktop, toolkit)]),
+);

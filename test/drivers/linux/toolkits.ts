@@ -21,10 +21,10 @@ const WANTED = [fromCondaForge("gtk-4.14", "gtk4"), fromCondaForge("gtk-4.22", "
 
 export const CURRENT: Toolkit[] = [...WANTED.filter(({ python }) => existsSync(python))];
 
-export const ALL_TOOLKITS: Toolkit[] = [
-  ...(["gtk3", "gtk4", "qt"] as const).map((form) => ({ name: form, form, python: "/usr/bin/python3" })),
-  ...CURRENT,
-];
+const fromDebian = (form: Toolkit["form"]): Toolkit => ({ name: form, form, python: "/usr/bin/python3" });
+
+export const GTK3 = fromDebian("gtk3");
+export const ALL_TOOLKITS: Toolkit[] = [GTK3, fromDebian("gtk4"), fromDebian("qt"), ...CURRENT];
 
 const missing = WANTED.filter((toolkit) => !CURRENT.includes(toolkit)).map(({ name }) => name);
 if (missing.length > 0) console.log(`The suites on ${missing.join(", ")} were left out: they need micromamba.`);

@@ -1,7 +1,8 @@
 /** Apps that hang, hide, cover each other or are far too large. */
 import sharp from "sharp";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Stage, startStage, TOOLKITS } from "./support.ts";
+import { type Stage, startStage } from "./support.ts";
+import { ALL_TOOLKITS, on } from "./toolkits.ts";
 
 describe.each(["X11", "Wayland"])("%s", (session) => {
   let stage: Stage;
@@ -35,8 +36,8 @@ describe.each(["X11", "Wayland"])("%s", (session) => {
     await Promise.all([frozen.end(), healthy.end()]);
   });
 
-  test.each(TOOLKITS)("%s: input to an app that then hangs may still land, and lands once", async (toolkit) => {
-    const form = await stage.fixture(toolkit);
+  test.each(ALL_TOOLKITS)("$name: input to an app that then hangs may still land, and lands once", async (toolkit) => {
+    const form = await stage.fixture(...on(toolkit));
     const reply = await form.call("click", { target: "Hang", timeout: 3000 });
     expect(reply.text).toMatch(/^unverified \(timeout\)[\s\S]*may still land/);
     await expect.poll(() => form.events()).toEqual([["Hang", null]]);
@@ -110,11 +111,11 @@ describe.each(["X11", "Wayland"])("%s", (session) => {
     await odd.end();
   });
 
-  test.each(TOOLKITS)(
-    "%s: a covered window is captured as itself, and a minimized one still works",
+  test.each(ALL_TOOLKITS)(
+    "$name: a covered window is captured as itself, and a minimized one still works",
     async (toolkit) => {
-      const form = await stage.fixture(toolkit);
-      await form.call("window", { action: "move", x: toolkit === "gtk3" ? 100 : -60, y: 40 });
+      const form = await stage.fixture(...on(toolkit));
+      await form.call("window", { action: "move", x: toolkit.form === "gtk3" ? 100 : -60, y: 40 });
       const cover = await stage.userWindow("1500x1100+0+0");
       const before = await stage.userState();
       const { image, text } = await form.call("screenshot", { timeout: 20_000 });
@@ -140,15 +141,14 @@ describe.each(["X11", "Wayland"])("%s", (session) => {
     },
   );
 
-  test.each([
-    ["gtk3", "GDK_SCALE"],
-    ["gtk4", "GDK_SCALE"],
-    ["qt", "QT_SCALE_FACTOR"],
-  ])("%s: the pointer finds its target when the app is drawn at twice the size", async (toolkit, variable) => {
-    const form = await stage.fixture(toolkit, [], { [variable]: "2" });
-    await form.call("window", { action: "move", x: 100, y: 40 });
-    const reply = await form.call("click", { target: "Slow", modifiers: ["shift"], foreground: true });
-    expect(form.events(), reply.text).toEqual([["Slow", null]]);
-    await form.end();
-  });
+  test.each(ALL_TOOLKITS)(
+    "$name: the pointer finds its target when the app is drawn at twice the size",
+    async (toolkit) => {
+      const form = await stage.fixture(...on(toolkit, [], { GDK_SCALE: "2", QT_SCALE_FACTOR: "2" }));
+      await form.call("window", { action: "move", x: 100, y: 40 });
+      const reply = await form.call("click", { target: "Slow", modifiers: ["shift"], foreground: true });
+      expect(form.events(), reply.text).toEqual([["Slow", null]]);
+      await form.end();
+    },
+  );
 });
