@@ -32,6 +32,8 @@ export interface UiNode {
   /** What a `document` or an `iframe` shows, or where a `link` leads. */
   url?: string;
   disabled?: true;
+  /** With `disabled`: the app updates that only as the item's menu opens, so the driver finds out before any input. */
+  maybeEnabled?: true;
   /** Takes text. With `readonly` it is a field that a person could not change now. */
   editable?: true;
   readonly?: true;
@@ -43,6 +45,10 @@ export interface UiNode {
   revealed?: true;
   /** A spreadsheet's cell, named by its address. Typing into it ends with Enter, and it shows a result, not the text. */
   sheetCell?: true;
+  /** A range of a spreadsheet, named as in `A1:C6`. It is in a tree only when it is sought. */
+  sheetRange?: true;
+  /** A cell that may open an editor. Typing into it ends with Enter, and its name is the text that it holds. */
+  opensEditor?: true;
   focused?: true;
   /** Set, to false as well, on everything that toggles. */
   checked?: boolean | "mixed";
@@ -76,8 +82,8 @@ export interface UiNode {
   virtual?: true;
   /** Has children that were not read, being out of view or past a limit. */
   more?: true;
-  /** Has parts that a search cannot reach, being past a limit, not built, or a phone's toast. What is sought may be in them. */
-  unsearched?: true | "toast";
+  /** Has parts that a search cannot reach, being past a limit, not built, a phone's toast, or a tree that hangs. What is sought may be in them. */
+  unsearched?: true | "toast" | "hung";
   /** Relative to the window's top left corner, in the units of input. */
   bounds?: Rect;
   /** The element's own actions, in lower case. */

@@ -100,6 +100,14 @@ export class Desktop {
 
   /** Throws without a bus, since an app would otherwise look as if it had no controls. */
   async linksOf(pid: number | undefined): Promise<Link[]> {
+    return (await this.#everyLinkOf(pid)).filter(({ hung }) => !hung);
+  }
+
+  async hasHungTree(pid: number | undefined): Promise<boolean> {
+    return (await this.#everyLinkOf(pid)).some(({ hung }) => hung);
+  }
+
+  async #everyLinkOf(pid: number | undefined): Promise<Link[]> {
     const links = await (await this.bus.get()).links();
     const flatpak = pid && flatpakOf(pid)?.signer;
     return links.filter((link) => link.pid === pid || (flatpak && flatpakOf(link.pid)?.signer === flatpak));

@@ -28,6 +28,7 @@ import { onWayland, waylandRefusal } from "./desktop.ts";
 import { diagnose, EXTENSION, SWITCH } from "./diagnose.ts";
 import { captureUnderMenus, drawnMenus } from "./drawn-menus.ts";
 import { HostingDesktop } from "./guests.ts";
+import { orWithoutTree } from "./hangs.ts";
 import { Foreground } from "./input/foreground.ts";
 import { type Audience, withNudges } from "./input/nudge.ts";
 import { chooseRoute } from "./input/routes.ts";
@@ -118,43 +119,48 @@ class LinuxDriver implements DesktopDriver {
     // A headless browser is an app on a machine that has no desktop.
     if (!app.pid || asking.has(app.pid) || !(process.env.DISPLAY || onWayland())) return [];
     return during("listing the app's windows", call, async () => {
-      const [menus, windows] = await Promise.all([drawnMenus(this.#desktop, app), this.#windows.list(app)]);
+      const list = (): Promise<Window[][]> => Promise.all([drawnMenus(this.#desktop, app), this.#windows.list(app)]);
+      const [menus = [], windows = []] = await orWithoutTree(this.#desktop, app, call, list);
       for (const menu of menus) this.#drawnMenus.add(menu);
       return [...menus, ...windows];
     });
   }
 
   read(window: Window, request: ReadRequest, call: Call): Promise<UiNode> {
-    return during("reading the window", call, async () => {
-      if (request.seek?.css) throw new Problem("unsupported", "css: targets work only in web pages");
-      // The frame is nearly always the same as last time, so reading does not wait to hear that.
-      const likely = this.#windows.lastFrame(window);
-      const locating = this.#windows.locate(window, Boolean(request.bounds || request.seek?.point));
+    const read = (): Promise<UiNode> => this.#read(window, request, call);
+    return during("reading the window", call, () => orWithoutTree(this.#desktop, window.app, call, read));
+  }
 
-      const placing = locating.then(({ place }) => place);
-      const [{ frame, bounds, place }, early] = await Promise.all([
-        locating,
-        likely && readFrame(likely, placing, request, call),
-        placing,
-      ]);
-      if (frame) this.#treeless.delete(window.app.pid);
-      else if (window.kind !== "popup") this.#treeless.add(window.app.pid);
-      // The only popups that are listed without a tree are tooltips, and the menus of an app that has none.
-      const bare: UiNode = {
-        key: window.id,
-        role: this.#drawnMenus.has(window) ? "menu" : "tooltip",
-        name: "",
-        children: [],
-        ...(request.seek?.point && { hit: true }),
-      };
-      const root = (frame === likely ? early : frame && (await readFrame(frame, place, request, call))) ?? bare;
-      if (window.kind !== "popup" || root.role === "generic")
-        root.role = window.kind === "dialog" ? "dialog" : "window";
-      root.name = window.title || root.name;
-      if (bounds) root.bounds = { ...bounds, x: 0, y: 0 };
-      await userInputReported();
-      return root;
-    });
+  async #read(window: Window, request: ReadRequest, call: Call): Promise<UiNode> {
+    if (request.seek?.css) throw new Problem("unsupported", "css: targets work only in web pages");
+    // The frame is nearly always the same as last time, so reading does not wait to hear that.
+    const likely = this.#windows.lastFrame(window);
+    const locating = this.#windows.locate(window, Boolean(request.bounds || request.seek?.point));
+
+    const placing = locating.then(({ place }) => place);
+    const [{ frame, bounds, place }, early] = await Promise.all([
+      locating,
+      likely && readFrame(likely, placing, request, call),
+      placing,
+    ]);
+    const hung = !frame && (await this.#desktop.hasHungTree(window.app.pid));
+    if (frame || hung) this.#treeless.delete(window.app.pid);
+    else if (window.kind !== "popup") this.#treeless.add(window.app.pid);
+    // The only popups that are listed without a tree are tooltips, and the menus of an app that has none.
+    const bare: UiNode = {
+      key: window.id,
+      role: this.#drawnMenus.has(window) ? "menu" : "tooltip",
+      name: "",
+      children: [],
+      ...(request.seek?.point && { hit: true }),
+      ...(hung && { unsearched: "hung" }),
+    };
+    const root = (frame === likely ? early : frame && (await readFrame(frame, place, request, call))) ?? bare;
+    if (window.kind !== "popup" || root.role === "generic") root.role = window.kind === "dialog" ? "dialog" : "window";
+    root.name = window.title || root.name;
+    if (bounds) root.bounds = { ...bounds, x: 0, y: 0 };
+    await userInputReported();
+    return root;
   }
 
   prepare(window: Window, input: Input, foreground: boolean, call: Call): Promise<Delivery> {

@@ -115,7 +115,7 @@ export interface WindowSystem {
   /** Makes a request ready to be sent in one tick. There is no reply: read the result after `caughtUp`. */
   request(id: number, request: WindowRequest): Promise<() => void>;
   caughtUp(call: Call): Promise<void>;
-  /** Waits until the app has taken the input so far off its queue, or `guess` ms where it cannot be asked. */
+  /** Waits until the app has taken the input so far off its queue, or `guess` ms where it cannot be asked. X11 resolves to true unless the app stayed silent. */
   drained(id: number, patience: number, call: Call, guess?: number): Promise<unknown>;
   /** Reports that some window may have come, gone, moved or changed its state. */
   watch(listener: () => void): () => void;

@@ -70,7 +70,7 @@ export class Windows {
   /** The frame that the window had when it was last located. */
   lastFrame({ app, id }: Window): Element | undefined {
     const frame = this.#frames.get(`${app.pid} ${id}`);
-    return frame?.link.busFor(frame).open ? frame : undefined;
+    return frame?.link.busFor(frame).open && !frame.link.hung ? frame : undefined;
   }
 
   /** Only with `popovers` does what lies in a GTK 4 popover get a place. */
@@ -176,6 +176,7 @@ export class Windows {
   async #frameOf(window: Window): Promise<Element | undefined> {
     const { app, id, title, bounds, active = false, kind } = window;
     const key = `${app.pid} ${id}`;
+    if (this.#frames.get(key)?.link.hung) return undefined;
     const known = this.lastFrame(window);
     const alive = await known?.states();
     if (alive && (has(alive, "visible") || has(alive, "iconified"))) return known;

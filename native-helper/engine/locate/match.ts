@@ -137,6 +137,8 @@ export function matchMenu(
       .filter((node) => depth > 0 || mayStart(node));
     const level = (node: UiNode): number => tree.lineage(node).filter(({ role }) => MENU_PARTS.has(role)).length;
     let found = byName(parts, { name }, undefined);
+    // An item may go on to say what it would act on, as "Undo: Typing" does.
+    if (found.length === 0) found = parts.filter((node) => fold(node.name).startsWith(`${fold(name)}:`));
     const top = Math.min(...found.map(level));
     found = found.filter((node) => level(node) === top);
     // Without a menu bar, a path starts at the button that opens the menu.

@@ -39,6 +39,7 @@ function whyUnsearched(node: UiNode, tree: WindowTree, target: Target): string |
     return showsAnything(node) ? "not answering" : undefined;
   if (node.virtual || (node.unsearched && node.rows)) return mayBeInRows(target) ? "unbuilt items" : undefined;
   if (node.unsearched === "toast") return soughtWords(target) && "a toast, which is in no snapshot";
+  if (node.unsearched === "hung") return "not answering";
   if (node.unsearched) return "too large or too deep to read whole";
   const isCut = node.valueCut || node.name.length >= LIMITS.text;
   return isCut && soughtWords(target) ? "too long to read whole" : undefined;

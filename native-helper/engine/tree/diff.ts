@@ -50,9 +50,9 @@ function signature({ node, tree }: Change): string {
   return JSON.stringify([tree.window.id, tree.parent(node)?.key, parts]);
 }
 
-/** The topmost nodes of `tree` that pass `test`. Pixels are read only on demand, so their nodes are left out. */
+/** The topmost nodes of `tree` that pass `test`. Pixels and ranges are read only on demand, so they are left out. */
 function tops(tree: WindowTree, test: (node: UiNode) => boolean): UiNode[] {
-  const passed = new Set([...tree.nodes()].filter((node) => !node.fromPixels && test(node)));
+  const passed = new Set([...tree.nodes()].filter((node) => !node.fromPixels && !node.sheetRange && test(node)));
   return [...passed].filter((node) => !passed.has(tree.parent(node) as UiNode));
 }
 
@@ -67,6 +67,8 @@ function swapped(before: UiNode, after: UiNode): [UiNode, UiNode] | undefined {
 }
 
 function diffTree(before: WindowTree, after: WindowTree): Change[] {
+  // A tree that begins or ceases to hang has lost or gained nothing.
+  if ([before, after].some(({ root }) => root.unsearched === "hung")) return [];
   // What lies out of view is read only in part, so its absence says nothing.
   const went = tops(before, (node) => !node.offscreen && (after.get(node.key)?.offscreen ?? !after.get(node.key)));
   // A nameless box is in a tree only because a point or a selector has hit it.

@@ -17,6 +17,7 @@ import { WindowTree } from "./window-tree.ts";
 const VIEW_NODES = 5_000;
 /** How many of the app's other windows are read along, since an effect may show in one of them. */
 const OTHER_WINDOWS = 3;
+const HUNG = "the app has stopped answering through accessibility, so it is read from pixels and needs foreground";
 
 export async function readTree(
   handle: WindowHandle,
@@ -34,6 +35,7 @@ export async function readTree(
       return level === "allowed" ? undefined : level === "never" ? "" : (originOf(url, window.app) ?? "");
     },
   });
+  if (raw.unsearched === "hung") context.note(HUNG);
   withholdTabTitles(tree, access);
   concealRevealed(tree, context.passwords);
   noteSightings(tree, context.passwords);

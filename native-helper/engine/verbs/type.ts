@@ -35,11 +35,15 @@ async function findField(
     (each) => each.editable && !each.readonly && !each.disabled && !each.offscreen,
   );
   // A window in the background may not say where its focus is. With one field, that is not in doubt.
-  if (fields.length === 1 && !node) return { ...found, node: fields[0] };
+  // An app's canvas may be a document that has the focus instead.
+  const { freeformControls } = found.tree.driver.capabilities;
+  const canvases = [...found.tree.nodes()].filter(({ role }) => role === "canvas" && !freeformControls);
+  if (fields.length === 1 && canvases.length === 0 && !node) return { ...found, node: fields[0] };
   if (fields.length === 0 && ![...found.tree.nodes()].some(isControl)) return found;
+  const choices = [...fields.slice(0, 8), ...canvases.slice(0, 4)];
   throw new Problem("not-found", "no text field has the focus", {
-    next: fields.length > 0 ? "Give a target, such as:" : "None is in view: open one first.",
-    lines: fields.slice(0, 8).map((field) => `${label(field)} ${context.refs.of(field, found.tree)}`),
+    next: choices.length > 0 ? "Give a target, such as:" : "None is in view: open one first.",
+    lines: choices.map((field) => `${label(field)} ${context.refs.of(field, found.tree)}`),
   });
 }
 
@@ -56,9 +60,9 @@ function planType(found: ResolvedTarget, args: Args<"type">, refs: Refs): Plan {
   const plan = planTyping(found, args.text, args.mode, refs);
   const { node } = plan.found;
   const text = args.mode === "append" ? (node?.value ?? "") + args.text : args.text;
-  // A sheet's cell takes its text with Enter anyway.
+  // A cell takes its text with Enter anyway.
   const followUp: Plan["followUp"] =
-    args.submit && !node?.sheetCell ? { input: { kind: "submit", node }, text } : undefined;
+    args.submit && !node?.sheetCell && !node?.opensEditor ? { input: { kind: "submit", node }, text } : undefined;
   return isDone(plan)
     ? { ...plan, followUp, input: undefined, summary: `${nameOf(plan.found)} already holds that text` }
     : { ...plan, followUp };

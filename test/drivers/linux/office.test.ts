@@ -113,6 +113,33 @@ test("a cell is clicked, a shortcut is pressed and the sheet is scrolled in the 
   mine.child.kill();
 });
 
+test("a range is selected in the background, read out of view, and takes keys", async () => {
+  const mine = await stage.userWindow();
+  const before = await stage.userState();
+  await verified("click", { target: "A150:B160", expect: { target: 'textbox "A150:B160"', timeout: 50_000 } });
+  expect((await call("click", { target: "A150:B900" })).code).toBe("needs-foreground");
+  await verified("click", {
+    target: "A150:B900",
+    foreground,
+    expect: { target: 'textbox "A150:B900"', timeout: 50_000 },
+  });
+  expect(await stage.userState()).toEqual(before);
+  mine.child.kill();
+  const { text } = await call("snapshot", { target: "A10:A11", format: "table" });
+  expect(text).toMatch(/"10" \| "Item 10"\n"11" \| "Item 11"$/);
+  expect(text).not.toContain('table "A150:B900"');
+  await call("press", { target: "B7:B8", keys: "delete", foreground });
+  await verified("type", { target: "D2", text: "9753" });
+  expect((await saved("9753")).match(/Note [6-9]</g)).toEqual(["Note 6<", "Note 9<"]);
+});
+
+test("a menu item is as enabled as it is once its menu opens", async () => {
+  const redo = { target: "menu:Edit > Redo" };
+  expect((await call("click", redo)).text).toMatch(/^refused \(disabled\)/);
+  await verified("click", { target: "menu:Edit > Undo", expect: { target: "D2", value: "8642", timeout: 50_000 } });
+  await verified("click", { ...redo, expect: { target: "D2", value: "9753", timeout: 50_000 } });
+});
+
 test("a row of a drop-down list is chosen, not just highlighted", async () => {
   await verified("click", { target: "A2" });
   await verified("click", { target: "menu:Data > Sort", expect: { target: "Sort Key 1", timeout: 50_000 } });
@@ -123,6 +150,21 @@ test("a row of a drop-down list is chosen, not just highlighted", async () => {
   // The third key is offered once the second has been chosen.
   await expect.poll(async () => (await call("snapshot")).text).toMatch(/group "Sort Key 3" e\d+\n/);
   await verified("click", { target: "Cancel" });
+});
+
+test("a box of an AutoFilter is set by its name", async () => {
+  for (const [at, text] of ["Qty", "71", "82", "93"].entries())
+    await verified("type", { target: `G${at + 1}`, text, foreground });
+  await verified("click", { target: "G1:G4" });
+  // Only the arrow that is drawn in the heading shows the effect.
+  expect((await call("click", { target: "menu:Data > AutoFilter" })).status).toMatch(/verified$/);
+  await saved('table:display-filter-buttons="true"');
+  await verified("press", { target: "G1", keys: "alt+down", foreground, expect: { target: "All", timeout: 50_000 } });
+  expect((await call("set", { target: 'checkbox "82"', value: false })).code).toBe("needs-foreground");
+  await verified("set", { target: 'checkbox "82"', value: false, foreground });
+  await verified("click", { target: "OK" });
+  const file = await saved("<table:filter>");
+  expect(file.match(/(?<=filter-set-item table:value=")\d+/g)).toEqual(["71", "93"]);
 });
 
 test("the app outlives being read while a chart swaps its toolbars", async () => {

@@ -48,6 +48,50 @@ test("typing stops when the person clicks another field, and none of it lands th
   await app.end();
 });
 
+test("a tree that hangs gives way to pixels and keys, is no evidence, and comes back", async () => {
+  const app = await stage.fixture("stalling");
+  const slowly = { foreground, timeout: 50_000 };
+  const stalled = await app.call("press", { keys: "s", ...slowly });
+  expect(stalled.text).toContain("stopped answering");
+  expect(stalled.text).not.toMatch(/^[-+~] /m);
+  expect((await app.call("snapshot", { timeout: 50_000 })).text).toMatch(
+    /stopped answering[\s\S]*"Store".*from pixels/,
+  );
+  expect((await app.call("check", { target: 'button "Store"', absent: true })).text).toMatch(
+    /^refused[\s\S]*not answering/,
+  );
+  expect((await app.call("click", { target: "Store", ...slowly })).status).toBe("verified");
+  await app.call("click", { target: "Resume", ...slowly });
+  expect(app.events()).toEqual(["Stall", "Store", "Resume"].map((name) => [name, null]));
+  await expect.poll(async () => (await app.call("snapshot")).text).toContain('button "Store"');
+  await app.end();
+}, 150_000);
+
+test.each(["5", "6"])("Qt %s: a cell takes text, unless it opens no editor", async (version) => {
+  const app = await stage.fixture("stock", [], { FIXTURE_QT: version });
+  const type = async (target: string, text: string, more = {}) =>
+    (await app.call("type", { target, text, foreground, timeout: 30_000, ...more })).text;
+  expect(await type("Nails", "Tacks", { foreground: false })).toMatch(/^refused \(needs-foreground\)/);
+  expect(await type("Nails", "Tacks", { submit: true })).toMatch(/^verified/);
+  expect(await type("Tacks", " Ø2", { mode: "append" })).toMatch(/^verified/);
+  expect(await type("12", "40")).toMatch(/^verified/);
+  expect(await type('row "Glue" > cell #3', "dry")).toMatch(/^verified/);
+  expect(await type("Glue", "Tape")).toMatch(/^unverified.*opened no text field/);
+  expect(await type("7", "many")).not.toMatch(/^verified/);
+  expect(app.events()).toEqual(["Tacks", "Tacks Ø2", "40", "dry"].map((text) => ["changed", text]));
+  await app.end();
+});
+
+test("text with no target does not go to a toolbar's only field when a drawn document may be meant", async () => {
+  const draft = await stage.fixture("draft");
+  const mine = await stage.userWindow();
+  const { text } = await draft.call("type", { text: "Dear Ann", foreground });
+  expect(text).toMatch(/^refused \(not-found\)[\s\S]*textbox e\d+\s+canvas e\d+/);
+  expect(draft.events()).toEqual([]);
+  mine.child.kill();
+  await draft.end();
+});
+
 test("an app that hides in the tray has not quit", async () => {
   const [hiding, leaving] = await Promise.all([stage.fixture("inbox", [], { TRAY: "1" }), stage.fixture("inbox")]);
   expect((await hiding.call("window", { action: "quit" })).text).toMatch(/^unverified \(still-running\).*still runs/);

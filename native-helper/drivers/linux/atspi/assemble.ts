@@ -24,7 +24,8 @@ function nameByContent(node: UiNode, gtk4: boolean): void {
 function mergeCell(node: UiNode): void {
   const parts = node.children.filter((child) => child.role === "cell");
   node.children = node.children.filter((child) => child.role !== "cell" || child.checked !== undefined);
-  for (const part of parts) if (part.checked !== undefined) part.role = "checkbox";
+  for (const box of parts.filter(({ checked }) => checked !== undefined))
+    Object.assign(box, { role: "checkbox", name: box.name || node.name, selected: undefined });
 }
 
 function describeRow(row: UiNode): void {

@@ -2,6 +2,7 @@
 
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { FIELDS, NAMED_BY_CONTENT, RANGES, TOGGLES } from "../../../../src/protocol/roles.ts";
+import { isBrittle } from "./brittle.ts";
 import type { Element } from "./element.ts";
 import { type Item, within } from "./item.ts";
 import { ariaRole, has, ROLE, UNDESCRIBED } from "./roles.ts";
@@ -178,6 +179,8 @@ export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   const node: UiNode = { key: element.key, role, name: plainText(ownName(item, role)), children: [] };
   if (look.description.trim() && !UNDESCRIBED.has(role)) node.description = plainText(look.description);
   setFlags(node, item);
+  if (node.disabled && item.away === "menu" && (await isBrittle(element.link))) node.maybeEnabled = true;
+  if (element.link.toolkit === "qt" && element.row !== undefined && role !== "option") node.opensEditor = true;
   if (element.role === ROLE.fileChooser) node.identifier = "file-chooser";
   // The fields of LibreOffice's status bar have a text and no name.
   if (role === "text" && !node.name && item.parent?.element.role === ROLE.statusBar)

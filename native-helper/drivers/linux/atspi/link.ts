@@ -38,6 +38,8 @@ export class Link {
   dialect: Dialect | undefined;
   /** The second number of the toolkit's version, as the 14 of GTK 4.14. */
   minor = 0;
+  /** It has stopped answering, although the app goes on working. */
+  hung = false;
   /** The last few elements that were new, or said they were shown or focused. */
   announced: Element[] = [];
   /** The last few menus that were found through them. A menu that is shown again may say nothing. */

@@ -2,22 +2,49 @@
 
 import type { CellNode } from "../../../../src/protocol/cell.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
+import { addressOf, isWithin, type Spot } from "./addresses.ts";
 import type { Element, Kin, Look } from "./element.ts";
 import type { Away, Item } from "./item.ts";
 import { ariaRole, ROLE } from "./roles.ts";
-import { isSheet, sheetCells } from "./sheet.ts";
+import { isSheet, type SheetRange, sheetCells } from "./sheet.ts";
 import { cellAt, type Grid, headersOf, range, visibleRows } from "./table.ts";
 
 const ROW_SUFFIX = "/row";
+const RANGE_MARK = "/range/";
 /** How many options of a closed list are read without being asked for. */
 const CLOSED_ROWS = 300;
 
 /** `look` is given where it is known already. */
 export type Visit = (element: Element, parent: Item, away?: Away | "shown", look?: Look) => Promise<Item | undefined>;
 
-/** A row goes by its first cell. */
+/** A row goes by its first cell, and so does a range. */
 export function elementKey(key: string): string {
-  return key.endsWith(ROW_SUFFIX) ? key.slice(0, -ROW_SUFFIX.length) : key;
+  return key.endsWith(ROW_SUFFIX) ? key.slice(0, -ROW_SUFFIX.length) : (key.split(RANGE_MARK)[0] as string);
+}
+
+/** The address in the key of a range, and nothing for any other key. */
+export function rangeIn(key: string): string[] {
+  return key.split(RANGE_MARK).slice(1);
+}
+
+/** Puts the cells of a range under a node for it, which takes the place of its first cell. */
+function withRange(cells: [Item, Spot][], { span, selected, cut }: SheetRange): Item[] {
+  const children = cells.filter(([, spot]) => isWithin(spot, span)).map(([cell]) => cell);
+  const [first] = children;
+  const name = span.map(addressOf).join(":");
+  const node: UiNode = {
+    key: `${first?.element.key}${RANGE_MARK}${name}`,
+    role: "table",
+    name,
+    sheetRange: true,
+    children: [],
+    ...(selected && { selected }),
+    ...(cut && { more: true, unsearched: true }),
+    ...(first?.away && { offscreen: true }),
+  };
+  return cells.flatMap(([cell, spot]) =>
+    cell === first ? { ...cell, node, children } : isWithin(spot, span) ? [] : cell,
+  );
 }
 
 export class Rows {
@@ -39,15 +66,18 @@ export class Rows {
   async readView(sought: string[]): Promise<[number, number]> {
     const { item, grid } = this;
     if (isSheet(grid)) {
-      const { cells, view } = await sheetCells(grid, sought);
+      const { cells, block, view } = await sheetCells(grid, sought);
       // With the empty cells left out, rows would not line up, so each cell stands alone under its address.
-      const visits = cells.map(async ({ element, address, text, states, shown, content }) => {
-        const look = { name: address, description: "", states, text };
-        const cell = await this.#visit(element, item, shown ? "shown" : "scrolled", look);
-        if (cell?.node && content) (cell.node as CellNode).content = content;
-        return cell;
-      });
-      item.children = (await Promise.all(visits)).flatMap((cell) => cell ?? []);
+      const visits = cells.map(
+        async ({ element, address, spot, text, states, shown, content }): Promise<[Item, Spot][]> => {
+          const look = { name: address, description: "", states, text };
+          const cell = await this.#visit(element, item, shown ? "shown" : "scrolled", look);
+          if (cell?.node && content) (cell.node as CellNode).content = content;
+          return cell ? [[cell, spot]] : [];
+        },
+      );
+      const placed = (await Promise.all(visits)).flat();
+      item.children = block ? withRange(placed, block) : placed.map(([cell]) => cell);
       return view;
     }
     const headers = await headersOf(grid);

@@ -3,24 +3,33 @@
  * sought. LibreOffice announces no change of a cell, so each read asks for the text of every cell in view.
  */
 import type { CellContent } from "../../../../src/protocol/cell.ts";
+import { addressOf, isWithin, type Span, type Spot, sizeOf, spanOf, spotOf, spotsIn } from "./addresses.ts";
 import type { Element, Reference } from "./element.ts";
 import { has, ROLE, type States } from "./roles.ts";
-import { type Grid, range } from "./table.ts";
+import type { Grid } from "./table.ts";
 
-const ADDRESS = /^([a-z]{1,3})(\d{1,7})$/;
 const SHEET_COLUMNS = 256;
 /** The most rows and columns that are taken to be in view. */
 const [MOST_ROWS, MOST_COLUMNS] = [120, 40];
-
-type Spot = [row: number, column: number];
+/** The most cells of a range that are read. */
+const MOST_CELLS = 2000;
 
 export interface SheetCell {
   element: Element;
   address: string;
+  spot: Spot;
   text: string;
   states: States;
   shown: boolean;
   content?: CellContent;
+}
+
+export interface SheetRange {
+  span: Span;
+  /** It is selected, and nothing else is. */
+  selected: boolean;
+  /** It is too large for its cells out of view to be read. */
+  cut: boolean;
 }
 
 /**
@@ -38,16 +47,6 @@ export function isSheet({ width }: Grid): boolean {
 
 export function isSheetCell(element: Element): boolean {
   return element.role === ROLE.cell && element.offers("Value") && element.offers("Text");
-}
-
-function spotOf(address: string): Spot[] {
-  const [, letters, digits] = ADDRESS.exec(address.toLowerCase()) ?? [];
-  if (!letters) return [];
-  return [[Number(digits) - 1, [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 96, 0) - 1]];
-}
-
-function lettersOf(column: number): string {
-  return column < 0 ? "" : lettersOf(Math.floor(column / 26) - 1) + String.fromCharCode(65 + (column % 26));
 }
 
 function textOf(cell: Element | undefined): Promise<string | undefined> | undefined {
@@ -82,19 +81,35 @@ async function landmarks(table: Element): Promise<Spot[][]> {
   );
 }
 
-/** The cells to show, and the rows in view. `sought` are folded texts, some of which may be addresses. */
+async function isSelected(table: Element, span: Span): Promise<boolean> {
+  const count = await table.get<number>("Selection", "NSelectedChildren");
+  if (count !== sizeOf(span)) return false;
+  const corners = [0, count - 1].map(async (index) =>
+    table.link
+      .passing(await table.ask<Reference>("Selection.GetSelectedChild", "i", index))
+      ?.get<string>("Accessible", "Name"),
+  );
+  return String(await Promise.all(corners)) === String(span.map(addressOf));
+}
+
+/** The cells to show, a range if one is sought, and the rows in view. `sought` are texts, which may be addresses. */
 export async function sheetCells(
   { table, rows, width }: Grid,
   sought: string[],
-): Promise<{ cells: SheetCell[]; view: [number, number] }> {
+): Promise<{ cells: SheetCell[]; block?: SheetRange; view: [number, number] }> {
   const [[[top, left] = [0, 0]] = [], [[bottom, right] = [top, left]] = [], selected = []] = await landmarks(table);
   const view: [number, number] = [top, Math.min(bottom, top + MOST_ROWS)];
-  const named = sought.flatMap(spotOf).filter(([row, column]) => row >= 0 && row < rows && column < width);
-  const inView = range(...view).flatMap((row) =>
-    range(left, Math.min(right, left + MOST_COLUMNS)).map((column): Spot => [row, column]),
-  );
+  const exists = ([row, column]: Spot): boolean => row < rows && column < width;
+  const span = sought.flatMap(spanOf).find(([, last]) => exists(last));
+  const block = span && { span, selected: await isSelected(table, span), cut: sizeOf(span) > MOST_CELLS };
+  const named = [...sought.flatMap(spotOf).filter(exists), ...(span?.slice(0, 1) ?? [])];
+  const inView = spotsIn([
+    [top, left],
+    [view[1], Math.min(right, left + MOST_COLUMNS)],
+  ]);
+  const inRange = block && !block.cut ? spotsIn(block.span) : [];
   const always = new Set([...selected, ...named].map(String));
-  const spots = new Map([...inView, ...selected, ...named].map((spot) => [String(spot), spot]));
+  const spots = new Map([...inView, ...inRange, ...selected, ...named].map((spot) => [String(spot), spot]));
   const [old, now] = [lent.get(table), new Map<string, Element>()];
   const formulas = silent.get(table) ?? new Set<string>();
   silent.set(table, formulas);
@@ -122,12 +137,13 @@ export async function sheetCells(
     else formulas.add(place);
     // A filter hides rows in the middle of the view.
     const shown = has(states, "visible") && row >= top && row <= bottom && column >= left && column <= right;
-    if (!shown && !always.has(place)) return [];
-    const address = lettersOf(column) + (row + 1);
+    const spot: Spot = [row, column];
+    const scrolledAway = span && isWithin(spot, span) && (row < top || row > bottom || column < left || column > right);
+    if (!shown && !always.has(place) && !scrolledAway) return [];
     Object.assign(element, { key: `${table.key}/${place}`, role: ROLE.cell, interfaces: await interfaces });
-    return { element, address, text: value, states, shown, content };
+    return { element, address: addressOf(spot), spot, text: value, states, shown, content };
   };
   const cells = await Promise.all([...spots].sort(([, a], [, b]) => a[0] - b[0] || a[1] - b[1]).map(read));
   lent.set(table, now);
-  return { cells: cells.flat(), view };
+  return { cells: cells.flat(), block, view };
 }

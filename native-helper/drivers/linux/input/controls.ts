@@ -5,6 +5,8 @@ import type { Element } from "../atspi/element.ts";
 import { ariaRole, has, ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { action, byBus, type Message, message } from "./message.ts";
+import { selectInSheet } from "./sheet-selection.ts";
+import { pressOnceFresh } from "./stale-menus.ts";
 
 const PRESS = [
   "click",
@@ -83,22 +85,17 @@ async function selectChild(container: Element | undefined, child: Element): Prom
     : byBus("accessibility selection", message(container, "Selection.SelectChild", "i", index));
 }
 
-/** Makes a cell of a spreadsheet the current one, with no range selected that keys would act on instead. */
-export function goingTo(cell: Element): Message[] {
-  return [message(cell.parent as Element, "Selection.ClearSelection"), message(cell, "Component.GrabFocus")];
-}
-
 export function comboOf(element: Element): Element | undefined {
   return element.lineage().find((at) => at.role === ROLE.combo);
 }
 
-export async function select(element: Element): Promise<Delivery | undefined> {
+export async function select(element: Element, node?: UiNode): Promise<Delivery | undefined> {
   const { toolkit } = element.link;
   const combo = comboOf(element);
   if (toolkit === "web") return byAction(await action(element, "select", ...PRESS));
   // In Qt and GTK 4 the list of a combobox can be selected in, but that chooses nothing.
   if (combo) return toolkit === "atk" && element.link.dialect !== "java" ? selectChild(combo, element) : undefined;
-  if (isSheetCell(element)) return byBus("accessibility selection", ...goingTo(element));
+  if (isSheetCell(element)) return selectInSheet(element, node);
   const cell = cellOf(element);
   // A table in a popup is a drop-down list, as in LibreOffice, where selecting a row only highlights it.
   if (cell?.lineage().some(({ role }) => role === ROLE.window)) return undefined;
@@ -124,19 +121,28 @@ async function pressInQtMenu(item: Element, press: Message | undefined): Promise
   return byBus("accessibility action", ...closing.flat(), press);
 }
 
+/** The action that GTK 3 calls "toggle" on a box in a table opens the row, and leaves the box as it is. */
+function isTickCell(element: Element, { checked }: UiNode): boolean {
+  const { toolkit, dialect } = element.link;
+  return toolkit === "atk" && !dialect && checked !== undefined && element.role === ROLE.cell;
+}
+
 export async function click(element: Element, node: UiNode): Promise<Delivery | undefined> {
   const { toolkit } = element.link;
-  if (isSheetCell(element)) return select(element);
+  if (isSheetCell(element)) return select(element, node);
   // Clicking a field means putting the caret there, which no action does.
   if (node.editable || node.role === "slider" || node.role === "terminal") return undefined;
   if (toolkit === "web") return byAction(await action(element, ...PRESS, "dodefault", "clickancestor"));
   const ticks = node.checked !== undefined && node.role !== "row";
   if (node.role === "tab" || (ROW_PARTS.has(node.role) && !ticks)) return select(element);
+  if (isTickCell(element, node)) return undefined;
   // Only the pointer can choose from the list of these, and an open list holds the user's keyboard.
   if (toolkit === "gtk4" && comboOf(element)) return undefined;
   if (element.link.dialect === "java" && comboOf(element) && element.role !== ROLE.combo) return undefined;
   // The action of a GTK 3 menu only ever opens it.
   if (element.role === ROLE.menu && node.expanded) return undefined;
+  const stale = await pressOnceFresh(element, node);
+  if (stale) return stale;
   const own = await action(element, ...PRESS, ...(node.expanded === undefined ? [] : ["activate"]));
   const inOpenMenu = toolkit === "qt" && element.parent?.role === ROLE.popupMenu && !node.offscreen;
   if (inOpenMenu && node.expanded === undefined) return pressInQtMenu(element, own);
@@ -170,9 +176,10 @@ async function expand(element: Element, node: UiNode): Promise<Delivery | undefi
 
 export async function act(element: Element, node: UiNode, name: string): Promise<Delivery | undefined> {
   const cell = comboOf(element) ? undefined : cellOf(element);
+  if (name === "toggle" && isTickCell(element, node)) return undefined;
   if (name === "select" && cell) return selectRow(cell);
   if (name === "select" || name === "pick")
-    return (await select(element)) ?? (name === "pick" ? click(element, node) : undefined);
+    return (await select(element, node)) ?? (name === "pick" ? click(element, node) : undefined);
   if (name === "expand" || name === "collapse")
     return node.expanded === (name === "expand") ? undefined : expand(element, node);
   if (name === "open" && cellOf(element)) return activate(element);

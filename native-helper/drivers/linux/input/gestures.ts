@@ -9,12 +9,14 @@ import { has } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { keysymOf } from "../x11/keyboard.ts";
 import { keepingText } from "./caret.ts";
-import { comboOf, goingTo } from "./controls.ts";
+import { editingCell } from "./cell-editor.ts";
+import { comboOf } from "./controls.ts";
 import { catchUpCursor } from "./cursor.ts";
 import { accessible, type Destination, elementOf } from "./destination.ts";
 import { action, message, post } from "./message.ts";
 import { clicking, dragging, type Gesture, plainClick, pointing, wheeling, wheelingTo, wheelTo } from "./pointing.ts";
 import type { RealInput } from "./real-input.ts";
+import { goingTo } from "./sheet-selection.ts";
 
 const FOCUS_MS = 1000;
 
@@ -42,7 +44,7 @@ function keying(destination: Destination, node: UiNode | undefined, chords: Chor
       if (element && !cell && has(await element.states(), "focused")) return type;
       const caret = element ? await keepingText(element, node) : [];
       if (element && element.link.toolkit !== "gtk4") {
-        const moves = cell ? goingTo(element) : [message(element, "Component.GrabFocus"), ...caret];
+        const moves = cell ? await goingTo(element, node) : [message(element, "Component.GrabFocus"), ...caret];
         await post(moves, call, () => call.signal.throwIfAborted());
         await focused(realInput, call);
         return type;
@@ -78,6 +80,9 @@ function typing(destination: Destination, { node, text, mode }: Extract<Input, {
     append: [key("end", "ctrl")],
     keys: [],
   }[mode];
+  // A cell's editor passes Ctrl+End on to its view, which goes to the last cell.
+  if (node?.opensEditor && mode !== "keys")
+    return editingCell(destination, node, [...(mode === "append" ? [key("end")] : first), ...keys]);
   const element = accessible(destination, node);
   // Typing into a cell of a spreadsheet replaces it, and counts once Enter has ended the edit.
   // An emptied cell gives its last text for as long as it is the current one.
@@ -111,9 +116,10 @@ function choosing(destination: Destination, option: UiNode): Gesture {
 }
 
 function acting(destination: Destination, node: UiNode, name: string): Gesture | undefined {
-  if (name === "focus") return keying(destination, node, []);
+  if (name === "focus" || (name === "select" && node.sheetRange)) return keying(destination, node, []);
   if (name === "select" || name === "pick")
     return node.role === "option" ? choosing(destination, node) : plainClick(destination, node);
+  if (name === "toggle" && node.checked !== undefined) return plainClick(destination, node);
   if (name === "open") return plainClick(destination, node, 2);
   if (name === "confirm") return keying(destination, node, [key("enter")]);
   if (name !== "expand" && name !== "collapse") return undefined;
@@ -125,6 +131,8 @@ function acting(destination: Destination, node: UiNode, name: string): Gesture |
 export function gestureFor(destination: Destination, input: Input): Gesture | undefined {
   switch (input.kind) {
     case "click":
+      if (input.at.node?.sheetRange && input.button === "left" && input.count === 1 && input.modifiers.length === 0)
+        return keying(destination, input.at.node, []);
       return input.at.node?.role === "option" && input.at.node.offscreen
         ? choosing(destination, input.at.node)
         : clicking(destination, input);

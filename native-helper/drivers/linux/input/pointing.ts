@@ -11,8 +11,10 @@ import { ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { cellOf } from "./controls.ts";
 import { accessible, type Destination } from "./destination.ts";
+import { post } from "./message.ts";
 import type { RealInput } from "./real-input.ts";
 import { isScroller } from "./scrolling.ts";
+import { goingTo } from "./sheet-selection.ts";
 
 const BUTTONS = { left: 1, middle: 2, right: 3 } as const;
 const WHEEL = { up: 4, down: 5, left: 6, right: 7 } as const;
@@ -99,7 +101,12 @@ export function pointing(
 
 export function clicking(destination: Destination, input: Omit<Extract<Input, { kind: "click" }>, "kind">): Gesture {
   const { at, button, count, modifiers, hold } = input;
+  const corner = at.node?.sheetRange && accessible(destination, at.node);
+  if (corner && button !== "right")
+    throw new Problem("unsupported", "a range takes a plain click or a right click", { next: "Name one cell." });
   return pointing(destination, at, async (realInput, call) => {
+    // The menu that a right click opens is about the selection that it falls in.
+    if (corner) await post(await goingTo(corner, at.node), call, () => call.markSent());
     await realInput.drain(call);
     for (let done = 0; done < count; done++) {
       await realInput.holding(BUTTONS[button], modifiers, call, hold ? () => call.sleep(hold) : undefined);

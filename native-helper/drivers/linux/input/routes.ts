@@ -83,6 +83,7 @@ async function onElement(
     case "number":
       return writeNumber(element, input.value);
     case "type":
+      if (node.opensEditor && input.mode !== "keys") return undefined;
       return input.mode === "keys" && foreground && destination.systemId ? undefined : writeText(element, node, input);
     case "submit":
       return enter(element, node);
@@ -140,7 +141,9 @@ async function byAccessibility(
   }
   const [chord, ...others] = input.kind === "press" ? input.chords : [];
   // An Edit menu acts on whatever has the focus, which the menu's route does not move to the target.
-  const astray = element && element !== frame && !node?.focused && ACTS_ON_FOCUS.test(chord?.key ?? "");
+  // In a spreadsheet, nearly every command acts on the selection.
+  const onFocus = node?.sheetCell || node?.sheetRange || ACTS_ON_FOCUS.test(chord?.key ?? "");
+  const astray = element && element !== frame && !(node?.sheetRange ? node.selected : node?.focused) && onFocus;
   return delivery ?? (chord && others.length === 0 && !astray ? pressShortcut(frame, chord, call) : undefined);
 }
 

@@ -21,6 +21,13 @@ function clickPostcondition(node: UiNode, tree: WindowTree): Postcondition | und
       extra,
     );
   }
+  if (node.sheetRange) {
+    return statePostcondition(
+      node,
+      (now) => now.selected === true,
+      () => "something else is selected",
+    );
+  }
   const reportsSelection = node.role === "tab" && tree.parent(node)?.children.some((tab) => tab.selected);
   if (!reportsSelection || node.selected) return undefined;
   return statePostcondition(

@@ -74,6 +74,39 @@ function typePostcondition(node: UiNode, text: string, mode: Mode, placeholderAs
   };
 }
 
+/** A view that sorts may move the row away, and a cell may show its text in another form. */
+function cellPostcondition({ key, name }: UiNode, wanted: string, before: AppSnapshot): Postcondition {
+  const rowText = (snapshot: AppSnapshot): string => {
+    const cell = findByKey(snapshot, key);
+    return JSON.stringify(cell?.tree.parent(cell.node)?.children.map((each) => each.name));
+  };
+  const untouched = rowText(before);
+  return {
+    holds(snapshot) {
+      const shown = findByKey(snapshot, key)?.node.name;
+      if (shown === wanted.trim() || (shown && shown !== name && isReformatted(shown, wanted))) return true;
+      return rowText(snapshot) === untouched && !isReformatted(name, wanted) ? false : undefined;
+    },
+    instead: () => `it holds ${valueText(name)}`,
+  };
+}
+
+function planCellEdit(found: ResolvedTarget, node: UiNode, text: string, mode: Mode): InputPlan {
+  if (text.includes("\n")) throw lineBreak();
+  return {
+    found,
+    input: { kind: "type", node, text, mode },
+    summary: `typed ${plural([...text].length, "character")} into ${label(node)}`,
+    postcondition: cellPostcondition(node, mode === "append" ? node.name + text : text, found.snapshot),
+  };
+}
+
+function lineBreak(): Problem {
+  return new Problem("bad-arguments", "a line break here would act as Enter", {
+    next: "Type one line at a time, with submit.",
+  });
+}
+
 export function takesText(node: UiNode): boolean {
   return node.editable === true || (isControl(node) && node.children.some((child) => child.editable));
 }
@@ -94,6 +127,7 @@ export function planTyping(found: DrawnField, typed: string, asked: Mode | undef
       next: "Send keys with press.",
     });
   }
+  if (node?.opensEditor && asked !== "keys") return planCellEdit(found, node, text, asked ?? "replace");
   const blind = !node || node.role === "terminal" || node.role === "canvas" || node.fromPixels;
   if (node && !isField && !blind && asked !== "keys") {
     const all = [...found.tree.nodes()];
@@ -110,11 +144,7 @@ export function planTyping(found: DrawnField, typed: string, asked: Mode | undef
           },
     );
   }
-  if (text.includes("\n") && !(isField && node.multiline)) {
-    throw new Problem("bad-arguments", "a line break here would act as Enter", {
-      next: "Type one line at a time, with submit.",
-    });
-  }
+  if (text.includes("\n") && !(isField && node.multiline)) throw lineBreak();
   if (isField && node.multiline && asked === undefined && node.value?.trim()) {
     throw new Problem("bad-arguments", `${label(node)} already holds ${plural(node.value.length, "character")}`, {
       next: "Give mode: replace or append.",
