@@ -25,6 +25,7 @@ export async function passwordPlaces(handle: WindowHandle, context: CallContext)
       passwords.isIn(node.name));
   try {
     const tree = await readTree(handle, { bounds: true, fresh: true }, context);
+    if (tree.root.unsearched === "hung") return [undefined];
     return [...tree.nodes()].filter((node) => !node.offscreen && shows(node)).map(({ bounds }) => bounds);
   } catch (error) {
     // A screen that has come to have no tree, such as a video's, is no longer the form that had the password field.

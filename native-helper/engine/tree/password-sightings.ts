@@ -33,6 +33,8 @@ export function concealRevealed(tree: WindowTree, passwords: Passwords): void {
 }
 
 export function noteSightings(tree: WindowTree, passwords: Passwords): void {
+  // A tree that hangs does not show that a password has gone.
+  if (tree.root.unsearched === "hung") return;
   const { app, id } = tree.window;
   const nodes = [...tree.nodes()];
   const anyKnown = passwords.all().length > 0;

@@ -14,8 +14,9 @@ describe.each(["X11", "Wayland"])("%s", (session) => {
   afterAll(() => stage.stop());
 
   test("a frozen app costs its own calls their deadline, and delays no other", async () => {
+    const plain = await stage.fixture("stock", [], { FIXTURE_QT: "5" });
     const [frozen, healthy] = await Promise.all([stage.fixture("qt"), stage.fixture("gtk3")]);
-    frozen.child.kill("SIGSTOP");
+    for (const { child } of [frozen, plain]) child.kill("SIGSTOP");
     let stuck = true;
     const waiting = frozen.call("click", { target: "Add", timeout: 120_000 }).finally(() => {
       stuck = false;
@@ -25,15 +26,17 @@ describe.each(["X11", "Wayland"])("%s", (session) => {
     );
     expect((await stage.deskhand.call("apps")).text).toContain("not responding");
     expect((await healthy.call("click", { target: "Add" })).status).toBe("verified");
+    // Only its tree could tell whether the form's password is showing.
+    expect(await frozen.call("screenshot", { timeout: 500 })).toMatchObject({ status: "refused", code: "timeout" });
     // Without a compositor, a frozen window may hold another's pixels.
-    expect(await frozen.call("screenshot")).toMatchObject(
+    expect(await plain.call("screenshot")).toMatchObject(
       session === "X11" ? { status: "refused", code: "unavailable" } : { status: "ok" },
     );
     expect(stuck).toBe(true);
     frozen.child.kill("SIGCONT");
     expect((await waiting).status).toBe("verified");
     expect(frozen.events()).toEqual([["Add", null]]);
-    await Promise.all([frozen.end(), healthy.end()]);
+    await Promise.all([frozen.end(), healthy.end(), plain.end()]);
   });
 
   test.each(ALL_TOOLKITS)("$name: input to an app that then hangs may still land, and lands once", async (toolkit) => {

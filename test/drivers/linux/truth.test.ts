@@ -60,6 +60,7 @@ test("a tree that hangs gives way to pixels and keys, is no evidence, and comes 
   expect((await app.call("check", { target: 'button "Store"', absent: true })).text).toMatch(
     /^refused[\s\S]*not answering/,
   );
+  expect((await app.call("screenshot")).text).toContain("blacked out: a password");
   expect((await app.call("click", { target: "Store", ...slowly })).status).toBe("verified");
   await app.call("click", { target: "Resume", ...slowly });
   expect(app.events()).toEqual(["Stall", "Store", "Resume"].map((name) => [name, null]));
