@@ -6,6 +6,7 @@ import type { Need } from "../gate/needs.ts";
 import type { Passwords } from "../passwords/passwords.ts";
 import type { Session } from "../session.ts";
 import type { ChangeMonitors } from "./action/noise/monitor.ts";
+import type { Hold } from "./action/postconditions.ts";
 import type { Lease, Queues } from "./apps/queues.ts";
 import type { AppRegistry } from "./apps/registry.ts";
 import type { CallRecord } from "./record.ts";
@@ -27,10 +28,12 @@ export interface Services {
 export interface RunOptions {
   /** Runs just before the step's first input leaves. If it throws, nothing is sent. */
   onSend?: () => void;
+  /** Takes over the wait for a checkbox to keep its state, so that the step ends as soon as that is reached. */
+  takeHold?: (hold: Hold) => void;
 }
 
 /** Everything that one call works with. It does not say which verb is calling. */
-export interface CallContext extends Services {
+export interface CallContext extends Services, Pick<RunOptions, "takeHold"> {
   call: Call;
   callId: number;
   session: Session;

@@ -16,7 +16,7 @@ import type { ActionOutcome } from "./action/plan.ts";
 import { admitWindow, findApp } from "./apps/admission.ts";
 import { Lease } from "./apps/queues.ts";
 import type { Address, AdmittedWindow, WindowHandle } from "./apps/windows.ts";
-import type { CallContext, Services } from "./context.ts";
+import type { CallContext, RunOptions, Services } from "./context.ts";
 import { deadlineOf, deviceAllowanceOf } from "./deadline.ts";
 import type { ComposedVerb, Composer, Job, Verb } from "./job.ts";
 import { auditEntryOf, type CallInfo, type CallRecord, type Departure } from "./record.ts";
@@ -104,7 +104,7 @@ export class Runner {
       note: () => undefined,
       noteApp: () => undefined,
       run: (verb, args, options) =>
-        this.#run(session, verb, args, call.child(deadlineOf(verb, args), options?.onSend), context),
+        this.#run(session, verb, args, call.child(deadlineOf(verb, args), options?.onSend), context, options),
       introduce: (app) => this.#plugins.flatMap((plugin) => plugin.introduce?.(app) ?? []),
       ...own,
     };
@@ -117,12 +117,13 @@ export class Runner {
     args: Record<string, unknown>,
     call: Call,
     parent?: CallContext,
+    { takeHold }: RunOptions = {},
   ): Promise<{ result: Result; record: CallRecord }> {
     const started = performance.now();
     const { passwords } = this.services;
     if (typeof args.url === "string") passwords.learnFromAddress(args.url);
     const info: CallInfo = { id: ++this.#lastId, session, verb: clip(verb, 40), args, parent: parent?.callId };
-    const running = this.#begin(info, call, parent?.lease ?? new Lease());
+    const running = this.#begin(info, call, parent?.lease ?? new Lease(), takeHold);
     const { context, notes } = running;
     this.#tell((plugin) => plugin.started?.(info));
     let outcome: Outcome;
@@ -151,13 +152,14 @@ export class Runner {
     return { result, record };
   }
 
-  #begin(info: CallInfo, call: Call, lease: Lease): Running {
+  #begin(info: CallInfo, call: Call, lease: Lease, takeHold: RunOptions["takeHold"]): Running {
     const { id: callId, session, verb, args } = info;
     const notes: string[] = [];
     const note = (line: string): void => void (notes.includes(line) || notes.push(line));
     const context = this.context(session, call, {
       callId,
       lease,
+      takeHold,
       note,
       noteApp: (app) => {
         running.app = app;

@@ -209,12 +209,15 @@ export class Pipeline {
       // 6. Send.
       this.#typedSecret ||= plan.secret === true;
       const from = await this.#send(route, found.tree.window, call);
+      // A radio button is undone by setting the next one, and a traced input has no hold.
+      const mayOverlap = input.kind === "toggle" && input.node.role !== "radio" && !expect && !route.delivery.trace;
+      const takeHold = mayOverlap ? context.takeHold : undefined;
       const sent: SentInput = {
         admitted,
         input,
         route,
         target: found.node,
-        postcondition,
+        postcondition: takeHold && postcondition ? { ...postcondition, hold: 0 } : postcondition,
         baseline,
         from,
         to: performance.now(),
@@ -225,6 +228,8 @@ export class Pipeline {
       evidence.facts.push(...stderrFacts(window, from, context));
       const verdict = judge(sent, evidence);
       const { snapshot: after, changes, effects } = evidence;
+      if (verdict.status === "verified" && found.node && postcondition)
+        takeHold?.({ key: found.node.key, admitted, postcondition, snapshot: after });
       const observed: InputRecord = {
         before: baseline,
         after,

@@ -1,4 +1,5 @@
 import type { UiNode } from "../../../src/protocol/node.ts";
+import type { AdmittedWindow } from "../apps/windows.ts";
 import { type AppSnapshot, findByKey } from "../tree/app-snapshot.ts";
 
 /** A state that an action is meant to bring about and that can be read back. */
@@ -13,6 +14,16 @@ export interface Postcondition {
   implied?: boolean;
   /** The app may take its time, as in quitting. Only a question of its own shows that it has not obeyed. */
   slow?: boolean;
+}
+
+/** A state that has been reached, and has yet to last. */
+export interface Hold {
+  /** The element's key. */
+  key: string;
+  admitted: AdmittedWindow;
+  postcondition: Postcondition;
+  /** The reading in which it was reached. */
+  snapshot: AppSnapshot;
 }
 
 /** A postcondition for one element's own state. */

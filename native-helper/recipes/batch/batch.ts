@@ -1,4 +1,5 @@
 import type { Composer } from "../../engine/job.ts";
+import { Holds } from "./holds.ts";
 import { report } from "./report.ts";
 import { NOT_READY, type Performed, patiently, perform, runSequence } from "./sequence.ts";
 import { checkedStep, type Step } from "./step.ts";
@@ -12,8 +13,11 @@ export const batch: Composer<"batch"> = async (
     const latest = app ?? steps.findLast(({ args }) => args.app)?.args.app;
     steps.push({ ...checkedStep(steps.length + 1, each, { app: latest, window, foreground }), allowUnverified });
   }
-  const run = (step: Step): Promise<Performed> =>
-    context.call.sent ? patiently(() => perform(step, context), NOT_READY, context) : perform(step, context);
-  const done = await runSequence(steps, run, context);
+  const holds = new Holds(context);
+  const run = (step: Step): Promise<Performed> => {
+    const attempt = (): Promise<Performed> => perform(step, context, { takeHold: holds.taker(step) });
+    return context.call.sent ? patiently(attempt, NOT_READY, context) : attempt();
+  };
+  const done = await runSequence(steps, run, context, (sofar, next) => holds.mayGoOn(sofar, next));
   return report(steps, done, context);
 };

@@ -68,10 +68,10 @@ function linesOf(done: Performed[], index: number, budget: { left: number }): st
 }
 
 function verdictOf(steps: Step[], done: Performed[]): Pick<Outcome, "status" | "code" | "summary"> {
-  const last = done.at(-1) as Performed;
+  const last = done.find(({ overturned }) => overturned) ?? (done.at(-1) as Performed);
   const unverified = done.filter(({ result }) => result.status === "unverified");
   const open = unverified.filter(({ vouched }) => !vouched);
-  if (done.length < steps.length || ["refused", "failed"].includes(last.result.status)) {
+  if (done.length < steps.length || last.overturned || ["refused", "failed"].includes(last.result.status)) {
     const { status, code } = last.result;
     // A refusal says that the whole call can be made again, which is not so once any step has sent input.
     const after: Status = open.length > 0 ? "unverified" : "failed";

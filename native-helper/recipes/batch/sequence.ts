@@ -1,7 +1,7 @@
 /** Runs steps in order, for a batch or a replay, and stops at the first that does not hold. */
 
 import { type Result, succeeded } from "../../../src/protocol/result.ts";
-import type { CallContext } from "../../engine/context.ts";
+import type { CallContext, RunOptions } from "../../engine/context.ts";
 import type { CallRecord } from "../../engine/record.ts";
 import type { Step } from "./step.ts";
 
@@ -13,12 +13,19 @@ export interface Performed {
   sent: boolean;
   /** It was unverified, and the check after it held. */
   vouched?: boolean;
+  /** Its result was taken back when its hold ended, which may be some steps later. */
+  overturned?: boolean;
 }
 
-/** One step through the gate. `onSend` runs before its input leaves, and keeps it back by throwing. */
-export async function perform(step: Step, context: CallContext, onSend?: () => void): Promise<Performed> {
+/** One step through the gate. */
+export async function perform(
+  step: Step,
+  context: CallContext,
+  { onSend, takeHold }: RunOptions = {},
+): Promise<Performed> {
   let sent = false;
   const { result, record } = await context.run(step.verb, step.args, {
+    takeHold,
     onSend: () => {
       onSend?.();
       sent = true;
@@ -52,6 +59,7 @@ export async function runSequence<S extends Step>(
   steps: S[],
   run: (step: S) => Promise<Performed>,
   { call }: CallContext,
+  mayGoOn?: (done: Performed[], next: S | undefined) => Promise<boolean>,
 ): Promise<Performed[]> {
   const done: Performed[] = [];
   for (const [index, step] of steps.entries()) {
@@ -63,7 +71,8 @@ export async function runSequence<S extends Step>(
     if (previous?.result.status === "unverified" && step.verb === "check") previous.vouched = status === "ok";
     done.push(performed);
     const excused = status === "unverified" && (step.allowUnverified || steps[index + 1]?.verb === "check");
-    if (!succeeded(status) && (!excused || call.signal.aborted)) break;
+    const stops = !succeeded(status) && (!excused || call.signal.aborted);
+    if ((await mayGoOn?.(done, stops ? undefined : steps[index + 1])) === false || stops) break;
   }
   return done;
 }

@@ -142,7 +142,7 @@ export class Replay {
       this.#left = false;
       // A script or a launch is not announced.
       this.#announced = { repeatable: step.verb === "open" && !step.args.url && !step.args.path };
-      return strictly(await perform(placed, context, () => this.#beforeInput()), step);
+      return strictly(await perform(placed, context, { onSend: () => this.#beforeInput() }), step);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       return without(outcomeOfError(error, false));
