@@ -1,11 +1,17 @@
 /** How each peer does a turn in a page. */
 import type { Step } from "../race.ts";
-import type { Action, Ask, Player, Target } from "./play.ts";
+import type { Action, Ask, Player, Target, Wanted } from "./play.ts";
 
 export type WebPlayer = (ask: Ask, request: (...words: any[]) => Step) => Player;
 
 const json = JSON.stringify;
 const chord = (keys: string): string => keys.replace("ctrl", "Control");
+
+const followsLink = (actions: Action[]): boolean =>
+  actions.some((action) => "on" in action && action.on.role === "link");
+/** A job that ends with a link needs only the address that it led to. */
+const needsOnlyAddress = (actions: Action[], { texts, targets }: Wanted): boolean =>
+  followsLink(actions) && texts.length + targets.length === 0;
 
 /** The handle that a snapshot gives to a target. One in an item is the last of its role before the item's text. */
 function handleIn(snapshot: string, { role, name, item }: Target, handle: RegExp): string | undefined {
@@ -63,12 +69,14 @@ export const agentBrowser: WebPlayer = (ask, request) => {
     }
   }
   return {
-    async turn(actions, { controlsOnly, echo }) {
+    async turn(actions, wanted) {
+      const { controlsOnly, echo } = wanted;
       const sought = actions.find((action) => action.do === "find");
       const snapshot = ["snapshot", controlsOnly ? "-i" : "-c", "--delta"];
       // A snapshot straight after a link would be of a page that is still empty.
-      const loading = actions.some((action) => "on" in action && action.on.role === "link");
-      const look = sought ? ["read"] : echo ? ["wait", "--text", echo] : snapshot;
+      const loading = followsLink(actions);
+      const shown = echo ? ["wait", "--text", echo] : needsOnlyAddress(actions, wanted) ? ["get", "url"] : snapshot;
+      const look = sought ? ["read"] : shown;
       const commands = [
         ...actions.flatMap(commandsOf),
         ...(loading ? [["wait", "--load", "domcontentloaded"]] : []),
@@ -120,9 +128,14 @@ const pageLines = (text: string): string => `(${grep})(document.body.innerText, 
 
 /** One script a turn, which returns the snapshot or the text that was awaited. */
 export const playwright: WebPlayer = (ask, request) => ({
-  turn(actions, { echo }) {
+  turn(actions, wanted) {
+    const { echo } = wanted;
     const sought = actions.find((action) => action.do === "find");
-    const shown = echo ? `page.getByText(${json(echo)}).first().innerText()` : 'page.locator("body").ariaSnapshot()';
+    const shown = echo
+      ? `page.getByText(${json(echo)}).first().innerText()`
+      : needsOnlyAddress(actions, wanted)
+        ? "page.url()"
+        : 'page.locator("body").ariaSnapshot()';
     const look = sought ? `page.evaluate(${json(pageLines(sought.text))})` : shown;
     const statements = actions.flatMap(statementsOf).map((statement) => `await ${statement};`);
     return ask(
@@ -172,10 +185,11 @@ export const devtools: WebPlayer = (ask, request) => {
     }
   }
   return {
-    async turn(actions) {
+    async turn(actions, wanted) {
+      const mustLook = !needsOnlyAddress(actions, wanted);
       let looked = false;
-      for (const action of actions) looked = await act(action, action === actions.at(-1));
-      if (!looked) await call("take_snapshot");
+      for (const action of actions) looked = await act(action, mustLook && action === actions.at(-1));
+      if (mustLook && !looked) await call("take_snapshot");
     },
   };
 };
