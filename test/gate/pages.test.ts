@@ -41,6 +41,18 @@ test("a yes does not pass to the element that takes the place of the one asked a
   expect(await log()).toEqual([]);
 });
 
+test.each([
+  ["<label for=go>Old invoices</label><button id=go ON>Delete</button>", "css:label"],
+  ["<label>Old drafts <button ON>Delete</button></label>", "css:button"],
+  ['<button aria-label="Invoice 14" ON><b>Delete</b></button>', "Invoice 14"],
+  ["<label for=go>Old mail</label><input id=go type=button value=Delete ON>", "css:input"],
+  ["<label for=go>Old mail</label><input id=go type=button value=Delete ON>", "css:label"],
+])("the words on a button count although it has another name: %s", async (html, target) => {
+  await show(html.replace("ON", `onclick="did('gone')"`));
+  expect((await call("click", { target })).code).toBe("denied");
+  expect([user.seen.map(({ action }) => action), await log()]).toEqual([['press button "Delete"'], []]);
+});
+
 test("a row whose age ticks on while the user reads costs one prompt", async () => {
   await show(`<ul><li>Build <span id=age>1s ago</span> <button onclick="did('gone')">Delete</button></ul>`);
   user.decide = async () =>

@@ -1,6 +1,8 @@
 /** Whether a control's own words say that it loses something, moves money or reaches other people. */
+
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { BUTTONS, PRESSABLE } from "../../../src/protocol/roles.ts";
+import { fold } from "../../../src/protocol/text.ts";
 
 /** What a destructive control does, which decides what its card shows. */
 export type Harm = "loss" | "payment" | "message";
@@ -95,9 +97,20 @@ function hasWords({ name }: UiNode): boolean {
   return /\p{L}/u.test(name);
 }
 
-/** A control's name, or for one with only an icon whatever the app says of it and of the icon. */
+/** The words on a button whose name comes from elsewhere, such as a label or `aria-label`. */
+function wordsOn(node: UiNode): string {
+  if (!BUTTONS.has(node.role) || node.actions?.includes("files")) return "";
+  const texts = node.children.flatMap(({ role, name }) => (role === "text" ? name : []));
+  return [node.value ?? "", ...texts].join(" ").trim();
+}
+
+/** A control's name, or the words on it if only those tell of harm. With only an icon, whatever the app says of both. */
 export function labelOf(node: UiNode): string {
-  if (hasWords(node)) return node.name;
+  if (hasWords(node)) {
+    const shown = wordsOn(node);
+    const isApart = shown !== "" && !fold(node.name).includes(fold(shown));
+    return isApart && !harmOfLabel(node.name) && harmOfLabel(shown) ? shown : node.name;
+  }
   const texts = node.clickable ? node.children.filter(({ role }) => role === "text") : [];
   const parts = BUTTONS.has(node.role) ? [...walk(node)].slice(0, 5) : [node, ...texts];
   const said = parts.flatMap(({ name, description, identifier, icon }) => [

@@ -98,6 +98,10 @@ function valueIn(element: Element, role: string): string | undefined {
   if (element instanceof HTMLInputElement && element.files)
     return [...element.files].map(({ name }) => name).join(", ");
   if (isField(element) || (element instanceof HTMLInputElement && element.type === "range")) return element.value;
+  if (element instanceof HTMLInputElement && role === "button")
+    return element.value && !nameOf(element, role).includes(squeeze(element.value)) && element.type !== "image"
+      ? element.value
+      : undefined;
   if (element instanceof HTMLProgressElement) return element.position < 0 ? undefined : String(element.value);
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (isEditingHost(element)) return editorText(element);
