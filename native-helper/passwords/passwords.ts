@@ -74,6 +74,11 @@ export class Passwords {
     return text !== undefined && this.mask(text) !== text;
   }
 
+  /** Whether a text holds what is sought, also with its passwords masked. Else a search would give one away, guess by guess. */
+  holds(text: string, sought: string, test: (text: string, sought: string) => boolean): boolean {
+    return test(text, sought) && (!this.isIn(text) || test(this.mask(text), this.mask(sought)));
+  }
+
   /** A copy of plain data, with each of its texts masked. */
   maskData<T>(data: T): T {
     if (typeof data === "string") return this.mask(data) as T;

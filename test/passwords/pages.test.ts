@@ -29,6 +29,25 @@ async function isBlack(page: Page, id: string): Promise<boolean> {
   return pixels.every((value) => value === 0);
 }
 
+test("no search tells a right guess at a part of it from a wrong one", async () => {
+  const page = await typed("Tr0ub4dor-horse");
+  await page.call("click", { target: "Echo" });
+  await page.evaluate("console.log('was Tr0ub4dor-horse'); history.replaceState(0, '', '?q=Tr0ub4dor-horse')");
+  const searches = (guess: string): [string, object][] => [
+    ["check", { contains: `password: ${guess}` }],
+    ["check", { target: "css:output", contains: guess }],
+    ["check", { target: guess, absent: true }],
+    ["check", { url: `q=${guess}` }],
+    ["snapshot", { find: guess }],
+    ["logs", { find: guess }],
+  ];
+  const replies = (guess: string) =>
+    Promise.all(searches(guess).map(async ([verb, args]) => (await page.call(verb, args)).text.replaceAll(guess, "")));
+  expect(await replies("Tr0ub4dor")).toEqual(await replies("Tr0ub4dox"));
+  for (const contains of ["Wrong password", "password: Tr0ub4dor-horse"])
+    expect((await page.call("check", { contains })).status).toBe("ok");
+});
+
 test("it is in no reply of any session, in no file and not in the inspector", async () => {
   const { peer } = await web.deskhand.user();
   const trees: unknown[] = [];

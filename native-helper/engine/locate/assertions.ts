@@ -172,7 +172,11 @@ async function evaluateAddress(
   const shown = handles.find(({ window }) => window.id === handle.window.id)?.window;
   if (shown?.url === undefined) return { holds: false, found: "the window has no address" };
   await context.approve({ kind: "access", app, shown, action: "check what it shows" }, context.call);
-  const fits = shown.url.includes(part) || shown.url.includes(part.replace(/[^\x21-\x7e\p{Cs}]/gu, encodeURIComponent));
+  const fits = context.passwords.holds(
+    shown.url,
+    part,
+    (url, sought) => url.includes(sought) || url.includes(sought.replace(/[^\x21-\x7e\p{Cs}]/gu, encodeURIComponent)),
+  );
   return { holds: fits !== (target === undefined && absent === true), found: `the address is ${quote(shown.url)}` };
 }
 
@@ -193,7 +197,9 @@ async function evaluateElements(
   const target = parseTarget(assertion.target ?? quote(contains ?? "", LIMITS.target));
   const searched = await search(admitted, target, { ...options, ...reach, prefer, fresh: true }, context);
   const { snapshot } = searched;
-  const matches = anywhere ? holdersOf(contains ?? "", searchOrder(admitted, snapshot)) : searched.matches;
+  const matches = anywhere
+    ? holdersOf(contains ?? "", searchOrder(admitted, snapshot), context.passwords)
+    : searched.matches;
   if (!anywhere && (value ?? contains) !== undefined && matches.some(({ node }) => node.password)) {
     throw new Problem("denied", "a password field is never read", { next: "Check what follows from it instead." });
   }
@@ -209,13 +215,14 @@ async function evaluateElements(
   const printed = anywhere && findPrinted(assertion, readableProgram(admitted.handle.window, context), context);
   if (printed) return { holds: !absent, found: printed, count: 1, unsearched: [], snapshot };
   const fitting = matches.filter(
-    ({ node }) => anywhere || ((value === undefined || hasValue(node, value)) && fitsState(node, assertion)),
+    ({ node }) =>
+      anywhere || ((value === undefined || hasValue(node, value)) && fitsState(node, assertion, context.passwords)),
   );
   const [shown] = fitting.length > 0 ? fitting : matches;
   // After an action, a sentence such as "Deleted Milk" is no sign that Milk is still there.
   const linesOnly = !options.exhaustive || (target.kind === "path" && target.steps.at(-1)?.role === "text");
   const passage =
-    shown || narrowed ? undefined : findPassage(target, searchOrder(admitted, snapshot), linesOnly, context.refs);
+    shown || narrowed ? undefined : findPassage(target, searchOrder(admitted, snapshot), linesOnly, context);
   const holds =
     absent || count === 0 ? fitting.length === 0 && !passage : count ? fitting.length === count : fitting.length > 0;
   const tally = matches.length > 1 ? `${fitting.length} of ${matches.length} matches fit, such as ` : "found ";

@@ -3,8 +3,8 @@ import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { PAGE_HOLDERS } from "../../../src/protocol/roles.ts";
 import type { Target } from "../../../src/protocol/target.ts";
 import { clip } from "../../../src/protocol/text.ts";
+import type { CallContext } from "../context.ts";
 import type { TreeNode } from "../tree/app-snapshot.ts";
-import type { Refs } from "../tree/refs.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 import { isControl, matchSteps } from "./match.ts";
 
@@ -46,7 +46,12 @@ function textsOf(node: UiNode): string[] {
 }
 
 /** With `linesOnly`, only texts of several lines are searched. */
-export function findPassage(target: Target, trees: WindowTree[], linesOnly: boolean, refs: Refs): Passage | undefined {
+export function findPassage(
+  target: Target,
+  trees: WindowTree[],
+  linesOnly: boolean,
+  { refs, passwords }: CallContext,
+): Passage | undefined {
   const words = soughtWords(target);
   if (!words || target.kind !== "path") return undefined;
   const pattern = patternOf(words);
@@ -65,7 +70,7 @@ export function findPassage(target: Target, trees: WindowTree[], linesOnly: bool
       for (const text of textsOf(node).filter((each) => !linesOnly || each.includes("\n"))) {
         const plain = text.normalize("NFKC");
         const at = plain.search(pattern);
-        if (at < 0) continue;
+        if (at < 0 || !passwords.holds(plain, words, (whole, sought) => patternOf(sought).test(whole))) continue;
         const start = Math.max(0, at - AROUND);
         return { node, tree, excerpt: (start > 0 ? "…" : "") + clip(plain.slice(start), words.length + 2 * AROUND) };
       }

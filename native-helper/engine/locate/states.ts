@@ -2,6 +2,7 @@
 
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import type { Condition } from "../../../src/protocol/verbs.ts";
+import type { Passwords } from "../../passwords/passwords.ts";
 import type { TreeNode } from "../tree/app-snapshot.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 import { holdsText } from "./windowless.ts";
@@ -27,19 +28,20 @@ function contentOf(root: UiNode): string {
     .join(" ");
 }
 
-export function fitsState(node: UiNode, { state, contains, file }: Condition): boolean {
+export function fitsState(node: UiNode, { state, contains, file }: Condition, passwords: Passwords): boolean {
   if (state && !STATES[state](node)) return false;
-  return contains === undefined || file !== undefined || holdsText(contentOf(node), contains);
+  return contains === undefined || file !== undefined || passwords.holds(contentOf(node), contains, holdsText);
 }
 
 /** The elements that hold a text. One that runs over several elements is held by the innermost around them. */
-export function holdersOf(text: string, trees: WindowTree[]): TreeNode[] {
+export function holdersOf(text: string, trees: WindowTree[], passwords: Passwords): TreeNode[] {
+  const holds = (whole: string): boolean => passwords.holds(whole, text, holdsText);
   return trees.flatMap((tree) => {
-    const own = [...tree.nodes()].filter(({ name, value = "" }) => holdsText(name, text) || holdsText(value, text));
+    const own = [...tree.nodes()].filter(({ name, value = "" }) => holds(name) || holds(value));
     if (own.length > 0) return own.map((node) => ({ node, tree }));
     let holder: UiNode | undefined;
     for (let nodes = [tree.root]; nodes.length > 0; ) {
-      const inner = nodes.find((node) => holdsText(contentOf(node), text));
+      const inner = nodes.find((node) => holds(contentOf(node)));
       holder = inner ?? holder;
       nodes = inner?.children ?? [];
     }

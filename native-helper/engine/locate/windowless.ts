@@ -36,14 +36,16 @@ export function holdsText(whole: string, part: string): boolean {
 export function findPrinted(
   condition: Condition,
   program: Program | undefined,
-  { call }: CallContext,
+  { call, passwords }: CallContext,
 ): string | undefined {
   const { contains = "" } = condition;
   // A program that this call has started has printed nothing before it.
   const since = firstLooks.get(call) ?? (call.sent ? 0 : performance.now());
   firstLooks.set(call, since);
   const lines = program?.output.since(expectations.has(condition) ? since : 0) ?? [];
-  const line = lines.findLast(({ text }) => holdsText(text, contains) && holdsText(redact(text), contains));
+  const line = lines.findLast(
+    ({ text }) => holdsText(text, contains) && passwords.holds(redact(text), contains, holdsText),
+  );
   return line && `it printed ${quote(redact(line.text.trim()))}`;
 }
 

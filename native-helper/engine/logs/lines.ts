@@ -3,6 +3,7 @@
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { LogEntry } from "../../drivers/common/logs.ts";
+import type { Passwords } from "../../passwords/passwords.ts";
 import { redact } from "./redact.ts";
 
 /** Characters shown of one text: among many entries, and among so few that there is room for more. */
@@ -48,10 +49,12 @@ function lineOf({ entry, texts, times }: Row, sought: string, length: number): s
 }
 
 /** Oldest first. If not all that match fit, errors are chosen before the rest, and newer entries before older. */
-export function logLines(entries: LogEntry[], find = ""): { lines: string[]; matching: number } {
+export function logLines(entries: LogEntry[], passwords: Passwords, find = ""): { lines: string[]; matching: number } {
   const sought = find.toLowerCase();
   const rows = rowsOf(entries).filter(({ entry, texts }) =>
-    [entry.label, ...texts.map(([, text]) => text)].some((text) => text.toLowerCase().includes(sought)),
+    [entry.label, ...texts.map(([, text]) => text)].some((text) =>
+      passwords.holds(text, find, (whole, part) => whole.toLowerCase().includes(part.toLowerCase())),
+    ),
   );
   const chosen = new Map<Row, string>();
   let size = 0;

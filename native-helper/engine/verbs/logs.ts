@@ -31,7 +31,7 @@ function present(app: App, answers: (Log | undefined)[], { kind, find }: Args<"l
   }
   const all = kept.flatMap(({ entries }) => entries).filter((entry) => !kind || entry.kind === kind);
   const approved = all.filter(({ page }) => context.access.pageLevel(app, page) === "allowed");
-  const { lines, matching } = logLines(approved, find);
+  const { lines, matching } = logLines(approved, context.passwords, find);
   const holding = find ? ` holding ${quote(find)}` : "";
   return {
     status: "ok",

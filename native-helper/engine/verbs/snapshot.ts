@@ -34,10 +34,9 @@ function isCut(root: UiNode, tree: WindowTree, withRows: boolean): boolean {
 }
 
 function* findLines(root: UiNode, tree: WindowTree, text: string, context: CallContext): Generator<string> {
-  const wanted = fold(text);
-  const hits = [...walk(root)].filter((node) =>
-    [node.name, node.value, node.description, node.identifier].some((each) => each && fold(each).includes(wanted)),
-  );
+  const holds = (each: string | undefined): boolean =>
+    Boolean(each) && context.passwords.holds(each as string, text, (whole, part) => fold(whole).includes(fold(part)));
+  const hits = [...walk(root)].filter((node) => [node.name, node.value, node.description, node.identifier].some(holds));
   // A hit comes with its whole row or item, since what is beside it is usually what was wanted.
   const around = hits.map((hit) => tree.lineage(hit).find(({ role }) => ROWS.has(role)) ?? hit);
   const whole = new Set(
