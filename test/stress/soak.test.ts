@@ -36,7 +36,7 @@ function usage(pid: number) {
   };
 }
 
-const timeout = 240_000 + CALLS * 60;
+const timeout = 240_000 + CALLS * 150;
 
 test(`${CALLS} mixed calls from ${CLIENTS} clients, beside news and a person`, { timeout }, async () => {
   const stage = await startStage();

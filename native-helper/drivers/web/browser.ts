@@ -80,7 +80,7 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
           id: tabId(targetId),
           app,
           title: this.#titles.of(target),
-          url,
+          url: this.#staysAt(targetId) ?? url,
           kind: "tab",
           ...(active && { active }),
           ...(this.#framed.has(targetId) && (await call.race(this.#frameOf(targetId)))),
@@ -88,6 +88,12 @@ export class Browser extends EventEmitter<{ tab: [Tab]; targets: [] }> {
       }),
     );
     return windows.sort((a, b) => Number(b.active ?? false) - Number(a.active ?? false));
+  }
+
+  /** While a page asks whether it may be left, the browser already gives the address that it would go to. */
+  #staysAt(targetId: string): string | undefined {
+    const { dialog } = this.attached.find((tab) => tab.targetId === targetId) ?? {};
+    return dialog?.type === "beforeunload" ? dialog.url : undefined;
   }
 
   /** From now on, the tab is listed with its window's state. */

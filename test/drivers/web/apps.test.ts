@@ -60,7 +60,7 @@ test("Ant Design's menus, dialogs and pickers", { timeout: 180_000 }, async () =
     ["hover", { target: "menuitem #2" }, /Duplicate/],
     ["click", { target: "Duplicate" }, /Copy made/],
     ["check", { target: "Copy made", absent: true }],
-    ["click", { target: "Departure" }, /Today/],
+    ["click", { target: "Departure", expect: { target: 'button "Today"', timeout: 20_000 } }],
     ["click", { target: 'cell "15"', expect: { target: 'button "Today"', absent: true, timeout: 20_000 } }],
     ["set", { target: "City", value: "Quito" }],
     ["check", { target: "css:.ant-select-dropdown", absent: true }],

@@ -109,3 +109,10 @@ test("a tab whose listeners have been listed survives its next garbage collectio
   void page.evaluate(collect).catch(() => {});
   expect((await page.call("snapshot")).text).toContain('textbox "Note"');
 });
+
+test("text of no size is no part of a neighbour's name", async () => {
+  const page = await web.show(
+    `${STYLE}<p>Swatches <span style="font-size: 0">secret</span></p><div><i style="cursor: pointer"></i></div>`,
+  );
+  expect((await page.call("snapshot")).text).toContain('generic "beside Swatches"');
+});

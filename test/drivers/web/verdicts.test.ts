@@ -167,6 +167,7 @@ test.each([
   const { text } = await page.call("open", { url: web.site.page("<title>Next</title><p>Next") });
   expect(text).toMatch(/^unverified.*dialog "Leave this page/s);
   expect(text).toContain(`still at "${address}"`);
+  expect(text).toContain(`showing tab "Draft" at "${address}"`);
   const answered = await page.call("click", { target });
   expect(answered.status, answered.text).toBe("verified");
   expect(await page.evaluate("document.title")).toBe(title);

@@ -17,6 +17,7 @@ import { isScroller } from "./scrolling.ts";
 import { goingTo } from "./sheet-selection.ts";
 
 const BUTTONS = { left: 1, middle: 2, right: 3 } as const;
+const [MOST_STALLS, STALL_MS] = [10, 50];
 const WHEEL = { up: 4, down: 5, left: 6, right: 7 } as const;
 /** About how far one notch of the wheel scrolls. */
 const NOTCH_PIXELS = 80;
@@ -195,12 +196,18 @@ export async function wheelTo(
     realInput,
   );
   await realInput.move(spot, before);
-  for (let last = Number.POSITIVE_INFINITY; ; ) {
+  for (let last = Number.POSITIVE_INFINITY, stalls = 0; stalls <= MOST_STALLS; ) {
     const box = await call.race(cell.box());
     const distance = box ? centre(box).y - centre(view).y : 0;
     const notches = Math.min(200, Math.round(Math.abs(distance) / (NOTCH_ROWS * (box?.height || 1))));
-    if (!box || area(overlap(box, view)) === area(box) || notches === 0 || Math.abs(distance) >= last) return;
-    last = Math.abs(distance);
+    if (!box || area(overlap(box, view)) === area(box) || notches === 0) return;
+    if (Math.abs(distance) >= last) {
+      // Under Wayland the app may answer before the wheel's turns have reached it.
+      stalls++;
+      await call.sleep(STALL_MS);
+      continue;
+    }
+    [last, stalls] = [Math.abs(distance), 0];
     await realInput.wheel(distance > 0 ? WHEEL.down : WHEEL.up, notches, call, before);
   }
 }

@@ -86,7 +86,18 @@ function neighbour(element: Element, side: "previousSibling" | "nextSibling", le
 }
 
 function textIn(node: Node | undefined): string {
-  return squeeze(node?.textContent ?? "");
+  if (!node) return "";
+  const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+  const parts = isElement(node) ? [] : [node];
+  while (walker.nextNode()) parts.push(walker.currentNode);
+  const isSeen = (part: Node): boolean =>
+    isShown(part) && getComputedStyle(part.parentElement ?? document.documentElement).fontSize !== "0px";
+  return squeeze(
+    parts
+      .filter(isSeen)
+      .map(({ nodeValue }) => nodeValue)
+      .join(""),
+  );
 }
 
 /** Text before a field may be about anything, unless it is a label that its author forgot to tie to it. */
