@@ -4,12 +4,9 @@
  */
 import { Bridge, type HookCommand, type HookMessage, type WorkKind } from "./bridge.ts";
 import { Channel } from "./channels.ts";
+import { type Around, applyPatches, type Callable, listen, removePatches, wrap } from "./patches.ts";
 import { asking, isSilent, QUESTIONS } from "./questions.ts";
 import { takeIn } from "./responses.ts";
-
-// biome-ignore lint/suspicious/noExplicitAny: these stand for functions of any signature
-type Callable = (...args: any[]) => any;
-type Around = (proceed: () => unknown, args: unknown[], self: EventTarget) => unknown;
 
 const SCHEDULERS: [start: string, cancel: string, kind: WorkKind][] = [
   ["setTimeout", "clearTimeout", "timer"],
@@ -41,54 +38,13 @@ const SOURCES: [owner: string, methods: string, kind: WorkKind, on: "self" | "re
 ];
 
 let bridge: Bridge<HookMessage, HookCommand>;
-let active = false;
 const handles = new Map<string, number>();
-let undo: (() => void)[] = [];
 const sources = new Map<unknown, number>();
 const messages = new Set<number>();
 const channels = new Map<unknown, Channel>();
 
 function begin(kind: WorkKind, delay = 0, requests = false): number {
   return bridge.call({ op: "begin", kind, delay, requests });
-}
-
-interface Patch {
-  owner: Record<string, Callable>;
-  method: string;
-  around: Around;
-  original?: Callable;
-  wrapper?: Callable;
-}
-
-const patches: Patch[] = [];
-
-function wrap(ownerName: string, methods: string, around: Around): void {
-  const globals = window as unknown as Record<string, { prototype?: object } | undefined>;
-  // A name in lower case, or one under `window`, is the object itself. Any other is a class.
-  const named = globals[ownerName.replace(/^window\./, "")];
-  const owner = (/^[a-z]/.test(ownerName) ? named : named?.prototype) as Patch["owner"] | undefined;
-  for (const method of methods.split(" ")) {
-    if (typeof owner?.[method] === "function") patches.push({ owner, method, around });
-  }
-}
-
-function apply(patch: Patch): void {
-  const { owner, method, around } = patch;
-  const current = owner[method];
-  if (typeof current !== "function") return;
-  if (current !== patch.original) {
-    patch.original = current;
-    patch.wrapper = new Proxy(current, {
-      apply: (target, self, args) =>
-        active ? around(() => Reflect.apply(target, self, args), args, self) : Reflect.apply(target, self, args),
-    });
-  }
-  Reflect.set(owner, method, patch.wrapper);
-}
-
-function listen(target: EventTarget, type: string, listener: Callable): void {
-  target.addEventListener(type, listener);
-  undo.push(() => target.removeEventListener(type, listener));
 }
 
 /** Makes the callback in `args` run as the work of the input, if that is who passed it. */
@@ -281,11 +237,7 @@ function start(): void {
   listen(window, "unhandledrejection", ({ reason }: PromiseRejectionEvent) => {
     if (reason?.name !== "AbortError") bridge.call({ op: "rejected", text: String(reason) });
   });
-  active = true;
-  // Another frame's message would come from the wrapper, and so seem to be the window's own.
-  const framed = window.length > 0 || window !== top;
-  for (const patch of patches)
-    if (!framed || patch.method !== "postMessage" || patch.owner !== (window as object)) apply(patch);
+  applyPatches();
 }
 
 function listPatches(): void {
@@ -307,14 +259,8 @@ function listPatches(): void {
 }
 
 function stop(): void {
-  if (!active) return;
-  active = false;
-  // If the page has wrapped a wrapper meanwhile, that one stays where it is and passes calls on.
-  for (const { owner, method, original, wrapper } of patches)
-    if (owner[method] === wrapper) Reflect.set(owner, method, original);
-  for (const step of undo) step();
+  removePatches();
   handles.clear();
-  undo = [];
   sources.clear();
   messages.clear();
   channels.clear();
