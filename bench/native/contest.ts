@@ -69,8 +69,9 @@ export function contestRow([name, contest]: [string, Contest]): Row<Arena> {
         kind: tool.kind,
         dropOut: () => own.disposeAsync(),
         async prepare() {
-          if (foreground) await raw.activate(app.window);
+          // A key goes to whichever window is active, so the pause comes before this one is.
           if (foreground && tool === ours) await delay(USER_PAUSE_MS);
+          if (foreground) await raw.activate(app.window);
           const before = await state();
           const step = await way({ app, before, raw, tool });
           return {
