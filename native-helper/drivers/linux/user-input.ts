@@ -4,8 +4,9 @@ import type { Signal } from "../driver.ts";
 import type { WindowSystem } from "./window-system.ts";
 
 let placing: Promise<unknown> = Promise.resolve();
+const asking = new Map<string, Promise<number | undefined>>();
 
-async function receiverOf(system: WindowSystem, point: Point | undefined): Promise<number | undefined> {
+async function askForReceiver(system: WindowSystem, point: Point | undefined): Promise<number | undefined> {
   const [[menu], pid] = await Promise.all([
     system.menus(),
     point
@@ -13,6 +14,14 @@ async function receiverOf(system: WindowSystem, point: Point | undefined): Promi
       : system.seat.focusPid(),
   ]);
   return menu?.pid ?? pid;
+}
+
+/** Every watched app hears each press, and a wheel makes dozens at once, so those in one place share an answer. */
+function receiverOf(system: WindowSystem, point: Point | undefined): Promise<number | undefined> {
+  const place = JSON.stringify(point ?? null);
+  const answer = asking.get(place) ?? askForReceiver(system, point).finally(() => asking.delete(place));
+  asking.set(place, answer);
+  return answer;
 }
 
 /** Resolves to undefined where the desktop does not tell. */
