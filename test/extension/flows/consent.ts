@@ -29,6 +29,7 @@ export function consent(stage: Stage) {
     expect((await build()).text).toContain("built");
     await button("Forget echo built").click();
     await sees(button("Undo forgetting echo built"));
+    await stage.look("command");
     person.decide = () => "deny";
     expect((await build()).code).toBe("denied");
     person.close();
