@@ -13,6 +13,7 @@ import { keepRouted, Listening } from "./listening.ts";
 import { Looks } from "./looks.ts";
 import { nameOf } from "./names.ts";
 import { expectNews, isHandlingInput, pauseNews, remember, WATCHED } from "./news.ts";
+import { Provenance, REPLY_MS } from "./provenance.ts";
 import { keepInSight, type Seen, seen } from "./read.ts";
 import { report } from "./report.ts";
 import { roleOf, words } from "./roles.ts";
@@ -40,24 +41,11 @@ export interface FollowRequest {
 const CONSEQUENCES = words(
   "beforeinput input change submit formdata reset invalid beforetoggle cancel command search copy cut paste",
 );
-/** These come later, and are the input's if it changed their target. */
-const ECHOES = words("toggle close load transitionend animationend animationstart");
-const HOVER = /^(mouse|pointer)(over|out|enter|leave|move)$/;
 const GRACE_MS = 1500;
 /** How long work that was left running may still change the page. */
 const LATE_MS = 10_000;
 /** Ends whatever an earlier helper left running in this document, from a world that this one cannot reach. */
 const TAKE_OVER = "deskhand-take-over";
-/** A message that names no request may be an answer only if it comes this promptly. */
-const REPLY_MS = 250;
-
-function relatives(from: Window = top ?? window): Window[] {
-  const frames = Array.from({ length: from.length }, (_, index) => from[index] as Window);
-  // The prototype of another origin's window reads as null.
-  const own = from !== window && Object.getPrototypeOf(from) ? [from] : [];
-  return [...own, ...frames.flatMap((frame) => relatives(frame))];
-}
-
 export class Follow {
   readonly ledger = new Ledger();
   readonly cause = new Cause({
@@ -85,14 +73,13 @@ export class Follow {
   loadedCode = false;
   readonly hands = new Hands();
   readonly dismissal = new Dismissal();
-  #lastSent = 0;
+  readonly provenance: Provenance;
   /** Called whenever there is a reason to see again whether the work has ended. */
   wake = (): void => {};
   readonly #bridge: Bridge<HookCommand, HookMessage> | undefined;
   readonly fields = new FieldWatch();
   readonly #observer = new MutationObserver((records) => this.#sort(records));
   readonly #listening = new Listening();
-  readonly #relatives = relatives();
   readonly #watched = new Set<Node>();
   readonly #guard: Guard;
   readonly #url = location.href;
@@ -101,18 +88,13 @@ export class Follow {
   #blurring = false;
   #announced = false;
   #lease = 0;
-  /** For each level, how many of its stretches have ended within the last two tasks. */
-  readonly #justRan = { [NONE]: 0, [LIKELY]: 0, [CERTAIN]: 0 };
-  /** The pointer's coming has asked for a render, so the next one proves nothing of the press. */
-  #hoverRenders = false;
-  #navigates = false;
   #pressedButton = false;
-  #heard: Event | undefined;
 
   constructor(request: FollowRequest, bridge: Bridge<HookCommand, HookMessage> | undefined) {
     this.request = request;
     this.#bridge = bridge;
     this.#guard = new Guard(request.target);
+    this.provenance = new Provenance(this, () => bridge?.call({ op: "source" }) ?? 0);
     dispatchEvent(new Event(TAKE_OVER));
     this.#listen(window, TAKE_OVER, () => this.stop());
     this.renew(request.lease);
@@ -126,11 +108,6 @@ export class Follow {
     this.#watch(document);
     for (const root of seen.roots) this.#watch(root);
     bridge?.call({ op: "start" });
-  }
-
-  /** The input's code has only just run, and a rejection that it left unhandled would be announced now. */
-  get mayReject(): boolean {
-    return this.#justRan[CERTAIN] > 0;
   }
 
   /** Marks the start of the input. It is called by the first event, or before a change that script makes in its place. */
@@ -161,11 +138,10 @@ export class Follow {
     if (!("id" in message) && !cause.level()) this.#announce(false);
     if (message.op === "begin") {
       const id = cause.begin(message.kind, message.delay);
-      if (!id && message.kind === "task" && HOVER.test(window.event?.type ?? "")) this.#hoverRenders = true;
+      this.provenance.began(message.kind, id !== 0);
       const listener = window.event?.currentTarget;
       if (id && message.requests)
         report({ requests: listener === window || listener === document ? "page-wide" : "own" });
-      if (id && message.kind === "reply") this.#lastSent = performance.now();
       return id;
     }
     if ("id" in message) {
@@ -173,7 +149,7 @@ export class Follow {
       cause.pending.delete(message.id);
       if (message.op === "run") cause.enter(cause.levelOf(message.id));
       this.wake();
-    } else if (message.op === "rejected" ? this.mayReject : cause.level()) {
+    } else if (message.op === "rejected" ? this.provenance.mayReject : cause.level()) {
       if (message.op === "scroll") this.scrolling.expect(true);
       else if (message.op === "traverse") this.#expectNavigation({ traverses: true });
       else if (message.op === "download") report({ leaves: true });
@@ -317,7 +293,7 @@ export class Follow {
   }
 
   #expectNavigation(message: { link: string } | { traverses: true }): void {
-    this.#navigates = true;
+    this.provenance.navigates = true;
     report(message);
     if (!("link" in message) || message.link.split("#")[0] !== location.href.split("#")[0]) return;
     this.scrolling.expect(getComputedStyle(document.documentElement).scrollBehavior === "smooth");
@@ -328,31 +304,7 @@ export class Follow {
       this.#claim(event);
       return CERTAIN;
     }
-    for (const relative of this.#relatives) {
-      if (Object.getPrototypeOf(relative) && !relative.dispatchEvent(new Event(this.request.id, { cancelable: true })))
-        return CERTAIN;
-    }
-    // A bundler loads code by a script element, and what waits for that code runs as the script ends.
-    if (!event) return document.currentScript && this.ledger.caused.moved.has(document.currentScript) ? CERTAIN : NONE;
-    if (event.type === "hashchange" || event.type === "popstate") return this.#navigates ? CERTAIN : NONE;
-    if (event.type === "scroll" || event.type === "scrollend")
-      return this.request.scrolls && this.before ? CERTAIN : NONE;
-    if (event.type === "selectionchange") return this.caret ? CERTAIN : NONE;
-    if (event instanceof MessageEvent && event.source && event.source !== window && event.target === window) {
-      this.#heard ??= event;
-      return this.#heard === event ? LIKELY : NONE;
-    }
-    if (ECHOES.has(event.type) && isElement(event.target)) return this.touched(event.target) ? CERTAIN : NONE;
-    const level = this.cause.levelOf(this.#bridge?.call({ op: "source" }) ?? 0);
-    if (level === LIKELY && !(event.target instanceof MessagePort))
-      this.disturbed ||= performance.now() - this.#lastSent > REPLY_MS;
-    // A framework that had a render on its way already adds the input's changes to that one.
-    return (
-      level ||
-      (event.target instanceof MessagePort && !this.#hoverRenders && this.#justRan[CERTAIN] + this.#justRan[LIKELY] > 0
-        ? LIKELY
-        : NONE)
-    );
+    return this.provenance.of(event);
   }
 
   /** The input put this element there or changed it, or something close around it. */
@@ -373,13 +325,9 @@ export class Follow {
     // The events of one input follow one another with nothing in between, and are reported as one stretch.
     if (open || !this.#inInputTask) this.#announce(open && level === CERTAIN);
     if (open) return;
-    if (location.href !== this.#url) this.#navigates = true;
+    if (location.href !== this.#url) this.provenance.navigates = true;
     this.wake();
-    // An unhandled rejection is announced in a task of its own, right after the one that made it.
-    this.#justRan[level]++;
-    void nextTask()
-      .then(() => nextTask())
-      .then(() => this.#justRan[level]--);
+    this.provenance.ran(level);
   }
 
   #announce(running: boolean): void {

@@ -82,7 +82,7 @@ async function waitOnce(follow: Follow, deadline: number, frames: { scrolls: num
     await sleep(until - now);
     return true;
   }
-  if (follow.mayReject && follow.cause.pending.size === 0) return true;
+  if (follow.provenance.mayReject && follow.cause.pending.size === 0) return true;
   const { scrolling } = follow;
   const owed = wheelWillMove && follow.request.events.includes("wheel") && scrolling.events === 0;
   if (owed && now < follow.lastInput + 2 * HORIZON) return nextFrame().then(() => true);
