@@ -9,6 +9,7 @@ import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { DIALOGS } from "../../../src/protocol/roles.ts";
 import { mention, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
+import { soon } from "../../drivers/common/soon.ts";
 import type { Input } from "../../drivers/driver.ts";
 import { isOpening } from "../action/noise/changes.ts";
 import { input, onTheWay, type Plan, type Step, type StepResult, type Steps } from "../action/plan.ts";
@@ -193,13 +194,9 @@ function acceptButtons(dialog: UiNode): UiNode[] {
 
 /** GTK looks at a typed path a moment later. Until then its button is disabled, and Enter does nothing. */
 async function untilAccepting(dialog: FileDialog, { call }: CallContext): Promise<void> {
-  for (
-    const deadline = performance.now() + PATIENCE_MS;
-    performance.now() < deadline;
-    await call.sleep(WINDOW_POLL_MS)
-  ) {
-    if (!acceptButtons((await dialog.read()).node).some(({ disabled }) => disabled)) return;
-  }
+  const accepts = async (): Promise<boolean> =>
+    !acceptButtons((await dialog.read()).node).some(({ disabled }) => disabled);
+  await soon(accepts, PATIENCE_MS, call, WINDOW_POLL_MS);
 }
 
 /** The button that accepts, which takes a press in the background, or else the field for Enter. */

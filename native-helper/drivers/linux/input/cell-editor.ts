@@ -4,12 +4,12 @@ import type { Chord } from "../../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { overlap } from "../../../../src/protocol/rect.ts";
 import type { Call } from "../../../call.ts";
+import { soon } from "../../common/soon.ts";
 import type { Element } from "../atspi/element.ts";
 import { ariaRole, has } from "../atspi/roles.ts";
 import { type Destination, elementOf } from "./destination.ts";
 import { type Gesture, plainClick } from "./pointing.ts";
 import type { RealInput } from "./real-input.ts";
-import { soon } from "./soon.ts";
 
 const EDITOR_MS = 1500;
 const EDIT: Chord = { key: "f2", modifiers: [] };

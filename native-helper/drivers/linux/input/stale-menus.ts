@@ -3,12 +3,12 @@ import { Problem } from "../../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { quote } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
+import { soon } from "../../common/soon.ts";
 import type { Delivery } from "../../driver.ts";
 import { isBrittle } from "../atspi/brittle.ts";
 import type { Element } from "../atspi/element.ts";
 import { has, ROLE } from "../atspi/roles.ts";
 import { action, byBus, message, post } from "./message.ts";
-import { soon } from "./soon.ts";
 
 const OPENING_MS = 3000;
 /** The app works out what is enabled some tenths of a second after a command. */
