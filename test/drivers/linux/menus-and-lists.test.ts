@@ -1,5 +1,6 @@
 /** Input that could reach the wrong control or get the wrong verdict. */
 import { setTimeout as delay } from "node:timers/promises";
+import sharp from "sharp";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Fixture, type Stage, startStage } from "./support.ts";
 
@@ -117,4 +118,21 @@ test("a covered window is captured although an earlier one had its id", async ()
     await form.end();
   }
   expect(ids[1]).toBe(ids[0]);
+});
+
+test("a window that has just been uncovered shows nothing of what covered it", async () => {
+  const form = await stage.fixture("inbox");
+  for (let round = 0; round < 4; round++) {
+    // The app learns of the damage and of Deskhand's question at once, and answers before it paints.
+    form.child.kill("SIGSTOP");
+    const cover = await stage.userWindow("1500x1100+0+0");
+    await stage.run("xdotool", "windowunmap", "--sync", cover.id);
+    const reply = form.call("screenshot", { timeout: 20_000 });
+    await delay(300);
+    form.child.kill("SIGCONT");
+    const [, green] = (await sharp((await reply).image?.data).stats()).channels;
+    expect(green.mean).toBeGreaterThan(200);
+    cover.child.kill();
+  }
+  await form.end();
 });

@@ -2,7 +2,8 @@
 import { centre } from "../../../../src/protocol/node.ts";
 import { scaleOf } from "../frames.ts";
 import type { Geometry, WindowSystem } from "../window-system.ts";
-import { Camera, captureScreen, listDisplays, watchDamage } from "./capture.ts";
+import { Camera } from "./camera.ts";
+import { captureScreen, listDisplays, watchDamage } from "./capture.ts";
 import { Clipboard } from "./clipboard.ts";
 import { askManager, managerCaughtUp } from "./manager.ts";
 import { drained } from "./ping.ts";

@@ -40,7 +40,10 @@ declare module "x11" {
   const x11: {
     createClient(options: object, callback: (error: Error | undefined, display: XDisplay) => void): XClient;
     keySyms: Record<string, { code: number; description?: string }>;
-    eventMask: Record<"PropertyChange" | "StructureNotify" | "SubstructureNotify" | "SubstructureRedirect", number>;
+    eventMask: Record<
+      "PropertyChange" | "StructureNotify" | "SubstructureNotify" | "SubstructureRedirect" | "VisibilityChange",
+      number
+    >;
   };
   export default x11;
 }
