@@ -122,6 +122,7 @@ export class Runner {
     const started = performance.now();
     const { passwords } = this.services;
     if (typeof args.url === "string") passwords.learnFromAddress(args.url);
+    if (!parent) passwords.noteWritten(args);
     const info: CallInfo = { id: ++this.#lastId, session, verb: clip(verb, 40), args, parent: parent?.callId };
     const running = this.#begin(info, call, parent?.lease ?? new Lease(), takeHold);
     const { context, notes } = running;

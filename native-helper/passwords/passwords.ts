@@ -65,6 +65,15 @@ export class Passwords {
     this.learn(text);
   }
 
+  /** Notes plain data that an agent has written: a call's arguments, or the text of a field. */
+  noteWritten(data: unknown): void {
+    const pending = this.#sorted.length > 0 ? [data] : [];
+    for (const next of pending) {
+      if (typeof next === "string") for (const each of this.#sorted) each.noteWritten(next);
+      else if (typeof next === "object" && next) for (const value of Object.values(next)) pending.push(value);
+    }
+  }
+
   /** For an app's own text, such as a title. */
   mask(text: string): string {
     return maskAddresses(this.#sorted.reduce((masked, each) => each.mask(masked), text));

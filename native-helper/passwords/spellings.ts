@@ -1,11 +1,13 @@
-/** The ways in which a password comes back: as it is, escaped, percent-encoded, as keys, or cut in two. */
+/** The ways in which a password comes back: as it is, escaped, percent-encoded, in base64 or hex, as keys, or cut in two. */
 
 const MASK = "••••";
 /** A pattern is built from this many characters at most. What follows them is masked with them. */
 const HEAD = 200;
 /** Less than this of a password, where a text was cut, could be the start of any word. */
 const SHORTEST_PART = 4;
+const SHORTEST_ENCODED = 4;
 const ENTITIES = new Map([
+  ["'", "&apos;"],
   ["&", "&amp;"],
   ["<", "&lt;"],
   [">", "&gt;"],
@@ -24,20 +26,47 @@ function percentEncoded(char: string, sign: string): string {
   return [...Buffer.from(char)].map((byte) => sign + byte.toString(16).padStart(2, "0")).join("");
 }
 
+function unicodeEscaped(char: string, sign: string): string {
+  return char.replace(/./gs, (unit) => sign + unit.charCodeAt(0).toString(16).padStart(4, "0"));
+}
+
 /** The longest first, so that `%25` is not taken for `%`. */
 function spellingsOf(char: string): string {
   if (/[a-z\d]/i.test(char)) return char;
   const escaped = JSON.stringify(char).slice(1, -1);
+  const code = char.codePointAt(0) as number;
   const forms = [
     percentEncoded(char, "%25"),
     percentEncoded(char, "%"),
     ENTITIES.get(char),
+    `&#${code};`,
+    `&#x${code.toString(16)};`,
+    unicodeEscaped(char, "\\\\u"),
+    unicodeEscaped(char, "\\u"),
     JSON.stringify(escaped).slice(1, -1),
     escaped,
     char === " " ? "+" : undefined,
     char,
   ];
   return `(?:${[...new Set(forms)].flatMap((form) => (form ? literal(form) : [])).join("|")})`;
+}
+
+/** Base64 spells bytes in threes, so a password has three spellings, by where it starts in a longer text. */
+function inBase64(bytes: Buffer): string[] {
+  return [0, 1, 2].map((offset) => {
+    const all = Buffer.concat([Buffer.alloc(offset), bytes]).toString("base64");
+    const own = all.slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3));
+    // The letter at either end holds some of its bits.
+    return `[\\w+/-]?${own.replaceAll("+", "(?:[+-]|%2B)").replaceAll("/", "(?:[/_]|%2F)")}[\\w+/-]?`;
+  });
+}
+
+/** The encodings of its bytes, as in a token or a header. Those of a short password could turn up in any such text. */
+function encodingsOf(password: string): RegExp | undefined {
+  const bytes = Buffer.from(password);
+  if (bytes.length < SHORTEST_ENCODED) return undefined;
+  const hex = bytes.toString("hex");
+  return new RegExp([hex, hex.toUpperCase(), ...inBase64(bytes)].join("|"), "g");
 }
 
 function asKey(char: string): string {
@@ -65,6 +94,11 @@ export class Spellings {
   /** Its start at the end of a text, and its end at the start of one. */
   readonly #start: RegExp;
   readonly #end: RegExp;
+  /** Its start and its end, anywhere in a text. */
+  readonly #parts: RegExp;
+  readonly #encoded: RegExp | undefined;
+  /** The starts and ends of it that agents have written themselves. */
+  readonly #written = new Set<string>();
 
   constructor(password: string) {
     const all = [...password];
@@ -79,25 +113,32 @@ export class Spellings {
       : new RegExp(either, "giu");
     const [first, rest] = [parts.slice(0, SHORTEST_PART), parts.slice(SHORTEST_PART)];
     const [lead, last] = [parts.slice(0, -SHORTEST_PART), parts.slice(-SHORTEST_PART)];
-    this.#start = new RegExp(
-      `${first.join("")}${rest.reduceRight((after, part) => `(?:${part}${after})?`, "")}$`,
-      "iu",
-    );
-    this.#end = new RegExp(`^${lead.reduce((before, part) => `(?:${before}${part})?`, "")}${last.join("")}`, "iu");
+    const start = first.join("") + rest.reduceRight((after, part) => `(?:${part}${after})?`, "");
+    const end = lead.reduce((before, part) => `(?:${before}${part})?`, "") + last.join("");
+    this.#start = new RegExp(`${start}$`, "iu");
+    this.#end = new RegExp(`^${end}`, "iu");
+    this.#parts = new RegExp(`${start}|${end}`, "giu");
+    this.#encoded = encodingsOf(chars.join(""));
+  }
+
+  /** A part that an agent has written is left as it is from then on. Masking it would confirm each letter of a guess. */
+  noteWritten(text: string): void {
+    if (this.#wordlike) return;
+    for (const [part] of text.replace(this.#whole, MASK).matchAll(this.#parts)) this.#written.add(part.toLowerCase());
   }
 
   /** For an app's own text. One that was clipped has an ellipsis where the password may have been cut. */
   mask(text: string): string {
-    const masked = (this.#password.length > HEAD ? text.replaceAll(this.#password, MASK) : text).replace(
-      this.#whole,
-      MASK,
-    );
+    const plain = this.#password.length > HEAD ? text.replaceAll(this.#password, MASK) : text;
+    const masked = (this.#encoded ? plain.replace(this.#encoded, MASK) : plain).replace(this.#whole, MASK);
     if (this.#wordlike || !masked.includes("…")) return masked;
+    const hide = (part: string): string =>
+      [...this.#written].some((written) => written.includes(part.toLowerCase())) ? part : MASK;
     return masked
       .split("…")
       .map((piece, at, all) => {
-        const begun = at > 0 ? piece.replace(this.#end, MASK) : piece;
-        return at < all.length - 1 ? begun.replace(this.#start, MASK) : begun;
+        const begun = at > 0 ? piece.replace(this.#end, hide) : piece;
+        return at < all.length - 1 ? begun.replace(this.#start, hide) : begun;
       })
       .join("…");
   }

@@ -48,6 +48,20 @@ test("no search tells a right guess at a part of it from a wrong one", async () 
     expect((await page.call("check", { contains })).status).toBe("ok");
 });
 
+test("a guess that looks like a cut text comes back the same whether or not it is right", async () => {
+  await typed("Gr4vel-pit-nine");
+  const page = await web.show("<input aria-label=Note>");
+  const replies = async (first: string, second: string) => {
+    await page.call("type", { target: "Note", text: "", mode: "replace" });
+    await page.call("type", { target: "Note", text: first, mode: "append" });
+    const assembled = await page.call("type", { target: "Note", text: `${second}…`, mode: "append" });
+    const echoed = await page.call("click", { target: `${first}${second}e…` });
+    return [assembled.text.includes(`"${first}${second}…"`), echoed.text.includes(`${first}${second}e…`)];
+  };
+  expect(await replies("Gr", "4v")).toEqual([true, true]);
+  expect(await replies("Gr", "4x")).toEqual([true, true]);
+});
+
 test("it is in no reply of any session, in no file and not in the inspector", async () => {
   const { peer } = await web.deskhand.user();
   const trees: unknown[] = [];

@@ -28,12 +28,32 @@ test("a password is masked in every spelling", () => {
         encodeURIComponent(encoded),
         form,
         html,
+        password.replace(/[^a-z\d]/giu, (char) => `&#${char.codePointAt(0)};`),
+        password.replace(/[^a-z\d]/gi, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+        Buffer.from(password).toString("hex"),
         quote(password).slice(1, -1),
       ];
       const lines = spellings.map((each) => quote(`[${each}]`, 2_000));
       expect(linesOf(knowing(password), lines)).toEqual(lines.map(() => '"[••••]"'));
     }),
     { seed: 14, numRuns: 200 },
+  );
+});
+
+test("no byte of a password can be decoded from base64, wherever in the encoded text it stood", () => {
+  const around = fc.string({ unit: fc.constantFrom(..."ABC:"), maxLength: 7 });
+  const secret = fc.string({ unit: fc.constantFrom(..."xyz~?>"), minLength: 6, maxLength: 20 });
+  const encoding = fc.constantFrom("base64", "base64url" as const);
+  fc.assert(
+    fc.property(around, secret, around, encoding, (before, password, after, kind) => {
+      const [head, tail] = knowing(password)
+        .mask(Buffer.from(before + password + after).toString(kind))
+        .split("••••");
+      // A letter holds six bits.
+      expect(head.length * 6).toBeLessThanOrEqual(before.length * 8);
+      expect(tail.replaceAll("=", "").length * 6).toBeLessThanOrEqual(after.length * 8 + 4);
+    }),
+    { seed: 14, numRuns: 300 },
   );
 });
 

@@ -38,6 +38,8 @@ export function noteSightings(tree: WindowTree, passwords: Passwords): void {
   const { app, id } = tree.window;
   const nodes = [...tree.nodes()];
   const anyKnown = passwords.all().length > 0;
+  // An agent may have put a guess together in a field, from pieces that tell nothing alone.
+  if (anyKnown) passwords.noteWritten(nodes.flatMap(({ editable, value }) => (editable && value) || []));
   const shown = nodes.some(
     ({ revealed, name, value }) => revealed || (anyKnown && (passwords.isIn(name) || passwords.isIn(value))),
   );
