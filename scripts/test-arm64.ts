@@ -1,6 +1,7 @@
 /**
  * node scripts/test-arm64.ts [FILE...]   Runs the macOS driver's tests on arm64 under qemu-user, where structs and
- * floats travel as on Apple silicon. Only the tests' own processes are emulated.
+ * floats travel as on Apple silicon. Only the tests' own processes are emulated. It needs Debian's qemu-user,
+ * gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and libstdc++6-arm64-cross.
  */
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";

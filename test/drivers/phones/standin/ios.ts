@@ -1,4 +1,7 @@
-/** Stand-ins for xcrun, plutil, and idb or AXe, over a `Handset`. An option that the real tool lacks is an error. */
+/**
+ * Stand-ins for xcrun, plutil, and idb or AXe, over a `Handset`. An option that the real tool lacks is an error. Commands
+ * and formats follow simctl's help, and the sources and manuals of idb and AXe.
+ */
 import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
