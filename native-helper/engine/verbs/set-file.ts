@@ -1,7 +1,7 @@
 /** `set` on a file dialog: gives it a path as a person would, and confirms. */
 
-import { statSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { Problem } from "../../../src/protocol/errors.ts";
 import { parseKeys } from "../../../src/protocol/keys.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
@@ -32,10 +32,11 @@ import { typeInto } from "./type-drawn.ts";
 
 /** The label of the field that takes a file's name, or its whole path. */
 const NAME_LABEL = /^(file ?)?name:?$|^(location|selection|directory|folder( name)?):?$/i;
+const QT_NAME = "File name:";
 const FILE_LABEL = /^(file ?name|files? of type|selection:$)/i;
-/** GTK 2 and 4 do not say that a dialog chooses files, but it has several of these places, columns and buttons. */
+/** A dialog may not say that it chooses files, but it has several of these places, columns and buttons. */
 const BROWSER_PART =
-  /^(places|recent(ly used)?|home|desktop|file system|other locations|size|modified|create folder)$/i;
+  /^(places|recent(ly used)?|home|desktop|file system|other locations|size|modified|up|parent (directory|folder)|(create|new|create new) (directory|folder)|show hidden files)$/i;
 const CHOOSER_ID = /^(file-chooser|(open|save)-panel)$/;
 const ACCEPTS = /^(open|save|select|choose|export|import|upload|attach|insert|add|ok)\b/i;
 /** What the panels of macOS, and the name field of the one that saves, call themselves. */
@@ -58,6 +59,17 @@ function choosesFiles(dialog: UiNode): boolean {
   const nodes = [...walk(dialog)];
   if (nodes.some(({ identifier = "", name }) => CHOOSER_ID.test(identifier) || FILE_LABEL.test(name))) return true;
   return new Set(nodes.map(({ name }) => name).filter((name) => BROWSER_PART.test(name))).size >= 3;
+}
+
+function isFolder(path = ""): boolean {
+  return path.startsWith("/") && existsSync(`${path}/`);
+}
+
+/** A dialog of an app's own making may have one field for the folder and one for the name, which takes no path. */
+function folderField(dialog: UiNode): UiNode | undefined {
+  const fields = fieldsIn(dialog);
+  if (fields.length < 2 || fields.some(({ name }) => NAME_LABEL.test(name))) return undefined;
+  return fields.find(({ value }) => isFolder(value));
 }
 
 function writtenAt(path: string): number | undefined {
@@ -105,11 +117,20 @@ class FileDialog {
     return input(args, { locate: this.#locator(find), plan, others: () => [this.#first] });
   }
 
-  async *type(find: Finder, text: string): AsyncGenerator<Step, StepResult, unknown> {
+  /** `shortened` is what the dialog may put in the field for that text. */
+  async *type(find: Finder, text: string, shortened?: string): AsyncGenerator<Step, StepResult, unknown> {
     const locate = this.#locator(find);
     const plan = (found: DrawnField): Plan => {
       const typing = { ...planTyping(found, text, "replace", this.#context.refs), secret: false };
-      return isDone(typing) ? { ...typing, input: undefined } : typing;
+      if (isDone(typing)) return { ...typing, input: undefined };
+      const {
+        postcondition: whole,
+        found: { node },
+      } = typing;
+      if (!shortened || !whole || !node) return typing;
+      const holds = (snapshot: AppSnapshot): boolean | undefined =>
+        findByKey(snapshot, node.key)?.node.value === shortened || whole.holds(snapshot);
+      return { ...typing, postcondition: { ...whole, holds } };
     };
     return yield* typeInto(
       this.#admitted,
@@ -118,6 +139,11 @@ class FileDialog {
       false,
       this.#context,
     );
+  }
+
+  /** Enter in a field that holds a folder. */
+  go(find: Finder): Generator<Step, StepResult, unknown> {
+    return this.step(find, (found) => ({ found, input: { kind: "submit", node: found.node }, summary: "went there" }));
   }
 
   send(what: (dialog: ResolvedTarget) => Input, summary: string): Generator<Step, StepResult, unknown> {
@@ -129,7 +155,10 @@ class FileDialog {
 
   /** Undefined while the dialog shows none, as GTK's does for opening. */
   async nameField(dialog: ResolvedElement): Promise<DrawnField | undefined> {
-    const fields = fieldsIn(dialog.node).filter(({ name, description = "" }) => !/search/i.test(name + description));
+    const folder = folderField(dialog.node);
+    const fields = fieldsIn(dialog.node).filter(
+      (field) => field !== folder && !/search/i.test(field.name + (field.description ?? "")),
+    );
     const node =
       fields.find(({ name, identifier }) => NAME_LABEL.test(name) || identifier === MAC_NAME) ??
       fields.find(({ focused }) => focused) ??
@@ -149,6 +178,18 @@ function pressing(keys: string): () => Input {
   return () => ({ kind: "press", chords: parseKeys(keys) });
 }
 
+type Part = () => Generator<Step, StepResult, unknown> | AsyncGenerator<Step, StepResult, unknown>;
+
+/** Ends with the first that is not verified. */
+async function* inTurn(parts: Part[]): AsyncGenerator<Step, Outcome, unknown> {
+  let outcome: Outcome | undefined;
+  for (const part of parts) {
+    ({ outcome } = yield* part());
+    if (outcome.status !== "verified") break;
+  }
+  return outcome as Outcome;
+}
+
 /** A panel of macOS takes a path only in its "Go to Folder" sheet, and a new file's name in a field of its own. */
 async function* fillMacPanel(dialog: FileDialog, panel: UiNode, path: string): AsyncGenerator<Step, Outcome, unknown> {
   const saving = panel.identifier === "save-panel";
@@ -160,21 +201,43 @@ async function* fillMacPanel(dialog: FileDialog, panel: UiNode, path: string): A
   const steps = [
     () => dialog.send(pressing("cmd+shift+g"), "asked for Go to Folder"),
     () => dialog.type(inSheet, saving ? dirname(path) : path),
-    () =>
-      dialog.step(inSheet, (found) => ({ found, input: { kind: "submit", node: found.node }, summary: "went there" })),
+    () => dialog.go(inSheet),
     ...(saving ? [() => dialog.type((now) => dialog.nameField(now), basename(path))] : []),
   ];
-  let outcome: Outcome | undefined;
-  for (const step of steps) {
-    ({ outcome } = yield* step());
-    if (outcome.status !== "verified") break;
-  }
-  return outcome as Outcome;
+  return yield* inTurn(steps);
+}
+
+async function* fillFolderAndName(
+  dialog: FileDialog,
+  folder: UiNode,
+  path: string,
+): AsyncGenerator<Step, Outcome, unknown> {
+  const inFolder: Finder = (now) => {
+    const node = now.tree.get(folder.key);
+    return node && { ...now, node };
+  };
+  const there = resolve(folder.value ?? "") === dirname(path);
+  const going = [() => dialog.type(inFolder, dirname(path)), () => dialog.go(inFolder)];
+  return yield* inTurn([...(there ? [] : going), () => dialog.type((now) => dialog.nameField(now), basename(path))]);
+}
+
+/**
+ * While its field lacks the focus, Qt's dialog adds a typed file to the selection, shows the selection's names in the
+ * field, and accepts the selection whatever the field holds. Two slashes, the start of a network path, clear it.
+ */
+function fillUnfocused(dialog: FileDialog, path: string): AsyncGenerator<Step, Outcome, unknown> {
+  const inField: Finder = (now) => dialog.nameField(now);
+  return inTurn([() => dialog.type(inField, "//"), () => dialog.type(inField, path, basename(path))]);
 }
 
 async function* fill(dialog: FileDialog, now: ResolvedElement, path: string): AsyncGenerator<Step, Outcome, unknown> {
   if (MAC_PANEL.test(now.node.identifier ?? "")) return yield* fillMacPanel(dialog, now.node, path);
-  if (!(await dialog.nameField(now))) {
+  const folder = folderField(now.node);
+  if (folder) return yield* fillFolderAndName(dialog, folder, path);
+  const field = await dialog.nameField(now);
+  if (field?.node?.name === QT_NAME && field.node.editable && !(field.node.focused && now.tree.window.active))
+    return yield* fillUnfocused(dialog, path);
+  if (!field) {
     const node = [...walk(now.node)].find(({ actions }) => actions?.includes("show_location"));
     const summary = "asked for the location field";
     const { outcome } = yield* node

@@ -53,3 +53,33 @@ test("a question about replacing a file is shown, and is not taken for success",
   expect(app.events()).toEqual([]);
   await app.end();
 });
+
+test("Qt's dialog in the background takes the path it is given, not the file that it had selected", async () => {
+  const app = await stage.fixture("choosers", [], { FIXTURE_KIND: "qt" });
+  const fresh = join(stage.folder, "fresh.txt");
+  for (const [button, path] of [
+    ["Load", old],
+    ["Load", old],
+    ["Keep", fresh],
+  ]) {
+    await ask(app, button);
+    const mine = await stage.userWindow();
+    if (path === fresh) await app.call("type", { target: "File name", text: old });
+    const reply = await app.call("set", { target: "dialog", value: path, timeout: 40_000 });
+    expect(reply.status, reply.text).toBe("verified");
+    await expect.poll(() => app.events()).toEqual([[button, path]]);
+    mine.child.kill();
+  }
+  await app.end();
+});
+
+test("a dialog with one field for the folder and one for the name is given each", async () => {
+  stage.deskhand.configure(OPEN);
+  const app = await stage.fixture("own_chooser");
+  await ask(app, "Keep");
+  const path = join(stage.folder, "drawing.png");
+  const reply = await app.call("set", { target: "dialog", value: path, timeout: 40_000 });
+  expect(reply.status, reply.text).toBe("verified");
+  await expect.poll(() => app.events()).toEqual([["Keep", path]]);
+  await app.end();
+});
