@@ -27,6 +27,8 @@ export const HUNG_MS = 1_500;
 
 /** An app may enable the next control this long after the previous input. */
 export const ENABLE_MS = 500;
+/** An app that updates a menu only as it opens works out what is enabled some tenths of a second after a command. */
+export const MENU_UPDATE_MS = 1_200;
 /** How long a quiet app is given to show a missing target. */
 export const ARRIVAL_GRACE_MS = 250;
 /** How long after a change, or after the session's last input, the target may still appear. */

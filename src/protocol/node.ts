@@ -21,6 +21,8 @@ export interface UiNode {
   value?: string;
   /** The value is longer than `LIMITS.text`, and only its start is here. */
   valueCut?: true;
+  /** It has a value that the app only draws. */
+  drawnValue?: true;
   /** A tooltip, a placeholder or help text. */
   description?: string;
   /** The developer's id: AXIdentifier, a DOM id, a resource id. */
@@ -32,7 +34,7 @@ export interface UiNode {
   /** What a `document` or an `iframe` shows, or where a `link` leads. */
   url?: string;
   disabled?: true;
-  /** With `disabled`: the app updates that only as the item's menu opens, so the driver finds out before any input. */
+  /** With `disabled`: the app updates that only as the item's menu opens, so a `menu:` path opens it to find out. */
   maybeEnabled?: true;
   /** Takes text. With `readonly` it is a field that a person could not change now. */
   editable?: true;

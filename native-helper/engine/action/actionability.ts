@@ -1,7 +1,7 @@
 /** Whether a person could give this input to this element now, and whether it is still the element meant. */
 
 import { Problem } from "../../../src/protocol/errors.ts";
-import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { walk } from "../../../src/protocol/node.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Input } from "../../drivers/driver.ts";
 import { looksDestructive } from "../../gate/destructive/labels.ts";
@@ -16,10 +16,6 @@ import type { InputPlan } from "./plan.ts";
 /** How much of a dialog that is in the way a refusal shows. */
 const SHOWN_PARTS = 6;
 const PASSIVE = new Set<Input["kind"]>(["hover", "scroll", "reveal"]);
-
-function isDisabled({ disabled, maybeEnabled }: UiNode): boolean {
-  return disabled === true && !maybeEnabled;
-}
 
 /** Whether the input goes to a window as a whole, and not to what is in it. */
 export function isForWindow({ kind }: Input): boolean {
@@ -69,11 +65,13 @@ export function requireActionable(found: ResolvedTarget, input: Input, context: 
     });
   }
   const off = line.find(
-    (each, index) => isDisabled(each) && (index === 0 || /^(?:button|menu.*|combobox)$/.test(each.role)),
+    (each, index) => each.disabled && (index === 0 || /^(?:button|menu.*|combobox)$/.test(each.role)),
   );
   if (off && !PASSIVE.has(input.kind)) {
     throw new Problem("disabled", `${label(off)} is disabled`, {
-      next: "Something else must be done first to enable it.",
+      next: off.maybeEnabled
+        ? "The app updates that only as its menu opens, so click it by a menu: path."
+        : "Something else must be done first to enable it.",
     });
   }
   if (node.readonly && ["type", "toggle", "number", "files"].includes(input.kind)) {
@@ -93,10 +91,7 @@ export function requireSame({ node: agreed, snapshot }: ResolvedTarget, now: Res
 /** An app often enables the next control a moment after the previous input, as Save after a file's name. */
 export function awaitsEnabling({ node, tree }: ResolvedTarget, input: Input): boolean {
   const admitWindow = input.kind === "submit" || (input.kind === "press" && input.chords[0]?.key === "enter");
-  return (
-    (node !== undefined && isDisabled(node)) ||
-    (admitWindow && [...tree.nodes()].some((each) => each.default && each.disabled))
-  );
+  return node?.disabled === true || (admitWindow && [...tree.nodes()].some((each) => each.default && each.disabled));
 }
 
 /** Getting ready takes time, in which the target may have gone, moved to another row or become destructive. */

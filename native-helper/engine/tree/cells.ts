@@ -29,7 +29,7 @@ function tookFormula(typed: string, before: Cell, { value, content }: Cell): boo
   if (content.formula === undefined) return false;
   const [given, held] = [spelling(typed), spelling(content.formula)];
   const changed = value !== before.value || content.formula !== before.content?.formula;
-  if (content.cut ? given.startsWith(held) : given === held) return !content.cut || changed || undefined;
+  if (content.cut ? given.startsWith(held) : given === held) return !content.cut || undefined;
   // The app may have written it in another way, as by closing a bracket.
   return changed ? undefined : false;
 }

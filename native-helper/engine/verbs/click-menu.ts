@@ -22,6 +22,7 @@ import { candidateLine } from "../tree/lines.ts";
 import { readApp } from "../tree/read.ts";
 import type { Refs } from "../tree/refs.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
+import { mayBeEnabled, refreshMenu } from "./click-stale-menu.ts";
 
 /** Whether an element can be an item of the menu that the path has led to so far. */
 type InMenu = (node: UiNode, tree: WindowTree) => boolean;
@@ -141,7 +142,7 @@ async function* walkMenu(
   let latest: AppSnapshot | undefined;
   let inMenu: InMenu = () => true;
   for (let rest = path; ; ) {
-    const { found, depth } = await deepest(admitted, rest, latest, inMenu, context).catch((error: unknown) => {
+    const { found: shown, depth } = await deepest(admitted, rest, latest, inMenu, context).catch((error: unknown) => {
       if (!context.call.sent || !(error instanceof Problem)) throw error;
       throw new Problem(error.code, `opened the menu, but ${error.message}`, { lines: error.lines });
     });
@@ -149,6 +150,8 @@ async function* walkMenu(
     const locate = async (after: AppSnapshot | undefined): Promise<ResolvedTarget> =>
       (await deepest(admitted, reached, after, inMenu, context)).found;
     rest = rest.slice(depth);
+    const found = mayBeEnabled(shown) ? yield* refreshMenu(admitted, args, shown, locate, context) : shown;
+    if ("status" in found) return found;
     if (rest.length === 0) {
       const last = yield* input(args, { first: found, locate, plan: planLast });
       return start ? withoutOwnMenus(last, start, context.refs) : last.outcome;

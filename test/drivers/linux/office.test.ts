@@ -87,6 +87,10 @@ test("numbers, formulas and text arrive once, and an error is not taken for an e
 
 test("a formula is read back, and so is a figure that is shown rounded", async () => {
   await verified("type", { target: "E1", text: "=sum(C1:C2)", foreground });
+  // Neither the start of the formula nor its result changes.
+  await verified("type", { target: "E1", text: "=sum(C1:D2)", foreground });
+  expect((await call("type", { target: "E1", text: "=SUM(C1:C2", foreground })).status).not.toBe("verified");
+  expect(await verified("type", { target: "E4", text: "=SUM(C1:C2)/0", foreground })).toContain('"=SUM(C1:C2)/0"');
   await verified("type", { target: "E2", text: "=max(C2,1)", foreground });
   await verified("type", { target: "E2", text: "=C2", foreground });
   await verified("type", { target: "E2", text: "0.12345678901234" });
@@ -100,6 +104,14 @@ test("emptying a cell while everything is selected empties that cell alone", asy
   expect((await table()).match(/Note [123]\b/g)).toEqual(["Note 1", "Note 3"]);
   await verified("type", { target: "D2", text: "8642" });
   expect((await saved("8642")).match(/Note [123]</g)).toEqual(["Note 1<", "Note 3<"]);
+});
+
+test("the current cell is empty as soon as it has been emptied, alone or in a range", async () => {
+  await verified("click", { target: "A8" });
+  expect(await verified("press", { keys: "delete", foreground })).toMatch(/cell "A8" e\d+ = ""/);
+  await verified("click", { target: "A12:B13" });
+  await verified("press", { keys: "delete", foreground });
+  expect((await table()).match(/Item (8|1[1-4])\b/g)).toEqual(["Item 11", "Item 14"]);
 });
 
 test("a cell is clicked, a shortcut is pressed and the sheet is scrolled in the background", async () => {
@@ -135,21 +147,19 @@ test("a range is selected in the background, read out of view, and takes keys", 
 
 test("a menu item is as enabled as it is once its menu opens", async () => {
   const redo = { target: "menu:Edit > Redo" };
-  expect((await call("click", redo)).text).toMatch(/^refused \(disabled\)/);
+  expect((await call("click", redo)).text).toMatch(/^failed \(disabled\): opened and closed menuitem "Edit"/);
+  expect((await call("snapshot")).text).not.toContain("Paste Special");
   await verified("click", { target: "menu:Edit > Undo", expect: { target: "D2", value: "8642", timeout: 50_000 } });
   await verified("click", { ...redo, expect: { target: "D2", value: "9753", timeout: 50_000 } });
 });
 
-test("a row of a drop-down list is chosen, not just highlighted", async () => {
-  await verified("click", { target: "A2" });
-  await verified("click", { target: "menu:Data > Sort", expect: { target: "Sort Key 1", timeout: 50_000 } });
-  const list = 'group "Sort Key 2" > button';
-  await verified("click", { target: list, expect: { target: 'row "B"', timeout: 50_000 } });
-  expect((await call("click", { target: 'row "B"' })).code).toBe("needs-foreground");
-  await verified("click", { target: 'row "B"', foreground });
-  // The third key is offered once the second has been chosen.
-  await expect.poll(async () => (await call("snapshot")).text).toMatch(/group "Sort Key 3" e\d+\n/);
-  await verified("click", { target: "Cancel" });
+test("a dialog's drop-down list shows its choice, and is set in the background", async () => {
+  await verified("click", { target: "menu:Format > Page Style", expect: { target: 'tab "Page"', timeout: 50_000 } });
+  await verified("click", { target: 'tab "Page"' });
+  expect((await call("snapshot")).text).toMatch(/combobox "Page layout:" e\d+\n +text "Right and left"/);
+  expect(await verified("set", { target: "Page layout", value: "Mirrored" })).toContain('= "Mirrored"');
+  await verified("click", { target: "OK" });
+  await saved('style:page-usage="mirrored"');
 });
 
 test("a box of an AutoFilter is set by its name", async () => {

@@ -67,7 +67,9 @@ test("Firefox's form is filled in, and its other tabs hold nothing that a check 
     response.end(
       url === "/form"
         ? `<form action=/sent><label>Name <input name=name></label><button>Go on</button>
-           <label>Size <select name=size><option>Small<option>Large</select></label></form>`
+           <label>Size <select name=size><option>Small<option>Large</select></label></form>
+           <details><summary>More</summary>Small print</details>
+           <p style=text-align:center onclick="fetch('/sent-' + event.target.tagName)">Read the <a href=#>terms of sale</a> first</p>`
         : "<title>Behind</title><a href=/form>Link in another tab</a>",
     );
   }).listen(0, "127.0.0.1");
@@ -90,11 +92,23 @@ test("Firefox's form is filled in, and its other tabs hold nothing that a check 
   await shows('tab "Behind"');
   expect((await call("check", { target: "Link in another tab", timeout: 0 })).status).toBe("failed");
   expect((await call("snapshot")).text.match(/^ *document /gm)).toHaveLength(1);
+  expect((await call("snapshot")).text).toMatch(/text "Read the"\n *link "terms of sale" e\d+\n *text "first"/);
   expect((await call("type", { target: 'textbox "Name"', text: "Ann" })).code).toBe("needs-foreground");
   await done("type", { target: 'textbox "Name"', text: "Ann", foreground: true });
   await done("set", { target: 'combobox "Size"', value: "Large" });
+  await done("click", { target: "More", expect: { target: "Small print" } });
+  await call("click", { target: "first", foreground: true });
+  await expect.poll(() => sent.splice(0)).toEqual(["/sent-P"]);
   await call("click", { target: "Go on" });
   await expect.poll(() => sent).toEqual(["/sent?name=Ann&size=Large"]);
+
+  // The browser's own switches are plain buttons until they are pressed.
+  await done("type", { target: "combobox", text: "about:newtab", submit: true, foreground: true });
+  await shows('button "Customize"');
+  await done("click", { target: 'button "Customize"' });
+  await shows('button "Wallpapers"');
+  await done("click", { target: 'button "Wallpapers"', expect: { target: 'button "Wallpapers"', value: true } });
+  await done("set", { target: 'button "Wallpapers"', value: false });
   await end();
   server.close();
 });

@@ -31,9 +31,10 @@ function mergeCell(node: UiNode): void {
 function describeRow(row: UiNode): void {
   row.name = row.children.find((cell) => cell.name)?.name ?? "";
   if (row.children.some((cell) => cell.selected)) row.selected = true;
+  const wholly = row.children.every((cell) => cell.selected);
   for (const cell of row.children) {
     if (cell.expanded !== undefined) row.expanded = cell.expanded;
-    delete cell.selected;
+    if (wholly || !cell.opensEditor) delete cell.selected;
     delete cell.expanded;
   }
 }

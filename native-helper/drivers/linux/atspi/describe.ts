@@ -3,6 +3,7 @@
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { FIELDS, NAMED_BY_CONTENT, RANGES, TOGGLES } from "../../../../src/protocol/roles.ts";
 import { isBrittle } from "./brittle.ts";
+import { choiceOf, replacedCombo } from "./drop-downs.ts";
 import type { Element } from "./element.ts";
 import { type Item, within } from "./item.ts";
 import { ariaRole, has, ROLE, UNDESCRIBED } from "./roles.ts";
@@ -96,9 +97,11 @@ function setFlags(node: UiNode, { element, look: { states }, away, parent }: Ite
   if (has(states, "default")) node.default = true;
   if (has(states, "expandable")) node.expanded = has(states, "expanded");
   if (toolkit === "web" && node.role.endsWith("dialog") && has(states, "modal")) node.modal = true;
-  const pressed = has(states, "pressed") && (toolkit === "gtk4" ? !tab : element.role === ROLE.toggle);
+  element.toggles ||= element.link.dialect === "gecko" && has(states, "pressed");
+  const toggles = element.toggles || element.role === ROLE.toggle;
+  const pressed = has(states, "pressed") && (toolkit === "gtk4" ? !tab : toggles);
   const on = has(states, "checked") || pressed;
-  if (on || TOGGLES.has(node.role) || element.role === ROLE.toggle || has(states, "checkable")) {
+  if (on || TOGGLES.has(node.role) || toggles || has(states, "checkable")) {
     node.checked = has(states, "indeterminate") ? "mixed" : on;
   }
 }
@@ -173,6 +176,17 @@ async function addUrl(node: UiNode, element: Element): Promise<void> {
   if (url) node.url = url;
 }
 
+async function asDropDown(node: UiNode, button: Element, combo: Element, survey: Survey): Promise<UiNode> {
+  const { checked, ...rest } = node;
+  const [label, hiddenLabel, value] = await Promise.all([
+    labelOf(button, survey),
+    labelOf(combo, survey),
+    checked ? undefined : choiceOf(button),
+  ]);
+  const name = node.name || label || hiddenLabel;
+  return { ...rest, role: "combobox", name, expanded: checked === true, ...(value ? { value } : { drawnValue: true }) };
+}
+
 export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   const { element, look } = item;
   const role = roleOf(item);
@@ -186,6 +200,8 @@ export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   if (role === "text" && !node.name && item.parent?.element.role === ROLE.statusBar)
     node.name = plainText((await readText(element))?.text ?? "");
   if (role === "generic" || role === "text") return node;
+  const combo = role === "button" && (await replacedCombo(element));
+  if (combo) return asDropDown(node, element, combo, survey);
   const work: Promise<void>[] = [];
   // A word processor's document has no text of its own: each of its paragraphs is a field.
   const block = (role === "paragraph" || role === "heading") && element.offers("EditableText");

@@ -54,6 +54,8 @@ export class Element implements Address {
   popover = false;
   /** Once seen to hide its text, it is never read again. */
   secret = false;
+  /** It has been seen pressed. Firefox gives its own switches no other sign of being one. */
+  toggles = false;
   /** When the toolkit will have finished showing the last press. */
   busyUntil = 0;
   /** The view that it was last found to be outside of, and its name at the last read. They spare a search some work. */

@@ -17,6 +17,8 @@ export interface Item {
   clip?: Rect;
   /** Stays the same for as long as the same children are out of view. */
   view?: string;
+  /** A part of its parent's text, which has no element of its own. */
+  isRun?: true;
   /** Absent until it has been read. What is out of view is read last, if at all. */
   node?: UiNode;
   children: Item[];

@@ -7,9 +7,10 @@ import { fold } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
 import type { ReadRequest } from "../../driver.ts";
 import { readingOrder } from "../reading-order.ts";
-
 import { describe } from "./describe.ts";
+import { isDropDownList, noteOpenList } from "./drop-downs.ts";
 import type { Element, Look } from "./element.ts";
+import { correctCurrentCell } from "./formula-bar.ts";
 import { type Away, type Item, lineOf, within } from "./item.ts";
 import { PRESENCE } from "./presence.ts";
 import { ariaRole, has, ROLE } from "./roles.ts";
@@ -17,6 +18,7 @@ import { elementKey, Rows, rangeIn } from "./rows.ts";
 import { isSheet } from "./sheet.ts";
 import type { Survey } from "./survey.ts";
 import { measureGrid, range, searchRows } from "./table.ts";
+import { textRunsOf, withTextRuns } from "./text-runs.ts";
 
 /** How many nodes out of view a seek reads when it is not thorough. */
 const CHEAP_SEEK = 300;
@@ -48,6 +50,7 @@ export class Reader {
   readonly #offPath = new Set<Element>();
   readonly #postponed: Item[] = [];
   readonly #grids: Rows[] = [];
+  readonly #sheets: Item[] = [];
   #room: number;
 
   constructor(frame: Element, survey: Survey, request: ReadRequest, call: Call) {
@@ -67,7 +70,7 @@ export class Reader {
     this.#seen.add(frame);
     frame.link.remember(frame);
     await this.#fill(root);
-    await this.#readBeyond();
+    await Promise.all([this.#readBeyond(), ...this.#sheets.map(correctCurrentCell)]);
     if (this.#request.seek?.thorough) markUnsearched(root);
     return root;
   }
@@ -142,6 +145,7 @@ export class Reader {
     ]);
     item.node = Object.assign(node, cut);
     item.box = box;
+    for (const child of item.children) if (child.isRun) child.box = box;
     if (node.role !== "generic" || item.element.children?.length || !has(item.look.states, "focusable")) return;
     item.box ??= await item.element.box();
     if (area(item.box) >= CANVAS_PIXELS && item.element.link.toolkit !== "web") node.role = "canvas";
@@ -150,9 +154,9 @@ export class Reader {
   async #descend(item: Item): Promise<LeftOut | undefined> {
     const { element, look } = item;
     const role = ariaRole(element.role);
-    const { toolkit } = element.link;
+    const { toolkit, dialect } = element.link;
     const plain =
-      (role === "text" && toolkit === "web" && element.role !== ROLE.label) ||
+      (role === "text" && toolkit === "web" && dialect !== "gecko" && element.role !== ROLE.label) ||
       (role === "cell" && toolkit === "atk" && element.offers("Text")) ||
       (toolkit === "qt" && QT_LEAVES.has(element.role));
     if (plain || role === "scrollbar" || RANGES.has(role) || (role === "textbox" && toolkit !== "atk"))
@@ -163,13 +167,12 @@ export class Reader {
     }
     if (item.depth >= LIMITS.depth) return PAST_LIMIT;
     if (element.offers("Table") && toolkit !== "web") return this.#readGrid(item);
-    const all = await this.#inOrder(element, await this.#survey.children(element, look));
+    const [listed, runs] = await Promise.all([this.#survey.children(element, look), textRunsOf(element)]);
+    const all = await this.#inOrder(element, listed);
     const children = all.slice(0, this.#request.limit);
     if (element.role === ROLE.menuBar) await this.#passOverMenus(children);
     item.view = item.box && item.clip && JSON.stringify([item.box, item.clip, all.length]);
-    item.children = (await Promise.all(children.map((child) => this.#visit(child, item)))).flatMap(
-      (child) => child ?? [],
-    );
+    item.children = withTextRuns(item, await Promise.all(children.map((child) => this.#visit(child, item))), runs);
     return children.length < all.length ? PAST_LIMIT : undefined;
   }
 
@@ -220,6 +223,12 @@ export class Reader {
     const { seek, within: top = "" } = this.#request;
     const ranges = [...(seek?.keys ?? []), top].flatMap(rangeIn);
     const [first, last] = await rows.readView([...this.#texts, ...named, ...ranges]);
+    if (isSheet(grid)) this.#sheets.push(item);
+    else if (isDropDownList(grid.table)) {
+      // An option is chosen by its text, also where that is out of view.
+      const options = this.#texts.length > 0 ? range(0, Math.min(grid.rows, CHEAP_SEEK) - 1) : [];
+      await Promise.all([noteOpenList(grid.table), rows.add(options, "scrolled")]);
+    }
     if (last - first + 1 >= grid.rows) return undefined;
     const part = { rows: { first: first + 1, last: last + 1, total: grid.rows } };
     if (isSheet(grid)) return { ...part, unsearched: true };

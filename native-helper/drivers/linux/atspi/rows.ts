@@ -8,6 +8,7 @@ import type { Away, Item } from "./item.ts";
 import { ariaRole, ROLE } from "./roles.ts";
 import { isSheet, type SheetRange, sheetCells } from "./sheet.ts";
 import { cellAt, type Grid, headersOf, range, visibleRows } from "./table.ts";
+import { RUN_MARK } from "./text-runs.ts";
 
 const ROW_SUFFIX = "/row";
 const RANGE_MARK = "/range/";
@@ -17,9 +18,11 @@ const CLOSED_ROWS = 300;
 /** `look` is given where it is known already. */
 export type Visit = (element: Element, parent: Item, away?: Away | "shown", look?: Look) => Promise<Item | undefined>;
 
-/** A row goes by its first cell, and so does a range. */
+/** A row goes by its first cell, and so does a range. A run of text goes by what holds it. */
 export function elementKey(key: string): string {
-  return key.endsWith(ROW_SUFFIX) ? key.slice(0, -ROW_SUFFIX.length) : (key.split(RANGE_MARK)[0] as string);
+  return key.endsWith(ROW_SUFFIX)
+    ? key.slice(0, -ROW_SUFFIX.length)
+    : (key.split(RANGE_MARK)[0]?.split(RUN_MARK)[0] as string);
 }
 
 /** The address in the key of a range, and nothing for any other key. */

@@ -54,7 +54,7 @@ function textOf(cell: Element | undefined): Promise<string | undefined> | undefi
 }
 
 /** LibreOffice escapes a formula's punctuation, and then cuts it at the first colon or semicolon all the same. */
-async function contentOf(cell: Element): Promise<CellContent> {
+export async function contentOf(cell: Element): Promise<CellContent> {
   const [attributes, number] = await Promise.all([
     cell.ask<Record<string, string>>("Accessible.GetAttributes"),
     cell.get<number>("Value", "CurrentValue"),
@@ -63,6 +63,10 @@ async function contentOf(cell: Element): Promise<CellContent> {
   if (!escaped) return { number };
   const cut = escaped.replace(/\\./gs, "").endsWith("\\");
   return { number, formula: `=${escaped.replace(/\\(.?)/gs, "$1")}`, ...(cut && { cut: true }) };
+}
+
+export function formulaText({ formula = "", cut }: CellContent = {}): string {
+  return cut ? `${formula}…` : formula;
 }
 
 /** The corners of the view and the first selected cell. A cell is named after its address; its index overflows. */
@@ -132,7 +136,7 @@ export async function sheetCells(
       !text || always.has(place) ? contentOf(element) : undefined,
     ]);
     // A formula that ends in an error or in an empty text gives no text, yet its cell is not empty.
-    const value = text || (content?.formula ?? "") + (content?.cut ? "…" : "");
+    const value = text || formulaText(content);
     if (value === text) formulas.delete(place);
     else formulas.add(place);
     // A filter hides rows in the middle of the view.

@@ -70,7 +70,7 @@ export async function visibleRows({ table, rows }: Grid, header: Element | undef
   return [first, Math.min(rows - 1, most, Math.max(first, last ?? most))];
 }
 
-async function cellText(cell: Element | undefined): Promise<string> {
+export async function cellText(cell: Element | undefined): Promise<string> {
   const name = await cell?.get<string>("Accessible", "Name");
   if (name || !cell || cell.link.toolkit !== "atk") return name ?? "";
   // A GTK 3 cell with an icon beside its text keeps the text in a child.

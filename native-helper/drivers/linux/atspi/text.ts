@@ -3,7 +3,7 @@ import type { Element } from "./element.ts";
 import { ROLE } from "./roles.ts";
 
 const BY_LINE = 3;
-const EMBEDDED = "\ufffc";
+export const EMBEDDED = "\ufffc";
 const RICH_DEPTH = 8;
 /** List items, paragraphs, headings and sections. */
 const BLOCKS = [32, 73, 83, 85];

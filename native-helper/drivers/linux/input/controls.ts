@@ -1,12 +1,12 @@
 /** Accessibility routes for buttons, lists and the like. Each resolves to undefined where the toolkit has none. */
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import type { Delivery } from "../../driver.ts";
+import { isDropDownList } from "../atspi/drop-downs.ts";
 import type { Element } from "../atspi/element.ts";
 import { ariaRole, has, ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
 import { action, byBus, type Message, message } from "./message.ts";
 import { selectInSheet } from "./sheet-selection.ts";
-import { pressOnceFresh } from "./stale-menus.ts";
 
 const PRESS = [
   "click",
@@ -21,6 +21,8 @@ const PRESS = [
   "switch",
   "togglepopup",
 ];
+/** A browser names a click after what it would do. */
+const PRESS_IN_PAGE = ["expand", "collapse", "close", "sort", "cycle", "activate", "dodefault", "clickancestor"];
 const EXPAND = ["expand or contract", "expand or collapse"];
 const ROW_PARTS: ReadonlySet<string> = new Set(["row", "cell", "listitem", "treeitem", "option"]);
 /** Other names for the actions that every platform offers. */
@@ -89,6 +91,12 @@ export function comboOf(element: Element): Element | undefined {
   return element.lineage().find((at) => at.role === ROLE.combo);
 }
 
+/** Activating takes the row that has the table's cursor, whichever cell is asked. */
+async function chooseRow(cell: Element): Promise<Delivery | undefined> {
+  const press = await action(cell, "activate");
+  return press && byBus("accessibility action", message(cell, "Component.GrabFocus"), press);
+}
+
 export async function select(element: Element, node?: UiNode): Promise<Delivery | undefined> {
   const { toolkit } = element.link;
   const combo = comboOf(element);
@@ -97,8 +105,8 @@ export async function select(element: Element, node?: UiNode): Promise<Delivery 
   if (combo) return toolkit === "atk" && element.link.dialect !== "java" ? selectChild(combo, element) : undefined;
   if (isSheetCell(element)) return selectInSheet(element, node);
   const cell = cellOf(element);
-  // A table in a popup is a drop-down list, as in LibreOffice, where selecting a row only highlights it.
-  if (cell?.lineage().some(({ role }) => role === ROLE.window)) return undefined;
+  // Selecting a row of a drop-down list only highlights it.
+  if (cell?.parent && isDropDownList(cell.parent)) return chooseRow(cell);
   // Selecting leaves Qt's current row where it was, and that is the one that most apps then act on.
   if (cell) return toolkit === "qt" ? undefined : selectRow(cell);
   if (element.role === ROLE.tab && toolkit === "qt") return byAction(await action(element, "press"));
@@ -121,10 +129,18 @@ async function pressInQtMenu(item: Element, press: Message | undefined): Promise
   return byBus("accessibility action", ...closing.flat(), press);
 }
 
-/** The action that GTK 3 calls "toggle" on a box in a table opens the row, and leaves the box as it is. */
-function isTickCell(element: Element, { checked }: UiNode): boolean {
+/** The action "toggle" of a box in a table leaves the box as it is: in GTK 3 it opens the row, and in Qt it selects it. */
+function isTickCell(element: Element, { checked, opensEditor }: UiNode): boolean {
   const { toolkit, dialect } = element.link;
+  if (toolkit === "qt") return opensEditor === true;
   return toolkit === "atk" && !dialect && checked !== undefined && element.role === ROLE.cell;
+}
+
+/** The action of a GTK 3 menu only ever opens it. One of the bar is closed by letting go of the bar's selection. */
+function closeMenu({ parent: bar }: Element): Delivery | undefined {
+  return bar?.role === ROLE.menuBar
+    ? byBus("accessibility selection", message(bar, "Selection.ClearSelection"))
+    : undefined;
 }
 
 export async function click(element: Element, node: UiNode): Promise<Delivery | undefined> {
@@ -132,17 +148,14 @@ export async function click(element: Element, node: UiNode): Promise<Delivery | 
   if (isSheetCell(element)) return select(element, node);
   // Clicking a field means putting the caret there, which no action does.
   if (node.editable || node.role === "slider" || node.role === "terminal") return undefined;
-  if (toolkit === "web") return byAction(await action(element, ...PRESS, "dodefault", "clickancestor"));
+  if (toolkit === "web") return byAction(await action(element, ...PRESS, ...PRESS_IN_PAGE));
   const ticks = node.checked !== undefined && node.role !== "row";
   if (node.role === "tab" || (ROW_PARTS.has(node.role) && !ticks)) return select(element);
   if (isTickCell(element, node)) return undefined;
   // Only the pointer can choose from the list of these, and an open list holds the user's keyboard.
   if (toolkit === "gtk4" && comboOf(element)) return undefined;
   if (element.link.dialect === "java" && comboOf(element) && element.role !== ROLE.combo) return undefined;
-  // The action of a GTK 3 menu only ever opens it.
-  if (element.role === ROLE.menu && node.expanded) return undefined;
-  const stale = await pressOnceFresh(element, node);
-  if (stale) return stale;
+  if (element.role === ROLE.menu && node.expanded) return closeMenu(element);
   const own = await action(element, ...PRESS, ...(node.expanded === undefined ? [] : ["activate"]));
   const inOpenMenu = toolkit === "qt" && element.parent?.role === ROLE.popupMenu && !node.offscreen;
   if (inOpenMenu && node.expanded === undefined) return pressInQtMenu(element, own);
@@ -176,7 +189,7 @@ async function expand(element: Element, node: UiNode): Promise<Delivery | undefi
 
 export async function act(element: Element, node: UiNode, name: string): Promise<Delivery | undefined> {
   const cell = comboOf(element) ? undefined : cellOf(element);
-  if (name === "toggle" && isTickCell(element, node)) return undefined;
+  if (name === "toggle" && node.checked !== undefined && isTickCell(element, node)) return undefined;
   if (name === "select" && cell) return selectRow(cell);
   if (name === "select" || name === "pick")
     return (await select(element, node)) ?? (name === "pick" ? click(element, node) : undefined);

@@ -14,9 +14,19 @@ import { comboOf } from "./controls.ts";
 import { catchUpCursor } from "./cursor.ts";
 import { accessible, type Destination, elementOf } from "./destination.ts";
 import { action, message, post } from "./message.ts";
-import { clicking, dragging, type Gesture, plainClick, pointing, wheeling, wheelingTo, wheelTo } from "./pointing.ts";
+import {
+  clicking,
+  dragging,
+  type Gesture,
+  plainClick,
+  pointing,
+  ticking,
+  wheeling,
+  wheelingTo,
+  wheelTo,
+} from "./pointing.ts";
 import type { RealInput } from "./real-input.ts";
-import { goingTo } from "./sheet-selection.ts";
+import { goingTo, returnToFormula } from "./sheet-selection.ts";
 
 const FOCUS_MS = 1000;
 
@@ -66,6 +76,23 @@ function keying(destination: Destination, node: UiNode | undefined, chords: Chor
   };
 }
 
+/** Typing into a cell of a spreadsheet replaces it, and counts once Enter has ended the edit. */
+function fillingCell(destination: Destination, node: UiNode, chords: Chord[], text: string): Gesture {
+  const gesture = keying(destination, node, [...chords, key(chords.length > 0 ? "enter" : "delete")]);
+  if (!text.startsWith("=")) return gesture;
+  return {
+    ...gesture,
+    async aim(realInput: RealInput, aiming: Call): ReturnType<Gesture["aim"]> {
+      const type = await gesture.aim(realInput, aiming);
+      return async (call) => {
+        await type(call);
+        await realInput.drain(call);
+        await returnToFormula(elementOf(destination, node), node, call);
+      };
+    },
+  };
+}
+
 function typing(destination: Destination, { node, text, mode }: Extract<Input, { kind: "type" }>): Gesture {
   // In a page, Tab leaves a multi-line field too, and a space after it would press the next button.
   const leaves = text.includes("\t") && accessible(destination, node)?.link.toolkit === "web";
@@ -84,13 +111,8 @@ function typing(destination: Destination, { node, text, mode }: Extract<Input, {
   if (node?.opensEditor && mode !== "keys")
     return editingCell(destination, node, [...(mode === "append" ? [key("end")] : first), ...keys]);
   const element = accessible(destination, node);
-  // Typing into a cell of a spreadsheet replaces it, and counts once Enter has ended the edit.
-  // An emptied cell gives its last text for as long as it is the current one.
-  if (element && isSheetCell(element))
-    return keying(destination, node, [
-      ...(mode === "append" ? [key("f2")] : []),
-      ...(text ? [...keys, key("enter")] : [key("delete"), key("down")]),
-    ]);
+  if (node && element && isSheetCell(element))
+    return fillingCell(destination, node, [...(mode === "append" ? [key("f2")] : []), ...keys], text);
   // Without a field that is known, Ctrl+A could mean anything.
   return keying(destination, node, [...(node?.editable ? first : []), ...keys]);
 }
@@ -119,7 +141,7 @@ function acting(destination: Destination, node: UiNode, name: string): Gesture |
   if (name === "focus" || (name === "select" && node.sheetRange)) return keying(destination, node, []);
   if (name === "select" || name === "pick")
     return node.role === "option" ? choosing(destination, node) : plainClick(destination, node);
-  if (name === "toggle" && node.checked !== undefined) return plainClick(destination, node);
+  if (name === "toggle" && node.checked !== undefined) return ticking(destination, node);
   if (name === "open") return plainClick(destination, node, 2);
   if (name === "confirm") return keying(destination, node, [key("enter")]);
   if (name !== "expand" && name !== "collapse") return undefined;
@@ -141,7 +163,7 @@ export function gestureFor(destination: Destination, input: Input): Gesture | un
     case "drag":
       return dragging(destination, input);
     case "toggle":
-      return plainClick(destination, input.node);
+      return ticking(destination, input.node);
     case "choose":
       return choosing(destination, input.option);
     case "scroll":

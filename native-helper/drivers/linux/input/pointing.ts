@@ -1,4 +1,5 @@
 /** Gestures of the real pointer. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord } from "../../../../src/protocol/keys.ts";
 import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
@@ -9,6 +10,7 @@ import type { Aim, Input } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
+import { middleOfRun } from "../atspi/text-runs.ts";
 import { cellOf } from "./controls.ts";
 import { accessible, type Destination } from "./destination.ts";
 import { post } from "./message.ts";
@@ -46,7 +48,7 @@ async function withoutDrift(element: Element, box: Rect): Promise<Rect> {
 }
 
 /** The middle of what can be seen of a node, in the window. */
-async function middleOf(destination: Destination, node: UiNode): Promise<Point> {
+async function middleOf(destination: Destination, node: UiNode, onBox = false): Promise<Point> {
   const { bounds, place } = await destination.again();
   const element = accessible(destination, node);
   const whole = bounds && { ...bounds, x: 0, y: 0 };
@@ -59,7 +61,10 @@ async function middleOf(destination: Destination, node: UiNode): Promise<Point> 
   const [popover, box, ...clips] = await Promise.all(
     [line.find((at) => at.popover), element, ...clipping].map((at) => at?.box()),
   );
-  let seen = clips.reduce((part, clip) => (part && clip ? overlap(part, clip) : part), box);
+  let seen = clips.reduce(
+    (part, clip) => (part && clip ? overlap(part, clip) : part),
+    (await middleOfRun(element, node.key)) ?? box,
+  );
   seen = seen && place(await withoutDrift(element, seen), popover);
   if (seen && whole && popup < 0 && !inList) seen = overlap(seen, whole);
   if (!seen)
@@ -67,7 +72,7 @@ async function middleOf(destination: Destination, node: UiNode): Promise<Point> 
       next: "Scroll to it, or open what holds it.",
     });
   // A stretched checkbox or radio button may take clicks only on its box and its label.
-  const small = (node.role === "checkbox" || node.role === "radio") && element.link.toolkit === "qt";
+  const small = (onBox || node.role === "checkbox" || node.role === "radio") && element.link.toolkit === "qt";
   return small ? { x: seen.x + Math.min(8, seen.width / 2), y: centre(seen).y } : centre(seen);
 }
 
@@ -117,6 +122,18 @@ export function clicking(destination: Destination, input: Omit<Extract<Input, { 
 
 export function plainClick(destination: Destination, node: UiNode, count = 1): Gesture {
   return clicking(destination, { at: { node }, button: "left", count, modifiers: [] });
+}
+
+/** Clicks the box of a toggle. In a Qt view that is at the start of the cell. */
+export function ticking(destination: Destination, node: UiNode): Gesture {
+  if (!node.opensEditor) return plainClick(destination, node);
+  return {
+    route: "real pointer",
+    async aim(realInput: RealInput, call: Call): ReturnType<Gesture["aim"]> {
+      const at = { node, point: await middleOf(destination, node, true) };
+      return clicking(destination, { at, button: "left", count: 1, modifiers: [] }).aim(realInput, call);
+    },
+  };
 }
 
 export function dragging(

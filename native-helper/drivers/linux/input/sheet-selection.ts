@@ -2,29 +2,19 @@
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
+import { soon } from "../../common/soon.ts";
 import type { Delivery } from "../../driver.ts";
 import type { Measurement } from "../../measurements.ts";
-import { type Span, sizeOf, spanOf, spotsIn } from "../atspi/addresses.ts";
+import { type Span, type Spot, sizeOf, spanOf, spotOf, spotsIn } from "../atspi/addresses.ts";
 import type { Element } from "../atspi/element.ts";
-import { ariaRole, ROLE } from "../atspi/roles.ts";
-import { measureGrid } from "../atspi/table.ts";
-import { readText } from "../atspi/text.ts";
-import { action, byBus, type Message, message } from "./message.ts";
+import { nameBoxOf } from "../atspi/formula-bar.ts";
+import { contentOf } from "../atspi/sheet.ts";
+import { cellAt, measureGrid } from "../atspi/table.ts";
+import { action, byBus, type Message, message, post } from "./message.ts";
 
 /** The time to select cells one by one grows with the square of their number: LibreOffice takes 2 s for 500. */
 const MOST_CELLS = 300;
-/** A cell, a range, or whole rows or columns. */
-const SELECTION = /^[A-Z]{1,3}\d+(:[A-Z]{1,3}\d+)?$|^([A-Z]{1,3}|\d+):([A-Z]{1,3}|\d+)$/;
-
-/** The Name Box has no name. It is the one field of a toolbar that shows an address. */
-async function nameBoxOf(cell: Element): Promise<{ field: Element; shows: string } | undefined> {
-  const fields = (cell.lineage().at(-1)?.inView() ?? []).filter(
-    (field) => field.role === ROLE.text && field.lineage().some(({ role }) => ariaRole(role) === "toolbar"),
-  );
-  const read = await Promise.all(fields.map(async (field) => ({ field, shows: (await readText(field))?.text ?? "" })));
-  const [box, another] = read.filter(({ shows }) => SELECTION.test(shows));
-  return another ? undefined : box;
-}
+const COMMIT_MS = 1000;
 
 function toCell(cell: Element): Message[] {
   return [message(cell.parent as Element, "Selection.ClearSelection"), message(cell, "Component.GrabFocus")];
@@ -67,4 +57,17 @@ export async function selectInSheet(cell: Element, node: UiNode | undefined): Pr
       return box && box.shows === node?.name ? [...others, { of: "target-focused" }] : others;
     },
   };
+}
+
+/** Enter leaves the cell, and only the current cell's formula can be read whole. A cell that is still being edited is let be. */
+export async function returnToFormula(cell: Element, node: UiNode, call: Call): Promise<void> {
+  const hasLeft = async (): Promise<boolean> => {
+    const box = await nameBoxOf(cell);
+    return box !== undefined && box.shows !== node.name && spotOf(box.shows).length > 0;
+  };
+  if (!(await soon(hasLeft, COMMIT_MS, call))) return;
+  // The element that the cell had while it was the current one has gone.
+  const anew = await call.race(cellAt(cell.parent as Element, ...(spotOf(node.name)[0] as Spot)));
+  if (anew && (await call.race(contentOf(anew))).cut)
+    await post([message(anew, "Component.GrabFocus")], call, () => call.markSent());
 }

@@ -59,3 +59,9 @@ export function drawnParts(tree: WindowTree): UiNode[] {
   );
   return parts.length === 0 && isTreeless(tree) ? [tree.root] : parts;
 }
+
+/** The controls that take input like any other, and whose value only their pixels tell. */
+export function drawnValues(tree: WindowTree): UiNode[] {
+  if (tree.window.minimized) return [];
+  return [...tree.nodes()].filter(({ drawnValue, offscreen, expanded }) => drawnValue && !offscreen && !expanded);
+}

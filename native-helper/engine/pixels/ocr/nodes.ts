@@ -6,7 +6,7 @@ import type { CallContext } from "../../context.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 import { capturePixels, decoded, pixelsOf, type Shot, scaleOf, unitsOf } from "../capture.ts";
 import { zoneAt } from "../screenshot/points.ts";
-import { drawnParts, isTreeless } from "./drawn.ts";
+import { drawnParts, drawnValues, isTreeless } from "./drawn.ts";
 import { type Line, linesIn, nodesOf, type OcrScope, ocrAreaOf } from "./text.ts";
 
 /** How far from a point, in units, its control's label may lie. */
@@ -72,7 +72,7 @@ export function cannotSee(error: unknown): error is Error {
 export async function addDrawnNodes(tree: WindowTree, context: CallContext, needed: boolean = false): Promise<void> {
   if ([...tree.nodes()].some((node) => node.fromPixels)) return;
   try {
-    await addOcrNodes(tree, {}, context);
+    await addOcrNodes(tree, { parts: [...drawnParts(tree), ...drawnValues(tree)] }, context);
   } catch (error) {
     if (!cannotSee(error) || (needed && isTreeless(tree) && !hasCode(error, "no-window"))) throw error;
     context.note(`what the app draws could not be read: ${error.message}`);

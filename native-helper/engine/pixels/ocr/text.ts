@@ -48,7 +48,7 @@ export interface Line {
 const wordsByBounds = new WeakMap<Rect, Word[]>();
 
 function describes(node: UiNode): boolean {
-  if (node.offscreen || node.fromPixels || node.role === "canvas") return false;
+  if (node.offscreen || node.fromPixels || node.role === "canvas" || node.drawnValue) return false;
   if (node.role === "terminal") return node.value !== undefined;
   if (IMAGES.has(node.role)) return false;
   return (
