@@ -90,6 +90,8 @@ function planInput(
   if (typable || node.editable) return planTyping(found, text, "replace", refs);
   if (node.role === "combobox") return undefined;
   if (inPage && SELECTABLE.has(node.role) && node.role !== "listitem") return planSelection(found, value);
+  // Qt does not tell a cell whose box is not ticked from one that has no box.
+  if (node.opensEditor && isState && !/^(?:true|false)$/i.test(node.name)) return planToggle(found, value);
   if (node.expanded !== undefined && isState) return planFolding(found, value);
   throw new Problem("unsupported", `${label(node)} has no value to set`, { next: "Use click or act." });
 }

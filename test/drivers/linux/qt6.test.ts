@@ -33,3 +33,14 @@ test("a click makes a row the one that the app acts on, which selecting does not
   await app.call("click", { target: "Eat" });
   await expect.poll(() => app.events()).toEqual([["Eat", "Pear"]]);
 });
+
+test("a cell's box is ticked and cleared, and a cell that has none is left as it was", async () => {
+  for (const value of [true, false]) {
+    const reply = await app.call("set", { target: "Milk", value, ...foreground });
+    expect(reply.status, reply.text).toBe("verified");
+    expect(app.events()).toEqual([["Milk", value]]);
+  }
+  expect((await app.call("set", { target: "Fresh", value: true, ...foreground })).status).toBe("failed");
+  expect((await app.call("click", { target: 'cell "Milk"', ...foreground })).status).toBe("verified");
+  expect(app.events()).toEqual([]);
+});

@@ -28,7 +28,7 @@ export function planToggle(found: ResolvedElement, value: Value, onTheWay = fals
   }
   const postcondition = statePostcondition(
     node,
-    (now) => (onTheWay ? now.checked !== "mixed" : now.checked === checked),
+    (now) => (onTheWay ? now.checked !== "mixed" : (now.checked ?? false) === checked),
     (now) => `it is ${checkedText(now.checked ?? false)}`,
     { hold: TOGGLE_HOLD_MS },
   );
