@@ -38,8 +38,18 @@ export type PlainEvent =
   | "install-unchanged";
 
 /** What a browser asks the user about in a dialog of its own, which no page shows. */
-export type Question =
-  "location" | "notifications" | "media" | "screen" | "clipboard" | "passkey" | "device" | "payment" | "login";
+export const QUESTIONS = [
+  "location",
+  "notifications",
+  "media",
+  "screen",
+  "clipboard",
+  "passkey",
+  "device",
+  "payment",
+  "login",
+] as const;
+export type Question = (typeof QUESTIONS)[number];
 
 /** A password is never read back. A driver compares it where it can, and otherwise counts its characters. */
 export interface PasswordReading {
@@ -68,7 +78,7 @@ export type PageReading =
   /** Of a page that the input loaded. `broken` if the page cannot be working. */
   | { of: "load-error"; sort: "exception" | "console" | "script" | "request"; status?: number; broken: boolean }
   | { of: "browser-asks"; about: Question }
-  | { of: "download"; state: "running" | "saved" | "failed" }
+  | { of: "download"; state: "running" | "retrying" | "saved" | "failed" }
   | { of: "console-error" | "write-unanswered" | "asks-to-leave" | "untied-change" | "only-dismissed" };
 
 type Reading =

@@ -60,6 +60,11 @@ export class Departures {
     return Math.max(this.#happened ? 0 : this.#expectedUntil, ...loading);
   }
 
+  /** A download has broken off, and the browser has yet to get it or give up. */
+  get retrying(): boolean {
+    return this.#downloads.retrying;
+  }
+
   get running(): string[] {
     return [...this.#navigations.values()].some(({ until }) => until === undefined)
       ? ["a page that is still loading"]

@@ -24,13 +24,18 @@ export function reportDownloads(browser: Session): Promise<void> {
 
 export class Downloads {
   readonly #byId = new Map<string, Download>();
+  readonly #received = new Map<string, number>();
 
   get measurements(): Measurement[] {
     return [...this.#byId.values()];
   }
 
   get running(): boolean {
-    return [...this.#byId.values()].some(({ state }) => state === "running");
+    return [...this.#byId.values()].some(({ state }) => state === "running" || state === "retrying");
+  }
+
+  get retrying(): boolean {
+    return [...this.#byId.values()].some(({ state }) => state === "retrying");
   }
 
   /** `claims` says whether a download that this frame has begun is the input's. */
@@ -41,9 +46,13 @@ export class Downloads {
         this.#byId.set(guid, { of: "download", state: "running", detail: suggestedFilename });
         changed();
       }),
-      browser.on("Browser.downloadProgress", ({ guid, state, filePath }) => {
+      browser.on("Browser.downloadProgress", ({ guid, state, filePath, receivedBytes }) => {
         const download = this.#byId.get(guid);
-        if (!download || state === "inProgress") return;
+        if (!download) return;
+        // The browser starts a broken download over five times before it gives up. Only the count of bytes shows that.
+        if (receivedBytes < (this.#received.get(guid) ?? 0)) download.state = "retrying";
+        this.#received.set(guid, receivedBytes);
+        if (state === "inProgress") return;
         download.state = state === "completed" ? "saved" : "failed";
         download.detail = filePath || download.detail;
         changed();

@@ -170,7 +170,7 @@ export async function readTab(tab: Tab, request: ReadRequest, call: Call): Promi
       return root;
     } catch (error) {
       if (tab.crashed) return CRASHED;
-      if (error instanceof Blocked && tab.dialog) return treeWithDialog(tab.dialog, tab.lastRead?.root);
+      if (error instanceof Blocked && tab.dialog) return treeWithDialog(tab.dialog, tab.stillShown);
       if (!(error instanceof Blocked) && (!hasCode(error, "stale") || tab.session.closed))
         throw tab.session.closed ?? error;
     }

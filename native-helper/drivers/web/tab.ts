@@ -8,6 +8,7 @@ import type { Connection, Session } from "./cdp.ts";
 import { documentIdOf, PageDocument, RUN, staleProblem } from "./document.ts";
 import { reportDownloads } from "./downloads.ts";
 import { Drawing } from "./drawing.ts";
+import { LoadQuestions } from "./load-questions.ts";
 import { NetworkLog } from "./log/network.ts";
 import { PageLog } from "./log/page-log.ts";
 import { BINDING, type Report } from "./page/report.ts";
@@ -55,13 +56,14 @@ export class Tab extends EventEmitter<TabEvents> {
   readonly browser: Session;
   readonly attached: Promise<unknown>;
   readonly drawing: Drawing;
+  readonly loadQuestions: LoadQuestions;
   readonly log = new PageLog();
   /** Since when its requests are heard, by `Date.now()`. */
   recordingSince: number = Number.POSITIVE_INFINITY;
   dialog: Dialog | undefined;
   crashed = false;
   watchers = 0;
-  /** The latest read, and the documents that it went through. It is what still shows behind a dialog. */
+  /** The latest read, and the documents that it went through. */
   lastRead: { root: UiNode; documents: PageDocument[]; explained?: string[] } | undefined;
   readonly #connection: Connection;
   /** By the id of the frame at their root. */
@@ -78,6 +80,7 @@ export class Tab extends EventEmitter<TabEvents> {
     this.browser = connection.root;
     this.session = connection.session(sessionId);
     this.drawing = new Drawing(this.session);
+    this.loadQuestions = new LoadQuestions(this.session);
     this.session.on("Page.javascriptDialogOpening", (event) =>
       this.showDialog({ ...event, key: `dialog${++dialogs}`, answer: event.defaultPrompt ?? "" }),
     );
@@ -98,6 +101,12 @@ export class Tab extends EventEmitter<TabEvents> {
   showDialog(dialog: Dialog | undefined): void {
     this.dialog = dialog;
     this.emit("change");
+  }
+
+  /** What shows behind a dialog: the latest read, unless its page has been left since. */
+  get stillShown(): UiNode | undefined {
+    const root = this.lastRead?.root;
+    return root && this.findDocument(root.key) && root;
   }
 
   get sessions(): Session[] {
@@ -191,6 +200,7 @@ export class Tab extends EventEmitter<TabEvents> {
     clearTimeout(this.#sleep);
     this.#sleep = setTimeout(() => this.#rest(), AWAKE_MS).unref();
     if (!asleep) return;
+    this.loadQuestions.watch();
     for (const session of this.sessions) this.#rouse(session);
     await this.session.send("Emulation.setFocusEmulationEnabled", { enabled: true });
   }
@@ -199,6 +209,7 @@ export class Tab extends EventEmitter<TabEvents> {
     if (this.#sleep === undefined) return;
     clearTimeout(this.#sleep);
     this.#sleep = undefined;
+    this.loadQuestions.unwatch();
     for (const session of this.sessions) session.post("Emulation.setFocusEmulationEnabled", { enabled: false });
   }
 

@@ -152,6 +152,8 @@ export class TabTrace implements Trace {
         told = answers.length;
         await this.#settle(deadline, call);
       } while ((await this.#waitForBrowser(deadline, call)) || answers.length > told);
+      if (this.departures.retrying && patience > 0)
+        await this.#until(() => !this.departures.retrying, performance.now() + call.remaining() - RESERVE_MS, call);
       if (this.departures.arrived === "document") await this.#awaitContent(deadline, call);
       await this.#complete(call);
       if (!this.#settled.some(({ certain }) => certain) && !this.#hasOutcome()) await this.#infer(patience, call);
@@ -324,6 +326,7 @@ export class TabTrace implements Trace {
     const shows = await tab.wait(Promise.race([shown, timeUp]), call).catch((error) => {
       if (!tab.crashed) throw error;
     });
+    if (!tab.crashed) for (const question of await tab.wait(tab.loadQuestions.take(), call)) this.add(question);
     // What another site's page says is for the gate to admit, which it has done only for an address that was asked for.
     const { url: page, loaderId } = tab.log.loaded;
     if (loaderId === this.#loaderId || !sameOrigin(page, this.destination ?? this.#url)) return;

@@ -14,6 +14,8 @@ export interface Fact {
   kind: "effect" | "fault" | "symptom" | "pending" | "note";
   what: string;
   detail?: string;
+  /** It is the very thing that the input was asked to do, which the reply's summary says already. */
+  inSummary?: boolean;
 }
 
 type Weighed = [kind: Fact["kind"], what: string];
@@ -143,10 +145,15 @@ export function factsOf(all: Measurement[], input?: Input): Fact[] {
       kind,
       what: measurement.inOtherSite ? `${what} in a frame of another site` : what,
       detail: detailOf(measurement),
+      inSummary: kind === "effect" && measurement.of === "navigation" && input?.kind === "navigate",
     };
   });
   // An input that had an effect has arrived, whether or not the page saw its events.
   return hasEffect(facts) ? facts.filter((_, index) => measurements[index]?.of !== "input-not-seen") : facts;
+}
+
+export function factLines(facts: Fact[]): string[] {
+  return facts.filter(({ inSummary }) => !inSummary).map(factLine);
 }
 
 export function factLine({ what, detail }: Fact): string {

@@ -11,6 +11,7 @@ type Weighed = [kind: "effect" | "fault" | "symptom" | "pending" | "note", what:
 const DOWNLOADS: Record<(Measurement & { of: "download" })["state"], Weighed> = {
   saved: ["effect", "a download was saved as"],
   running: ["pending", "a download has begun and not ended:"],
+  retrying: ["pending", "a download has broken off, and the browser is trying it again:"],
   failed: ["fault", "a download failed or was cancelled:"],
 };
 

@@ -9,8 +9,10 @@ import type { CallContext } from "../context.ts";
 import { type Assertion, describeAssertion, type Expectation, evaluate } from "../locate/assertions.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { changeLines } from "../tree/diff.ts";
+import { netChanges } from "../tree/net-changes.ts";
 import type { ActionEvidence, SentInput } from "./evidence.ts";
-import { factLine } from "./facts.ts";
+import { factLines } from "./facts.ts";
+import type { StepResult } from "./plan.ts";
 
 /** Tells of the windows that have no tree in the snapshot: tabs that opened, and pages that may not be read. */
 function windowNotes({ baseline }: SentInput, snapshot: AppSnapshot, { access }: CallContext): string[] {
@@ -53,14 +55,14 @@ export function reportInput(
   const { delivery, foreground } = sent.route;
   const changes = changeLines(seen.changes, context.refs);
   const evidence = [
-    ...seen.facts.map(factLine),
+    ...factLines(seen.facts),
     ...seen.running.map((what) => `still running: ${quote(what)}`),
     ...windowNotes(sent, seen.snapshot, context),
     ...expectationLines(seen.expectation),
     ...(verdict.status !== "verified" && seen.effects.length === 0 && delivery.caveat ? [delivery.caveat] : []),
     ...(foreground ? [`used the foreground (${delivery.route})`] : []),
   ];
-  if (verdict.status === "verified" && changes.length === 0 && evidence.length === 0) {
+  if (verdict.status === "verified" && changes.length + evidence.length + seen.facts.length === 0) {
     evidence.push(seen.reached ? "read back as asked" : "the scroll position changed");
   }
   return outcomeOf(verdict, `${summary} in ${mention(sent.admitted.app.name)}`, { evidence, changes });
@@ -85,4 +87,10 @@ export async function reportAlreadySo(
 export function withEarlierChanges(last: Outcome, earlier: Outcome): Outcome {
   const own = last.changes ?? [];
   return { ...last, changes: [...(earlier.changes ?? []).filter((line) => !own.includes(line)), ...own] };
+}
+
+/** The outcome of several inputs, without what came and went between them, such as a list and what it hid. */
+export function asOneChange(inputs: StepResult[], outcome: Outcome, { refs }: CallContext): Outcome {
+  const records = inputs.flatMap(({ observed }) => observed ?? []);
+  return records.length > 1 ? { ...outcome, changes: changeLines(netChanges(records), refs) } : outcome;
 }

@@ -5,7 +5,7 @@ import { mention, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { App, Opened, OpenRequest } from "../../drivers/driver.ts";
 import { needsOfOpening } from "../../gate/opening.ts";
-import { factLine, factsOf } from "../action/facts.ts";
+import { factLines, factsOf } from "../action/facts.ts";
 import { FILE_NOT_SHOWN, judgeOpening } from "../action/judge.ts";
 import { command, input, onTheWay, type Steps } from "../action/plan.ts";
 import { outcomeOf } from "../action/report.ts";
@@ -64,9 +64,7 @@ function navigation(args: Args<"open"> & { app: string }, url: string, reload?: 
     const handles = await context.registry.handles(app, context.call);
     const handle = handles.find(({ window }) => window.id === admitted.handle.window.id);
     if (!handle) return outcome;
-    // The summary has the address that was asked for, and the snapshot the one that it led to.
-    const evidence = outcome.evidence?.filter((line) => line !== `navigated to ${quote(url)}`);
-    return present({ app, handle, handles, pinned: true }, { ...outcome, evidence }, args, context, observed?.after);
+    return present({ app, handle, handles, pinned: true }, outcome, args, context, observed?.after);
   });
 }
 
@@ -94,10 +92,10 @@ async function* launch(
   const { handle, handles } = showing ?? first;
   const what = request.url ?? request.path;
   const summary = `opened ${what === undefined ? "" : `${quote(what)} in `}${mention(app.name)}`;
-  const facts = factsOf(opened.measurements ?? []).filter(({ kind }) => kind !== "effect");
+  const facts = factsOf(opened.measurements ?? [], what === undefined ? undefined : { kind: "navigate", url: what });
   const faults = facts.filter(({ kind }) => kind === "fault");
   const verdict = file && !showing ? FILE_NOT_SHOWN : judgeOpening(faults, first.shown || showing !== undefined);
-  const outcome = outcomeOf(verdict, summary, { evidence: facts.map(factLine) });
+  const outcome = outcomeOf(verdict, summary, { evidence: factLines(facts) });
   return present({ app: handle.window.app, handle, handles, pinned: true }, outcome, args, context);
 }
 

@@ -74,6 +74,11 @@ test("what the browser asks the user is named, and what it has decided is not", 
   expect(await call("click", { target: "Sign in", window: `t${second.targetId.slice(0, 6).toLowerCase()}` })).toMatch(
     /^verified[\s\S]*asking the user for a passkey/,
   );
+  const asksAtOnce = site.page("<h1>Map</h1><script>navigator.geolocation.watchPosition(() => {})</script>");
+  const named = /^verified[\s\S]*asking the user whether the page may know their location/;
+  expect(await call("open", { url: asksAtOnce, window: "new" })).toMatch(named);
+  expect(await call("open", { url: site.page(`<a href="${asksAtOnce}">Map</a>`) })).not.toMatch(/asking/);
+  expect(await call("click", { target: "Map" })).toMatch(named);
 });
 
 test.each([1.1, 1.25])("a picture's point is clicked at a zoom of %s", { timeout: 120_000 }, async (zoom) => {

@@ -126,7 +126,7 @@ test("a download is verified with its path once it has ended, and fails if its c
     });
     response.write("a".repeat(2000));
     if (url === "/whole.csv") setTimeout(() => response.end("a".repeat(2000)), 300);
-    if (url === "/cut.csv") setTimeout(() => response.destroy(), 50);
+    if (url === "/cut.csv") setTimeout(() => response.destroy(), 600);
   });
   onTestFinished(() => {
     server.close().closeAllConnections();

@@ -5,7 +5,7 @@
 import { Bridge, type HookCommand, type HookMessage, type WorkKind } from "./bridge.ts";
 import { Channel } from "./channels.ts";
 import { type Around, applyPatches, type Callable, listen, removePatches, wrap } from "./patches.ts";
-import { asking, isSilent, QUESTIONS } from "./questions.ts";
+import { ASKING_CALLS, asking, isSilent } from "./questions.ts";
 import { takeIn } from "./responses.ts";
 
 const SCHEDULERS: [start: string, cancel: string, kind: WorkKind][] = [
@@ -109,7 +109,7 @@ function wrapPromises(): void {
 }
 
 function wrapQuestions(): void {
-  for (const question of QUESTIONS) {
+  for (const question of ASKING_CALLS) {
     wrap(question.owner, question.methods, (proceed, args) => {
       const id = isSilent(question, args) ? 0 : begin("task");
       if (id === 0) return proceed();

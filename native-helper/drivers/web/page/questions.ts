@@ -9,7 +9,7 @@ interface Asking {
   permissions?: string[];
 }
 
-export const QUESTIONS: Asking[] = [
+export const ASKING_CALLS: Asking[] = [
   {
     owner: "Geolocation",
     methods: "getCurrentPosition watchPosition",
@@ -36,7 +36,7 @@ export const QUESTIONS: Asking[] = [
 ];
 
 /** A browser that decides for itself has done so by then. */
-const DECIDING_MS = 400;
+export const DECIDING_MS = 400;
 const wait = window.setTimeout.bind(window);
 
 interface Options extends CredentialRequestOptions, MediaStreamConstraints {}
