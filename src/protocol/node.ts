@@ -25,6 +25,8 @@ export interface UiNode {
   drawnValue?: true;
   /** A tooltip, a placeholder or help text. */
   description?: string;
+  /** The text of the label that a page ties to a control, where that is not the control's name. */
+  label?: string;
   /** The developer's id: AXIdentifier, a DOM id, a resource id. */
   identifier?: string;
   /** What the app calls the icon of a control that has no name: a class, a file or a symbol. */
@@ -61,8 +63,12 @@ export interface UiNode {
   busy?: true;
   /** It has no control's role, but the page treats it as one: it has a listener, or a hand for a cursor. */
   clickable?: true;
+  /** The cross that takes a chip or a tag away. This is the chip's text. */
+  removesChip?: string;
   /** A button or a read-only field that brings up a list or a menu. */
   hasPopup?: true;
+  /** A combobox that brings up a dialog, such as a calendar, and no list of options. */
+  opensDialog?: true;
   /** A list, tree or grid in which several items may be selected. */
   multiple?: true;
   /** One box of a code or a number that is spread over several. This is the key of the next one. */

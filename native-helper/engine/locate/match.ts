@@ -14,6 +14,7 @@ import type { Seek } from "../../drivers/driver.ts";
 import { instanceOf } from "../apps/windows.ts";
 import type { Refs } from "../tree/refs.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
+import { cellsByHeader } from "./columns.ts";
 
 /** Which of several elements with one name the verb is about: the field, say, and not its label. */
 export type Preference = (node: UiNode) => boolean;
@@ -64,6 +65,7 @@ function byName(nodes: UiNode[], { name = "", role }: TargetStep, prefer: Prefer
               prefer(node) && test(node),
         )
       : []),
+    (node) => prefer?.(node) === true && loosely(node.label),
     // A field that has only the text beside it to go by is meant rather than that text.
     (node) =>
       (FIELDS.has(node.role) || SWITCHES.has(node.role)) && !node.name && prefer?.(node) === true && described(node),
@@ -108,7 +110,9 @@ export function matchSteps(steps: TargetStep[], tree: WindowTree, refs: Refs, pr
     if (step.ref) hits = byRef(step.ref, tree, refs).filter((node) => pool.includes(node));
     else if (step.name === undefined) hits = pool;
     else {
+      const rows = hits ?? [];
       hits = unnest(byName(pool, step, last ? prefer : undefined), tree, last || step.role !== undefined);
+      if (hits.length === 0) hits = rows.flatMap((row) => inColumn(row, step, tree));
       // A bare name in front of `>` means the row or the group that it labels.
       if (!last && step.role === undefined)
         hits = hits.map((node) => (node.children.length > 0 ? node : containerOf(node, tree)));
@@ -116,6 +120,14 @@ export function matchSteps(steps: TargetStep[], tree: WindowTree, refs: Refs, pr
     if (step.nth) hits = hits.slice(step.nth - 1, step.nth);
   }
   return hits ?? [];
+}
+
+/** The cell of a row whose column has the step's name. */
+function inColumn(row: UiNode, { name, role }: TargetStep, tree: WindowTree): UiNode[] {
+  const cells = cellsByHeader(row, tree);
+  return byName([...cells.keys()], { name }, undefined)
+    .flatMap((header) => cells.get(header) ?? [])
+    .filter((cell) => hasRole(cell, role));
 }
 
 function containerOf(node: UiNode, tree: WindowTree): UiNode {

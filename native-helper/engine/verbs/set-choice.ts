@@ -1,30 +1,35 @@
 /** `set` on a list that takes several inputs: one to bring up its options, and a click on one of them. */
 
-import { Problem } from "../../../src/protocol/errors.ts";
+import { parseKeys } from "../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
-import { LOOK_FIRST, type Outcome, type Verdict } from "../../../src/protocol/result.ts";
+import { LOOK_FIRST } from "../../../src/protocol/result.ts";
 import { BUTTONS, DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.ts";
-import { fold, quote } from "../../../src/protocol/text.ts";
+import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
-import { type InputPlan, input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
-import { openedListPostcondition, optionText, pick, suggestionPostcondition } from "../action/planners/choice.ts";
+import { input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
+import {
+  isCalled,
+  isChosen,
+  isOneOfSelected,
+  openedListPostcondition,
+  opensList,
+  optionText,
+  pick,
+} from "../action/planners/choice.ts";
 import { plainClick } from "../action/planners/click.ts";
-import { isDone, planTyping } from "../action/planners/typing.ts";
 import type { Postcondition } from "../action/postconditions.ts";
-import { outcomeOf } from "../action/report.ts";
+import { asOneChange } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
-import { type ResolvedElement, resolveControl } from "../locate/resolve.ts";
-import type { InputRecord } from "../record.ts";
+import { findAgain } from "../locate/again.ts";
+import { type ResolvedElement, wholeWindow } from "../locate/resolve.ts";
 import { type AppSnapshot, findByKey, type TreeNode } from "../tree/app-snapshot.ts";
-import { changeLines } from "../tree/diff.ts";
 import { label } from "../tree/lines.ts";
-import { netChanges } from "../tree/net-changes.ts";
 import { readApp } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 
 /** The option with this text among what opening `chooser` has brought up. */
-async function findOption(
+export async function findOption(
   admitted: AdmittedWindow,
   chooser: ResolvedElement,
   text: string,
@@ -52,23 +57,48 @@ async function findOption(
   const options = brought.filter(({ role }) => OPTIONS.has(role));
   // Some lists give their options no role, so whatever opening one has brought may be an option.
   const roleless = brought.filter(
-    ({ role, name }) => name && (role === "text" || role === "generic" || (node.hasPopup && BUTTONS.has(role))),
+    ({ role, name }) => name && (role === "text" || role === "generic" || (opensList(node) && BUTTONS.has(role))),
   );
   const option = pick(options.length > 0 ? options : roleless, text);
   return { ...(findByKey(snapshot, option.key) as TreeNode), snapshot };
 }
 
-function planOption(option: ResolvedElement, list: UiNode, postcondition: Postcondition): Plan {
+export function planOption(option: ResolvedElement, chooser: TreeNode, postcondition: Postcondition): Plan {
+  const list = chooser.node;
+  if (isChosen(option, chooser)) return { found: option, summary: `${label(list)} already has that value` };
   return { ...plainClick(option), summary: `set ${label(list)} to ${quote(optionText(option.node))}`, postcondition };
 }
 
-/** Leaves out the list that came and went, and the page that was hidden behind it meanwhile. */
-function asOneChange(
-  first: InputRecord | undefined,
-  { outcome, observed }: StepResult,
-  { refs }: CallContext,
-): Outcome {
-  return first && observed ? { ...outcome, changes: changeLines(netChanges([first, observed]), refs) } : outcome;
+/** A list that takes several choices stays open after one, and is then in the way of the rest of the page. */
+function staysOpen(chooser: UiNode, { plan: { found }, observed }: StepResult): boolean {
+  const snapshot = observed?.after ?? found.snapshot;
+  const [option, field] = [found.node, chooser].map((node) => findByKey(snapshot, node?.key ?? ""));
+  if (!found.node || !found.tree.driver.capabilities.freeformControls) return false;
+  // With the list closed, Escape would go to the dialog around it. And it may take back a choice that the field shows.
+  if (field) return field.node.expanded === true && !isCalled(found.node, field.node.value ?? "");
+  return option !== undefined && isOneOfSelected(option);
+}
+
+/** Closes a list that the `earlier` inputs opened, and gives the outcome of them all. */
+export async function* finishChoice(
+  admitted: AdmittedWindow,
+  args: Args<"set">,
+  { node }: ResolvedElement,
+  { earlier, chosen }: { earlier: StepResult[]; chosen: StepResult },
+  context: CallContext,
+): Steps {
+  if (earlier.length === 0) return chosen.outcome;
+  const inputs = [...earlier, chosen];
+  if (!node.expanded && chosen.outcome.status === "verified" && staysOpen(node, chosen)) {
+    const closed = yield* input(onTheWay(args), {
+      locate: (after) => wholeWindow(admitted, { after: after ?? chosen.plan.found.snapshot }, context),
+      plan: (found) => ({ found, input: { kind: "press", chords: parseKeys("escape") }, summary: "closed the list" }),
+    });
+    inputs.push(closed);
+  }
+  // The usual words for a state that was there already say that nothing was sent.
+  const summary = chosen.observed ? chosen.outcome.summary : chosen.plan.summary;
+  return asOneChange(inputs, { ...chosen.outcome, summary }, context);
 }
 
 /** For a list that builds its options only when it is open: opens it, then clicks the option. */
@@ -79,80 +109,21 @@ export async function* chooseByClicking(
   context: CallContext,
 ): Steps {
   const { node } = chooser;
-  let opening: InputRecord | undefined;
+  const earlier: StepResult[] = [];
   if (!node.expanded) {
-    const { outcome, observed } = yield* input(onTheWay(args), {
+    const opening = yield* input(onTheWay(args), {
       first: chooser,
-      locate: (after) => resolveControl(admitted, args.target, { after }, context),
+      locate: (after) => findAgain(admitted, chooser, after, context),
       plan: plainClick,
     });
-    if (outcome.status !== "verified") return { ...outcome, next: `No option was chosen. ${LOOK_FIRST}` };
-    opening = observed;
+    if (opening.outcome.status !== "verified")
+      return { ...opening.outcome, next: `No option was chosen. ${LOOK_FIRST}` };
+    earlier.push(opening);
   }
   const chosen = yield* input(args, {
     locate: (after) => findOption(admitted, chooser, String(args.value), after, context),
-    plan: (option) => planOption(option, node, openedListPostcondition(node, option.node, option.snapshot)),
+    plan: (option) => planOption(option, chooser, openedListPostcondition(node, option.node, option.snapshot)),
     others: () => [chooser],
   });
-  return asOneChange(opening, chosen, context);
-}
-
-/** The option with this text that a combobox offers now. `field` is as it was before the typing. */
-async function findSuggestion(
-  admitted: AdmittedWindow,
-  { node: field, snapshot: before }: ResolvedElement,
-  text: string,
-  context: CallContext,
-): Promise<ResolvedElement | undefined> {
-  const snapshot = await readApp(admitted, { after: before, seek: { keys: [field.key] } }, context);
-  const own = findByKey(snapshot, field.key);
-  const open = own?.tree.lineage(own.node).some(({ role, expanded }) => role === "combobox" && expanded);
-  if (!own || !open) return undefined;
-  const hits = [...own.tree.nodes()].filter(
-    (each) => each.role === "option" && !each.offscreen && fold(optionText(each)) === fold(text),
-  );
-  // A list that was there all along is another control's, unless this one was open already.
-  const fresh = hits.filter(({ key }) => !findByKey(before, key));
-  const among = fresh.length > 0 || !field.expanded ? fresh : hits;
-  return among.length > 0 ? { snapshot, tree: own.tree, node: pick(among, text) } : undefined;
-}
-
-/** In a page's combobox, typing only narrows the list. The value is not the page's until its option is clicked. */
-export async function* chooseByTyping(
-  admitted: AdmittedWindow,
-  args: Args<"set">,
-  chooser: ResolvedElement,
-  typing: InputPlan,
-  context: CallContext,
-): Steps {
-  const text = String(args.value);
-  const field = typing.found as ResolvedElement;
-  let typed: Outcome | undefined;
-  let narrowing: InputRecord | undefined;
-  if (!isDone(typing)) {
-    ({ outcome: typed, observed: narrowing } = yield* input(onTheWay(args), {
-      first: chooser,
-      locate: (after) => resolveControl(admitted, args.target, { after }, context),
-      plan: (found) => planTyping(found, text, "replace", context.refs),
-    }));
-    if (typed.status !== "verified") return typed;
-  }
-  const first = await findSuggestion(admitted, field, text, context);
-  if (!first) {
-    const why = `no option ${quote(text)} was offered`;
-    if (!typed) throw new Problem("not-found", why, { next: "For text that needs no option, use type." });
-    const verdict: Verdict = { status: "unverified", code: "no-option", why: `${why}, so the page may not keep it` };
-    return outcomeOf(verdict, typed.summary, { changes: typed.changes });
-  }
-  const chosen = yield* input(args, {
-    first,
-    locate: async () => {
-      const now = await findSuggestion(admitted, field, text, context);
-      if (!now) throw new Problem("stale", `the option ${quote(text)} has gone`, { next: "Take a snapshot." });
-      return now;
-    },
-    plan: (option) => planOption(option, field.node, suggestionPostcondition(field.node, option.node, option.snapshot)),
-    others: () => [chooser],
-  });
-  return asOneChange(narrowing, chosen, context);
+  return yield* finishChoice(admitted, args, chooser, { earlier, chosen }, context);
 }

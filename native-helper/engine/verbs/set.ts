@@ -1,24 +1,29 @@
 import { Problem } from "../../../src/protocol/errors.ts";
-import type { UiNode } from "../../../src/protocol/node.ts";
-import { CHOOSERS, SELECTABLE } from "../../../src/protocol/roles.ts";
+import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { CHOOSERS, DATA_CELLS, FIELDS, SELECTABLE, SWITCHES } from "../../../src/protocol/roles.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { type InputPlan, input, onTheWay, type Plan, type Steps } from "../action/plan.ts";
-import { choicePostcondition, optionsIn, optionText, pick } from "../action/planners/choice.ts";
+import { isClosedCell } from "../action/planners/cell.ts";
+import { choicePostcondition, opensList, optionsIn, optionText, pick } from "../action/planners/choice.ts";
 import { planFolding, planSelection, planToggle } from "../action/planners/states.ts";
-import { isDone, planTyping } from "../action/planners/typing.ts";
+import { fieldAfter, isDone, planTyping } from "../action/planners/typing.ts";
 import { statePostcondition } from "../action/postconditions.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { type Verb, windowAction } from "../job.ts";
 import { asNumber } from "../locate/assertions.ts";
+import { isControl } from "../locate/match.ts";
 import { type ResolvedElement, type ResolvedTarget, resolveControl } from "../locate/resolve.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { label, valueText } from "../tree/lines.ts";
 import { existingPath } from "./paths.ts";
-import { chooseByClicking, chooseByTyping } from "./set-choice.ts";
+import { chooseByClicking } from "./set-choice.ts";
+import { datePartsOf, setDate } from "./set-date.ts";
 import { chooseDrawn } from "./set-drawn.ts";
 import { chooseFile, isFileDialogCall } from "./set-file.ts";
+import { chooseByTyping } from "./set-suggestion.ts";
+import { editCell } from "./type-cell.ts";
 
 type Value = Args<"set">["value"];
 
@@ -72,8 +77,11 @@ function planInput(
   }
   if (node.role === "slider" || node.role === "scrollbar" || (node.role === "spinbutton" && node.range))
     return planNumber(found, node, value);
-  // The items of a plain list in a page's combobox are the choices made so far.
-  const isChip = ({ role }: UiNode): boolean => inPage === true && node.role === "combobox" && role === "listitem";
+  // The items of a plain list in a page's combobox are the choices made so far, and so are those that it shows closed.
+  const isChip = ({ role, selected }: UiNode): boolean =>
+    inPage === true &&
+    node.role === "combobox" &&
+    (role === "listitem" || (node.expanded === false && selected === true));
   const options = CHOOSERS.has(node.role) ? optionsIn(node).filter((each) => !isChip(each)) : [];
   const typable = [node, ...node.children].some((each) => each.editable && !each.readonly);
   if (options.length > 0 && (!typable || options.some((each) => fold(optionText(each)) === fold(text)))) {
@@ -86,22 +94,26 @@ function planInput(
     };
   }
   const isState = /^(?:true|false)$/i.test(text);
-  if (node.hasPopup && !typable && !isState) return undefined;
+  if ((inPage ? opensList(node) : node.hasPopup) && !typable && !isState) return undefined;
   if (typable || node.editable) return planTyping(found, text, "replace", refs);
   if (node.role === "combobox") return undefined;
   if (inPage && SELECTABLE.has(node.role) && node.role !== "listitem") return planSelection(found, value);
   // Qt does not tell a cell whose box is not ticked from one that has no box.
   if (node.opensEditor && isState && !/^(?:true|false)$/i.test(node.name)) return planToggle(found, value);
   if (node.expanded !== undefined && isState) return planFolding(found, value);
-  throw new Problem("unsupported", `${label(node)} has no value to set`, { next: "Use click or act." });
+  const advice = fieldAfter(found, isControl, refs) ?? { next: "Use click or act." };
+  throw new Problem("unsupported", `${label(node)} has no value to set`, advice);
 }
 
 /** Whether typing into it only narrows a list, from which an option must then be clicked. */
 function suggests({ node, tree }: ResolvedElement): boolean {
-  return node.role === "combobox" && node.expanded !== undefined && tree.driver.capabilities.freeformControls === true;
+  const lists = node.role === "combobox" && node.expanded !== undefined && !node.opensDialog;
+  return lists && tree.driver.capabilities.freeformControls === true;
 }
 
 function hasValueAlready(found: ResolvedElement, plan: InputPlan | undefined, value: Value): boolean {
+  if (found.node.multiple && suggests(found))
+    return choicePostcondition(found.node, String(value)).holds(found.snapshot) === true;
   if (plan?.input.kind === "type") return isDone(plan) && !(suggests(found) && found.node.expanded);
   const postcondition = plan ? plan.postcondition : choicePostcondition(found.node, String(value));
   return plan?.input.kind !== "files" && postcondition?.holds(found.snapshot) === true;
@@ -114,12 +126,20 @@ function planSet(found: ResolvedElement, value: Value, context: CallContext): Pl
   return plan;
 }
 
-/** A combobox may show its choice in a text box of the same name that takes no text. */
-function aroundDisplay(found: ResolvedElement): ResolvedElement {
+function holdsValue({ role }: UiNode): boolean {
+  return FIELDS.has(role) || SWITCHES.has(role);
+}
+
+/**
+ * A combobox may show its choice in a text box of the same name, or hold one that narrows its list. A cell stands for
+ * the one control in it that has a value.
+ */
+function valueHolder(found: ResolvedElement): ResolvedElement {
+  const inner = DATA_CELLS.has(found.node.role) ? [...walk(found.node)].filter(holdsValue) : [];
+  if (inner.length === 1) return { ...found, node: inner[0] as UiNode };
   const outer = found.tree.parent(found.node);
-  return found.node.role === "textbox" && !found.node.editable && outer?.role === "combobox"
-    ? { ...found, node: outer }
-    : found;
+  const isPart = found.node.editable ? outer && suggests({ ...found, node: outer }) : found.node.role === "textbox";
+  return isPart && outer?.role === "combobox" ? { ...found, node: outer } : found;
 }
 
 async function findWithOptions(
@@ -128,7 +148,8 @@ async function findWithOptions(
   after: AppSnapshot | undefined,
   context: CallContext,
 ): Promise<ResolvedElement> {
-  const found = aroundDisplay(await resolveControl(admitted, target, { after }, context));
+  const prefer = (node: UiNode): boolean => isControl(node) || datePartsOf(node) !== undefined;
+  const found = valueHolder(await resolveControl(admitted, target, { after, prefer }, context));
   // The options of a closed list are read only on request. A page's select gives all of them or none.
   const { node, tree } = found;
   const whole =
@@ -138,7 +159,7 @@ async function findWithOptions(
     optionsIn(node).length > 0;
   if (!CHOOSERS.has(node.role) || whole) return found;
   const options = { after, scope: "all", within: node.key, seek: { menus: true } } as const;
-  return aroundDisplay(await resolveControl(admitted, target, options, context));
+  return valueHolder(await resolveControl(admitted, target, options, context));
 }
 
 export const set: Verb<"set"> = (args) =>
@@ -148,6 +169,10 @@ export const set: Verb<"set"> = (args) =>
     let first = await locate();
     if (isFileDialogCall(first, args.value)) return yield* chooseFile(admitted, args, first, context);
     if (first.node.fromPixels) return yield* chooseDrawn(admitted, args, first, context);
+    const dateParts = datePartsOf(first.node);
+    if (dateParts) return yield* setDate(admitted, args, first, dateParts, context);
+    if (isClosedCell(first))
+      return yield* editCell(admitted, args, { cell: first, text: String(args.value), append: false }, context);
     if (first.node.checked === "mixed") {
       const plan = (found: ResolvedElement): Plan => planToggle(found, args.value, true);
       const { outcome, observed } = yield* input(onTheWay(args), { first, locate, plan });

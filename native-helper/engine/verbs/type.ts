@@ -2,6 +2,7 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import { LOOK_FIRST } from "../../../src/protocol/result.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { input, type Plan, type Steps } from "../action/plan.ts";
+import { isClosedCell } from "../action/planners/cell.ts";
 import { isDone, planTyping, takesText } from "../action/planners/typing.ts";
 import { withEarlierChanges } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
@@ -14,6 +15,7 @@ import { type AppSnapshot, findByKey } from "../tree/app-snapshot.ts";
 import { label } from "../tree/lines.ts";
 import { readApp } from "../tree/read.ts";
 import type { Refs } from "../tree/refs.ts";
+import { editCell } from "./type-cell.ts";
 import { type Typing, typeInto } from "./type-drawn.ts";
 
 async function findField(
@@ -89,7 +91,12 @@ async function findAgain(
 async function* typeAndSubmit(admitted: AdmittedWindow, args: Args<"type">, context: CallContext): Steps {
   const locate = async (after?: AppSnapshot): Promise<DrawnField> =>
     withDrawnField(await findField(admitted, args.target, after, context), args, context);
-  const typing: Typing = { first: await locate(), locate, plan: (found) => planType(found, args, context.refs) };
+  const first = await locate();
+  if (args.mode !== "keys" && first.node && isClosedCell(first)) {
+    const entry = { cell: { ...first, node: first.node }, text: args.text, append: args.mode === "append" };
+    return yield* editCell(admitted, args, entry, context);
+  }
+  const typing: Typing = { first, locate, plan: (found) => planType(found, args, context.refs) };
   const { outcome: typed, plan } = yield* typeInto(admitted, args, typing, args.mode === "append", context);
   if (!plan.followUp) return typed;
   // Text that is known to be wrong is never submitted. Text that cannot be read back, such as a password, is.

@@ -74,6 +74,7 @@ const ICON_HARMS: [RegExp, Harm][] = [
   [words("trash(?:can)?\\d?|wastebasket|delete|remove|erase|bin|🗑️?"), "loss"],
   [words("send|paper ?(?:air)?plane"), "message"],
 ];
+const CHIP_WORD = /^(?:this|the|selected|item|tag|chip|token|option|value|selection)$/i;
 /** Longer text is a sentence that mentions the word, and not the label of a control. */
 const LABEL_LENGTH = 60;
 
@@ -122,9 +123,17 @@ export function labelOf(node: UiNode): string {
   return said.filter(Boolean).join(" ");
 }
 
+/** Taking a chip away edits a choice, unless the cross says more than a verb, as in "Delete account". */
+function onlyRemovesChip(node: UiNode): boolean {
+  if (node.removesChip === undefined) return false;
+  const words = node.name.replace(node.removesChip, "").match(/\p{L}+/gu) ?? [];
+  return words.filter((word) => !CHIP_WORD.test(word)).length <= 1;
+}
+
 /** The harm that pressing this control does, judged by its own label. */
 export function harmOf(node: UiNode): Harm | undefined {
   if (!PRESSABLE.has(node.role) && !node.clickable) return undefined;
+  if (onlyRemovesChip(node)) return undefined;
   const label = labelOf(node);
   const isIcon = node.clickable === true && !hasWords(node) && (node.icon !== undefined || node.children.length === 0);
   // A link or an item of this name leads to the folder. A button is named after its icon.

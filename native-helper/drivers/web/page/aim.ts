@@ -78,9 +78,12 @@ function isDressing(hit: Element, target: Element): boolean {
   )
     return false;
   const [outer, inner] = [shell.getBoundingClientRect(), target.getBoundingClientRect()];
-  const snug =
-    outer.height <= Math.max(inner.height, 24) + 24 &&
-    shell.querySelectorAll("input, select, textarea, button").length <= 1;
+  // A combobox shares its frame with the crosses of its chips, and with an input that holds its value for the form.
+  const alone =
+    target.role === "combobox"
+      ? !isOtherControl(hit, shell) && shell.querySelectorAll("[role=combobox]").length === 1
+      : shell.querySelectorAll("input, select, textarea, button").length <= 1;
+  const snug = alone && outer.height <= Math.max(inner.height, 24) + 24;
   return (
     snug &&
     shell !== document.body &&

@@ -148,7 +148,8 @@ function rangeOf(element: Element): UiNode["range"] {
 function addEditing(node: UiNode, element: Element): void {
   node.editable = true;
   if ((element as Field).readOnly || element.ariaReadOnly === "true") node.readonly = true;
-  if (!(element instanceof HTMLInputElement) && element.ariaMultiLine !== "false") node.multiline = true;
+  if (!(element instanceof HTMLInputElement) && element.ariaMultiLine !== "false" && node.role !== "spinbutton")
+    node.multiline = true;
   if (isSecret(element)) node.password = true;
   if (node.password && (element as Field).value && !isDotted(element)) node.revealed = true;
 }
@@ -217,6 +218,7 @@ export function describe(element: Element, role: string, focused: Element | unde
   if (role.endsWith("dialog") && element.matches(":modal")) node.modal = true;
   if (!CONTROLS.has(role)) {
     if (element.ariaDisabled === "true") node.disabled = true;
+    if (role === "gridcell" && element.ariaReadOnly === "true") node.readonly = true;
     return node;
   }
   if (element.matches(":disabled") || element.closest("[aria-disabled=true]")) node.disabled = true;

@@ -16,10 +16,12 @@ import { countRows, isVirtual, skipAhead } from "./rows.ts";
 import { Run } from "./runs.ts";
 import type { Wanted } from "./seek.ts";
 import { escapes, hiddenControl, isPlainlyVisible, isTransparent, isWhollyOutside, spills } from "./sight.ts";
+import { isStoodIn } from "./stand-ins.ts";
 import { describeWidget } from "./widget.ts";
 
 const UNDRAWN = words("script style template noscript head defs title desc wbr");
 const LEAVES = words("iframe frame input textarea img canvas video audio progress meter object embed");
+const FORM_FIELDS = words("select input textarea");
 const CONTAINERS = words("form list listitem table row article figure");
 const MEANINGFUL = "[aria-label], [aria-labelledby], [title], [tabindex], [draggable=true]";
 const EVIDENT = { opacityProperty: true, visibilityProperty: true };
@@ -87,7 +89,8 @@ export class Walk {
   /** Decides whether an element is read at all, cheapest test first. */
   #visit(element: Element, outer: Place): void {
     const tag = element.localName;
-    if (UNDRAWN.has(tag)) return;
+    if (UNDRAWN.has(tag) || (FORM_FIELDS.has(tag) && !this.#options.wanted.hits.has(element) && isStoodIn(element)))
+      return;
     const { wanted, view, exhaustive } = this.#options;
     const box = boxOf(element);
     const onPath = wanted.path.has(element);
@@ -118,7 +121,9 @@ export class Walk {
       this.hidden.push(element);
       return;
     }
-    const muted = !bare && element.getAttribute("aria-hidden") === "true";
+    // Libraries hide from screen readers the small buttons whose work a key does too, such as a field's cross.
+    const muted =
+      !bare && element.getAttribute("aria-hidden") === "true" && !(tag === "button" && evident && isIcon(element, box));
     const textOnly =
       outer.textOnly || (muted && !CONTROLS.has(outer.parent.role) && isPlainlyVisible(element, box, outer.clip));
     // Icons are hidden from screen readers by habit, also those that are all there is to press.

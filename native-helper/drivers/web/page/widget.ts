@@ -1,17 +1,20 @@
 /** A node with what accessibility leaves out: that it is clickable, what to call it, and how it is worked. */
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { BUTTONS, FIELDS, SWITCHES } from "../../../../src/protocol/roles.ts";
+import { chipRemovedBy } from "./chips.ts";
 import { isClickable, isIcon, NATIVE_CONTROLS } from "./clickable.ts";
 import { describe } from "./describe.ts";
 import { askForHandlers } from "./handlers.ts";
 import { hintFor } from "./hints.ts";
 import { keyOf } from "./keys.ts";
+import { visibleLabel } from "./labels.ts";
 import { textOf } from "./names.ts";
 import { partsFrom } from "./parts.ts";
+import { fieldBehind } from "./stand-ins.ts";
 
 const LONGEST_LABEL = 100;
 
-type WidgetTraits = Pick<UiNode, "multiple" | "hasPopup" | "continuesIn">;
+type WidgetTraits = Pick<UiNode, "multiple" | "hasPopup" | "opensDialog" | "continuesIn">;
 
 /** The words of a clickable that holds one short line and no control. One that holds more shows them as its children. */
 function lineIn(element: Element): string {
@@ -26,6 +29,7 @@ function traitsOf(element: Element): WidgetTraits {
   if (element.ariaMultiSelectable === "true" || (element instanceof HTMLSelectElement && element.multiple))
     traits.multiple = true;
   if (/^(true|listbox|menu|tree)$/.test(element.ariaHasPopup ?? "")) traits.hasPopup = true;
+  if (element.ariaHasPopup === "dialog" && element.role === "combobox") traits.opensDialog = true;
   const next = partsFrom(element)[1];
   if (next) traits.continuesIn = keyOf(next);
   return traits;
@@ -42,6 +46,24 @@ function addHint(node: UiNode, element: Element): void {
   if (hint) node.description = hint;
 }
 
+function addLabel(node: UiNode, element: Element): void {
+  const isBuilt = node.role === "combobox" || (node.editable && !(element instanceof HTMLInputElement));
+  const behind = isBuilt ? fieldBehind(element) : undefined;
+  const label = visibleLabel(element, behind) || (behind?.ariaLabel ?? "");
+  if (label && label !== node.name) node.label = label;
+  if (node.label && !node.name) node.description = node.label;
+  if (!(behind instanceof HTMLSelectElement)) return;
+  if (behind.multiple) node.multiple = true;
+  if (!node.editable) node.value = [...behind.selectedOptions].map((option) => option.label).join(", ");
+}
+
+function markCross(node: UiNode, element: Element): void {
+  const chip = chipRemovedBy(element, node);
+  if (chip === undefined) return;
+  node.removesChip = chip;
+  if (!node.name.includes(chip)) node.description = `remove ${chip}`;
+}
+
 export function describeWidget(element: Element, role: string, focused?: Element, bare = false): UiNode {
   const node = describe(element, role, focused, bare);
   if (!bare || node.editable) Object.assign(node, traitsOf(element));
@@ -50,6 +72,8 @@ export function describeWidget(element: Element, role: string, focused?: Element
     node.clickable = true;
     node.name ||= lineIn(element);
   }
+  if (FIELDS.has(role) || SWITCHES.has(role) || node.hasPopup || node.expanded !== undefined) addLabel(node, element);
   if (!/[\p{L}\p{N}]/u.test(node.name)) addHint(node, element);
+  if (role === "button" || node.clickable) markCross(node, element);
   return node;
 }

@@ -2,7 +2,7 @@ import { Problem } from "../../../../src/protocol/errors.ts";
 import { type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { CHOOSERS, OPTIONS } from "../../../../src/protocol/roles.ts";
 import { fold, quote } from "../../../../src/protocol/text.ts";
-import { type AppSnapshot, findByKey } from "../../tree/app-snapshot.ts";
+import { type AppSnapshot, findByKey, type TreeNode } from "../../tree/app-snapshot.ts";
 import { valueText } from "../../tree/lines.ts";
 import { type Postcondition, statePostcondition } from "../postconditions.ts";
 
@@ -14,21 +14,44 @@ export function optionText(option: UiNode): string {
   return [...walk(option)].find(({ name }) => name)?.name ?? "";
 }
 
+/** An option may go on after its title, with a second line or a hint. The title is what its field shows. */
+function optionTitle(option: UiNode): string {
+  const title = [...walk(option)].find(({ role, name }) => role === "text" && /[\p{L}\p{N}]/u.test(name))?.name;
+  return title && fold(optionText(option)).startsWith(fold(title)) ? title : optionText(option);
+}
+
+export function isCalled(option: UiNode, text: string): boolean {
+  return [optionText(option), optionTitle(option)].some((each) => fold(each) === fold(text));
+}
+
 export function pick(options: UiNode[], text: string): UiNode {
   const tests = [
     (each: UiNode) => optionText(each) === text,
     (each: UiNode) => fold(optionText(each)) === fold(text),
     (each: UiNode) => each.value === text,
+    (each: UiNode) => isCalled(each, text),
   ];
   const matches = tests.map((test) => options.filter(test)).find((each) => each.length > 0) ?? [];
   const [option] = matches.filter(
     (each) => !matches.some((other) => other !== each && [...walk(other)].includes(each)),
   );
+  if (
+    new Set(matches.map((each) => fold(optionText(each)))).size > 1 &&
+    matches.every((each) => isCalled(each, text))
+  ) {
+    const lines = matches.slice(0, 30).map((each) => quote(optionText(each)));
+    throw new Problem("ambiguous", `several options begin with ${quote(text)}`, { next: "Give one in full:", lines });
+  }
   const lines = options.slice(0, 30).map((each) => quote(optionText(each)));
   if (!option) throw new Problem("not-found", `the list has no option ${quote(text)} among these`, { lines });
   if (option.disabled)
     throw new Problem("disabled", `the option ${quote(text)} is disabled`, { next: "Choose another." });
   return option;
+}
+
+/** Many a button says only that it opens something. */
+export function opensList({ hasPopup, role, expanded }: UiNode): boolean {
+  return hasPopup === true || (role === "button" && expanded !== undefined);
 }
 
 /** A button that opens a list may show the choice, beside its own label. If it does not, any effect will have to do. */
@@ -46,9 +69,26 @@ function hasChip(node: UiNode, text: string): boolean {
   return node.role === "combobox" && node.hasPopup === true && !node.expanded && [...walk(node)].some(isChip);
 }
 
+function lists({ role, value = "" }: UiNode, text: string): boolean {
+  return role === "combobox" && `, ${value}, `.includes(`, ${text}, `);
+}
+
+/** Whether this is a selected option of a list that takes several. Some lists say so of the one that is highlighted. */
+export function isOneOfSelected({ node, tree }: TreeNode): boolean {
+  return (node.selected ?? node.checked) === true && tree.lineage(node).some(({ multiple }) => multiple);
+}
+
+/** Whether the option is among the choices that `chooser` showed, so that a click on it would take it away. */
+export function isChosen(option: TreeNode, chooser: TreeNode): boolean {
+  const title = optionTitle(option.node);
+  const near = walk(chooser.tree.parent(chooser.node) ?? chooser.node);
+  if (isOneOfSelected(option) && lists(chooser.node, title)) return true;
+  return option.node.selected === true && [...near].some(({ removesChip }) => removesChip === title);
+}
+
 export function choicePostcondition(node: UiNode, option: UiNode | string): Postcondition {
-  const text = typeof option === "string" ? option : optionText(option);
-  if (node.hasPopup && !CHOOSERS.has(node.role)) return buttonPostcondition(node, text);
+  const [text, title] = typeof option === "string" ? [option, option] : [optionText(option), optionTitle(option)];
+  if (opensList(node) && !CHOOSERS.has(node.role)) return buttonPostcondition(node, title);
   const shown = (now: UiNode): string | undefined =>
     now.role === "combobox"
       ? (now.value ?? now.children.find((child) => child.editable)?.value ?? now.name)
@@ -60,41 +100,67 @@ export function choicePostcondition(node: UiNode, option: UiNode | string): Post
   const rivals = optionsIn(node)
     .map(optionText)
     .filter((each) => typeof option !== "string" && each !== text);
+  // A field may have its label inside it, in front of the choice.
+  const forms = [text, title, `${node.name} ${title}`].map(fold);
+  const isChoice = (held: string): boolean => forms.includes(fold(held)) && !rivals.includes(held);
   return statePostcondition(
     node,
-    (now) => (fold(shown(now) ?? "") === fold(text) && !rivals.includes(shown(now) ?? "")) || hasChip(now, text),
+    (now) => isChoice(shown(now) ?? "") || hasChip(now, title) || (now.multiple === true && lists(now, title)),
     (now) => `it shows ${valueText(shown(now) ?? "")}`,
   );
 }
 
-/** A custom select may keep its field empty, and write the choice as plain text beside it. `open` has its list open. */
+/**
+ * A custom select may keep its field empty, and write the choice as plain text beside it. One that takes several
+ * choices may only mark them in its list. `open` has the list open.
+ */
 export function openedListPostcondition(node: UiNode, option: UiNode, open: AppSnapshot): Postcondition {
   const own = choicePostcondition(node, option);
   const timesBeside = (snapshot: AppSnapshot): number => {
     const now = findByKey(snapshot, node.key);
     const around = now?.node.value === "" ? now.tree.parent(now.node) : undefined;
-    return around?.children.filter(({ role, name }) => role === "text" && name === optionText(option)).length ?? 0;
+    return around?.children.filter(({ role, name }) => role === "text" && name === optionTitle(option)).length ?? 0;
   };
-  return { ...own, holds: (snapshot) => timesBeside(snapshot) > timesBeside(open) || own.holds(snapshot) };
+  const isMarked = (snapshot: AppSnapshot): boolean => {
+    const now = findByKey(snapshot, option.key);
+    const field = findByKey(snapshot, node.key)?.node;
+    return now !== undefined && isOneOfSelected(now) && (!field || field.value !== node.value);
+  };
+  const listed = [...(findByKey(open, option.key)?.tree.nodes() ?? [])].filter(({ role }) => role === option.role);
+  // A field may show its choice in other words, as "US" for "United States". Only another option's are against it.
+  const isReworded = (snapshot: AppSnapshot): boolean => {
+    const value = findByKey(snapshot, node.key)?.node.value;
+    return Boolean(value) && value !== node.value && !listed.some((each) => isCalled(each, value ?? ""));
+  };
+  return {
+    ...own,
+    holds(snapshot) {
+      const held = timesBeside(snapshot) > timesBeside(open) || isMarked(snapshot) || own.holds(snapshot);
+      return held === false && isReworded(snapshot) ? undefined : held;
+    },
+  };
 }
 
 /**
- * The typed text is in the field before its option is clicked, so finding it there proves nothing. But if it is then
- * neither there, nor newly shown as a tag is, nor marked in the list, the page has not taken it.
+ * Text that was typed in full is in the field before its option is clicked, so finding it there proves nothing. But if
+ * it is then neither there, nor newly shown as a tag is, nor marked in the list, the page has not taken it.
  */
 export function suggestionPostcondition(field: UiNode, option: UiNode, before: AppSnapshot): Postcondition {
-  const text = fold(optionText(option));
+  const text = fold(optionTitle(option));
   const shows = (node: UiNode): boolean =>
     node.role === "option"
-      ? Boolean(node.selected ?? node.checked) && fold(optionText(node)) === text
+      ? Boolean(node.selected ?? node.checked) && isCalled(node, text)
       : (node.key === field.key || !findByKey(before, node.key)) && fold(node.value || node.name).includes(text);
   const valueIn = (snapshot: AppSnapshot): string | undefined => findByKey(snapshot, field.key)?.node.value;
   return {
     implied: true,
-    holds: (snapshot) =>
-      valueIn(snapshot) === undefined || snapshot.trees.some((tree) => [...tree.nodes()].some(shows))
-        ? undefined
-        : false,
+    holds(snapshot) {
+      const value = valueIn(snapshot);
+      if (value === undefined) return undefined;
+      if (isCalled(option, value) && !isCalled(option, valueIn(before) ?? "")) return true;
+      const reworded = value !== "" && value !== valueIn(before) && fold(optionText(option)).includes(fold(value));
+      return reworded || snapshot.trees.some((tree) => [...tree.nodes()].some(shows)) ? undefined : false;
+    },
     instead: (snapshot) => `it shows ${valueText(valueIn(snapshot) ?? "")}`,
   };
 }

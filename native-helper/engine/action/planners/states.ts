@@ -1,6 +1,7 @@
 /** Plans `set` on what is either on or off: ticked, selected or open. */
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
+import { ITEMS } from "../../../../src/protocol/roles.ts";
 import type { Input } from "../../../drivers/driver.ts";
 import { asBoolean } from "../../locate/assertions.ts";
 import type { ResolvedElement } from "../../locate/resolve.ts";
@@ -32,9 +33,11 @@ export function planToggle(found: ResolvedElement, value: Value, onTheWay = fals
     (now) => `it is ${checkedText(now.checked ?? false)}`,
     { hold: TOGGLE_HOLD_MS },
   );
+  // A press on an item selects or opens it. Its tick is a box of its own.
+  const box = ITEMS.has(node.role) ? node.children.find(({ role }) => role === "checkbox") : undefined;
   return {
     found,
-    input: { kind: "toggle", node, checked },
+    input: { kind: "toggle", node: box ?? node, checked },
     summary: `set ${label(node)} to ${checkedText(checked)}`,
     postcondition,
   };

@@ -7,7 +7,7 @@ import { plural } from "../../../../src/protocol/text.ts";
 import type { Args } from "../../../../src/protocol/verbs.ts";
 import { asNumber } from "../../locate/assertions.ts";
 import { isControl } from "../../locate/match.ts";
-import type { ResolvedTarget } from "../../locate/resolve.ts";
+import type { ResolvedElement, ResolvedTarget } from "../../locate/resolve.ts";
 import type { DrawnField } from "../../pixels/ocr/fields.ts";
 import { type AppSnapshot, findByKey } from "../../tree/app-snapshot.ts";
 import { cellTook } from "../../tree/cells.ts";
@@ -107,8 +107,26 @@ function lineBreak(): Problem {
   });
 }
 
+export function requireText(text: string): void {
+  if (!NOT_TEXT.test(unixLines(text))) return;
+  throw new Problem("bad-arguments", "the text holds a control character or half of a surrogate pair", {
+    next: "Send keys with press.",
+  });
+}
+
 export function takesText(node: UiNode): boolean {
   return node.editable === true || (isControl(node) && node.children.some((child) => child.editable));
+}
+
+/** For the refusal of a text that may be the label of what follows it. */
+export function fieldAfter(
+  { node, tree }: ResolvedElement,
+  fits: (field: UiNode) => boolean,
+  refs: Refs,
+): { next: string; lines: string[] } | undefined {
+  const all = [...tree.nodes()];
+  const beside = node.role === "text" ? all[all.indexOf(node) + 1] : undefined;
+  return beside && fits(beside) ? { next: "The field after it is:", lines: [nodeLine(beside, tree, refs)] } : undefined;
 }
 
 function fieldIn({ node, tree }: ResolvedTarget): UiNode | undefined {
@@ -122,26 +140,18 @@ export function planTyping(found: DrawnField, typed: string, asked: Mode | undef
   const text = unixLines(typed);
   const node = fieldIn(found);
   const isField = node?.editable === true && node.role !== "terminal";
-  if (NOT_TEXT.test(text)) {
-    throw new Problem("bad-arguments", "the text holds a control character or half of a surrogate pair", {
-      next: "Send keys with press.",
-    });
-  }
+  requireText(text);
   if (node?.opensEditor && asked !== "keys") return planCellEdit(found, node, text, asked ?? "replace");
   const blind = !node || node.role === "terminal" || node.role === "canvas" || node.fromPixels;
   if (node && !isField && !blind && asked !== "keys") {
-    const all = [...found.tree.nodes()];
-    const beside = node.role === "text" ? all[all.indexOf(node) + 1] : undefined;
     throw new Problem(
       node.readonly || node.role === "textbox" ? "readonly" : "unsupported",
       `${label(node)} takes no text`,
-      beside && takesText(beside)
-        ? { next: "The field after it is:", lines: [nodeLine(beside, found.tree, refs)] }
-        : {
-            next: /cell$/.test(node.role)
-              ? "Open its editor first, as by a double click."
-              : "Use a field, or set for a choice.",
-          },
+      fieldAfter({ ...found, node }, takesText, refs) ?? {
+        next: /cell$/.test(node.role)
+          ? "Open its editor first, as by a double click."
+          : "Use a field, or set for a choice.",
+      },
     );
   }
   if (text.includes("\n") && !(isField && node.multiline)) throw lineBreak();

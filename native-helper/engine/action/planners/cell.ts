@@ -1,0 +1,87 @@
+/** A cell of a page's grid, which takes a value through an editor that the grid opens for it. */
+import { centre, contains, type UiNode, walk } from "../../../../src/protocol/node.ts";
+import { CELLS, DATA_CELLS, DIALOGS, FIELDS, TABLES } from "../../../../src/protocol/roles.ts";
+import type { ResolvedElement, ResolvedTarget } from "../../locate/resolve.ts";
+import { type AppSnapshot, findByKey, type TreeNode } from "../../tree/app-snapshot.ts";
+import { valueText } from "../../tree/lines.ts";
+import type { Postcondition } from "../postconditions.ts";
+import { isReformatted } from "./formats.ts";
+
+function isEditor(node: UiNode): boolean {
+  return node.editable === true || FIELDS.has(node.role);
+}
+
+/** Whether it is a cell in a page, with no field in it yet. */
+export function isClosedCell({ node, tree }: ResolvedTarget): boolean {
+  if (!node || !DATA_CELLS.has(node.role) || !tree.driver.capabilities.freeformControls) return false;
+  return ![...walk(node)].some(isEditor);
+}
+
+function cellsBeside({ node, tree }: TreeNode): UiNode[] {
+  return tree.parent(node)?.children.filter(({ role }) => CELLS.has(role)) ?? [];
+}
+
+/** A grid may build a row anew when it changes, and sort it elsewhere. It is then known by most of its other cells. */
+export function cellIn(snapshot: AppSnapshot, cell: TreeNode): TreeNode | undefined {
+  const same = findByKey(snapshot, cell.node.key);
+  const old = cellsBeside(cell);
+  const column = old.indexOf(cell.node);
+  const likeness = (cells: UiNode[]): number =>
+    old.filter(({ name }, at) => at !== column && name !== "" && cells[at]?.name === name).length;
+  const grid = cell.tree.lineage(cell.node).find(({ role }) => TABLES.has(role));
+  const now = grid && findByKey(snapshot, grid.key);
+  const tree = now?.tree ?? snapshot.trees.find(({ root }) => root.key === cell.tree.root.key);
+  if (!tree) return same;
+  const rows = [...walk(now?.node ?? tree.root)]
+    .map(({ children }) => children.filter(({ role }) => CELLS.has(role)))
+    .filter((cells) => cells.length === old.length);
+  const most = Math.max(1, ...rows.map(likeness));
+  // Some grids keep their elements in place and move the data through them.
+  if (same && (likeness(cellsBeside(same)) > 0 || likeness(old) === 0)) return same;
+  const [row, rival] = rows.filter((cells) => likeness(cells) === most);
+  const node = rival ? undefined : row?.[column];
+  return node && { node, tree };
+}
+
+/**
+ * The field that has the focus, if it is this cell's editor: it lies in the cell or over it, or it has come up with the
+ * cell's text. The snapshot must have bounds. A form for the whole row is no such editor.
+ */
+export function editorOf(cell: ResolvedElement, snapshot: AppSnapshot): TreeNode | undefined {
+  const now = cellIn(snapshot, cell);
+  const inner = now && [...walk(now.node)].find(isEditor);
+  if (now && inner) return { node: inner, tree: now.tree };
+  const tree = now?.tree ?? snapshot.trees.find(({ root }) => root.key === cell.tree.root.key);
+  const node = tree?.focused();
+  if (!tree || !node || !isEditor(node)) return undefined;
+  const before = findByKey(cell.snapshot, node.key)?.node;
+  const dialog = tree.lineage(node).find(({ role }) => DIALOGS.has(role));
+  const apart = dialog && !findByKey(cell.snapshot, dialog.key);
+  if (apart && [...walk(dialog)].filter(isEditor).length > 1) return undefined;
+  const over = !apart && node.bounds && now?.node.bounds && contains(node.bounds, centre(now.node.bounds));
+  const took = cell.node.name !== "" && node.value?.trim() === cell.node.name && before?.value !== node.value;
+  return over || took ? { node, tree } : undefined;
+}
+
+/** While its editor is in it, a cell's name holds the editor's text, which the grid has not taken yet. */
+export function editedCellPostcondition(cell: TreeNode, editor: UiNode, wanted: string): Postcondition {
+  const isOpen = (snapshot: AppSnapshot): boolean => {
+    const now = cellIn(snapshot, cell)?.node;
+    return now !== undefined && [...walk(now)].some(isEditor);
+  };
+  const shown = (snapshot: AppSnapshot): string | undefined => cellIn(snapshot, cell)?.node.name;
+  const { name: before } = cell.node;
+  return {
+    holds(snapshot) {
+      const text = shown(snapshot);
+      if (text === undefined) return undefined;
+      if (isOpen(snapshot)) return false;
+      if (text === wanted.trim().replace(/\s+/g, " ") || (text !== before && isReformatted(text, wanted))) return true;
+      // A cell may show a formula's result, or a value in words of its own.
+      const refused = text === before && !isReformatted(before, wanted) && !wanted.startsWith("=");
+      return refused || findByKey(snapshot, editor.key)?.node.invalid ? false : undefined;
+    },
+    instead: (snapshot) =>
+      isOpen(snapshot) ? "its editor has stayed open" : `it holds ${valueText(shown(snapshot) ?? "")}`,
+  };
+}

@@ -1,0 +1,28 @@
+/** Finds a cell by the header of its column, which is the only name that an empty cell has. */
+import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { CELLS, DATA_CELLS, TABLES } from "../../../src/protocol/roles.ts";
+import type { WindowTree } from "../tree/window-tree.ts";
+
+function cellsOf(row: UiNode, roles: ReadonlySet<string>): UiNode[] {
+  return row.children.filter(({ role }) => roles.has(role));
+}
+
+const HEADERS: ReadonlySet<string> = new Set(["columnheader"]);
+
+/** The row's cells by their headers. Where cells are merged or were not read, the counts differ and there is none. */
+export function cellsByHeader(row: UiNode, tree: WindowTree): Map<UiNode, UiNode> {
+  const table = tree.lineage(row).find(({ role }) => TABLES.has(role));
+  if (!table || row.role !== "row" || row.more) return new Map();
+  for (const head of walk(table)) {
+    if (head.role !== "row" || head === row || head.more || cellsOf(head, HEADERS).length === 0) continue;
+    // The corner above the rows' own headers is a cell in some tables, and missing in others.
+    for (const [above, below] of [
+      [CELLS, CELLS],
+      [HEADERS, DATA_CELLS],
+    ] as const) {
+      const [headers, cells] = [cellsOf(head, above), cellsOf(row, below)];
+      if (headers.length === cells.length) return new Map(headers.map((header, at) => [header, cells[at] as UiNode]));
+    }
+  }
+  return new Map();
+}

@@ -1,0 +1,84 @@
+import { expect, test } from "vitest";
+import { useWeb, verified } from "../../support/web.ts";
+
+const web = useWeb();
+
+/** A grid that opens an editor in one way, takes it with Enter or Tab, and then builds its rows anew, sorted by name. */
+function grid(opens: string, { over = false } = {}): string {
+  return `<table role=grid><thead><tr><th>Name<th>Price<th>Size<th>Note<th>Id<tbody id=body></table><script>
+    var data = [["Ann", "5", "S", "", "1"], ["Bob", "7", "M", "old", "2"]];
+    const draw = () => { body.innerHTML = data.sort().map((row) => "<tr>" + row.map((text, at) =>
+      "<td tabindex=-1 width=90>" + (at === 1 ? "$" + Number(text).toFixed(2) : text)).join("")).join("") };
+    function edit({ target: cell }) {
+      const [row, at] = [data[cell.parentElement.sectionRowIndex], cell.cellIndex];
+      if (!row || at === 4) return;
+      const field = document.createElement(["input", "input", "select", "textarea"][at]);
+      if (at === 2) field.innerHTML = "<option>S<option>M<option>L";
+      field.value = row[at];
+      field.onkeydown = (event) => {
+        event.stopPropagation();
+        if (event.key !== (at === 3 ? "Tab" : "Enter")) return;
+        event.preventDefault();
+        if (at === 1 && isNaN(field.value)) return;
+        row[at] = field.value;
+        field.remove();
+        draw();
+      };
+      const { x, y, width, height } = cell.getBoundingClientRect();
+      if (${over}) field.style = "position: fixed; left: " + x + "px; top: " + y + "px; width: " + width + "px; height: " + height + "px";
+      ${over} ? document.body.append(field) : cell.replaceChildren(field);
+      field.focus();
+    }
+    body.ondblclick = (event) => "${opens}" === "dblclick" && edit(event);
+    body.onkeydown = (event) => event.key === "${opens}" && (event.preventDefault(), edit(event));
+    draw()</script>`;
+}
+
+test.each([
+  ["dblclick", false],
+  ["dblclick", true],
+  ["F2", false],
+  ["Enter", false],
+])("a cell whose editor opens at %s, over it: %s, takes a value in one call", async (opens, over) => {
+  const page = await web.show(grid(opens, { over }));
+  await verified(page, [
+    ["type", { target: 'gridcell "Ann"', text: "Zoe" }, /typed 3 characters into gridcell "Ann"/],
+    ["set", { target: 'row "Bob" > Price', value: 12.5 }],
+  ]);
+  expect(await page.evaluate("data.join(' ')")).toBe("Bob,12.5,M,old,2 Zoe,5,S,,1");
+});
+
+test("an empty cell is found by its column, and an editor may be a select or have several lines", async () => {
+  const page = await web.show(grid("dblclick"));
+  await verified(page, [
+    ["type", { target: 'row "Ann" > Note', text: "new" }],
+    ["type", { target: 'row "Bob" > Note', text: "er", mode: "append" }],
+    ["set", { target: 'row "Ann" > Size', value: "L" }],
+    ["set", { target: 'row "Ann" > Size', value: "L" }, /nothing needed sending/],
+  ]);
+  expect(await page.evaluate("data.join(' ')")).toBe("Ann,5,L,new,1 Bob,7,M,older,2");
+});
+
+test("a value that the grid does not take fails, and so does a cell with no editor", async () => {
+  const page = await web.show(grid("dblclick"));
+  expect((await page.call("type", { target: 'row "Bob" > Id', text: "9" })).text).toMatch(/^failed \(no-editor\)/);
+  expect((await page.call("type", { target: 'row "Bob" > Price', text: "a lot" })).text).toMatch(
+    /^failed.*stayed open/,
+  );
+  expect(await page.evaluate("data.join(' ')")).toBe("Ann,5,S,,1 Bob,7,M,old,2");
+});
+
+test("a form that a double click opens for the whole row is not typed into", async () => {
+  const page =
+    await web.show(`<table role=grid><tr><th>Name<th>Town<tr ondblclick="form.showModal()"><td>Ann<td>Oslo</table>
+    <dialog id=form style="margin: 0"><input id=first value=Ann><input value=Oslo></dialog>`);
+  expect((await page.call("type", { target: "Oslo", text: "Rome" })).text).toMatch(
+    /^failed \(no-editor\)[\s\S]*dialog/,
+  );
+  expect(await page.evaluate("first.value")).toBe("Ann");
+});
+
+test("a column is not guessed where cells are merged", async () => {
+  const page = await web.show(`<table><tr><th>Name<th>Town<th>Age<tr><td colspan=2>Ann<td>31</table>`);
+  expect((await page.call("click", { target: 'row "Ann" > Town' })).code).toBe("not-found");
+});

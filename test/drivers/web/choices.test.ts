@@ -1,0 +1,133 @@
+import { expect, test } from "vitest";
+import { OPEN } from "../../support/agent.ts";
+import { useWeb, verified } from "../../support/web.ts";
+
+const web = useWeb({ config: { ...OPEN, confirmDestructive: true } });
+
+const CHIP = "display: inline-block; background: #ddd; padding: 2px 8px";
+
+test("a chip's cross needs no card, and a row's cross, a bin and a cross that says more still do", async () => {
+  const cross = (label: string, sign = "×") =>
+    `<button aria-label="${label}" onclick="parentElement.remove()">${sign}</button>`;
+  const page = await web.show(`<span style="${CHIP}">Apple ${cross("Remove Apple")}</span>
+    <span style="${CHIP}">Pear <i class=delete-icon style="cursor: pointer" onclick="parentElement.remove()">×</i></span>
+    <span style="${CHIP}">Fig <button aria-hidden=true tabindex=-1 onclick="parentElement.remove()">×</button></span>
+    <span style="${CHIP}">Plan ${cross("Remove Plan", "<i class=trash>▯</i>")}</span>
+    <span style="${CHIP}">Ann ${cross("Delete account")}</span>
+    <div style="background: #ddd">Invoice ${cross("Remove Invoice")}</div>`);
+  const user = await web.deskhand.approver(() => "deny");
+  await verified(page, [
+    ["click", { target: "Remove Apple" }],
+    ["click", { target: "remove Pear" }],
+    ["click", { target: "remove Fig" }],
+  ]);
+  expect(user.seen).toEqual([]);
+  for (const target of ["Remove Plan", "Delete account", "Remove Invoice"])
+    expect((await page.call("click", { target })).status, target).toBe("refused");
+  expect(user.seen).toHaveLength(3);
+  expect(await page.evaluate("document.body.innerText.match(/\\w+/g).join()")).toBe("Plan,Ann,Invoice");
+  user.close();
+});
+
+test("a list of several choices is closed after one, and a choice that is made already stays", async () => {
+  const page =
+    await web.show(`<main id=rest><div role=combobox id=box aria-label=Names aria-expanded=false tabindex=0>Ann</div></main>
+    <ul role=listbox id=list aria-multiselectable=true hidden><li role=option aria-selected=true>Ann<li role=option>Bob</ul><script>
+    const show = (open) => { list.hidden = !open; rest.ariaHidden = box.ariaExpanded = open };
+    box.onclick = () => show(true);
+    onkeydown = ({ key }) => key === "Escape" && show(false);
+    list.onclick = ({ target }) => {
+      target.ariaSelected = target.ariaSelected !== "true";
+      box.textContent = [...list.querySelectorAll("[aria-selected=true]")].map((each) => each.innerText).join(", ");
+    }</script>`);
+  await verified(page, [
+    ["set", { target: "Names", value: "Bob" }],
+    ["set", { target: "Names", value: "Ann" }, /already has that value/],
+  ]);
+  expect(await page.evaluate("[box.textContent, list.hidden]")).toEqual(["Ann, Bob", true]);
+});
+
+test("a widget that stands in for a hidden field goes by that field's label and choice", async () => {
+  const page = await web.show(`<label for=town>Town</label><select id=town hidden><option>Oslo<option>Rome</select>
+    <div><div role=combobox id=box aria-expanded=false onclick="list.hidden = false">Oslo ▾</div></div>
+    <ul role=listbox id=list hidden onclick="town.value = event.target.innerText; box.innerText = town.value + ' ▾'; this.hidden = true">
+    <li role=option>Oslo<li role=option>Rome</ul>
+    <label for=note>Note</label><textarea id=note hidden></textarea><div><div contenteditable oninput="note.value = this.innerText"></div></div>`);
+  await verified(page, [
+    ["set", { target: "Town", value: "Rome" }],
+    ["type", { target: "Note", text: "Hello" }],
+  ]);
+  expect(await page.evaluate("[town.value, note.value]")).toEqual(["Rome", "Hello"]);
+});
+
+test("a control goes by the label that shows, also where its name says more or it lies in a shadow root", async () => {
+  const page =
+    await web.show(`<span id=caption>Pet</span><button id=pet aria-labelledby="pet caption" aria-expanded=false
+    onclick="list.hidden = false">None</button>
+    <div id=list hidden onclick="pet.innerText = event.target.innerText; this.hidden = true"><button>Cat</button><button>Dog</button></div>
+    <label>Mail <input id=mail aria-label="Your address"></label>
+    <label><span id=host><template shadowrootmode=open><input type=checkbox></template></span>Agree</label>`);
+  await verified(page, [
+    ["set", { target: "Pet", value: "Dog" }],
+    ["type", { target: "Mail", text: "ann@example.com" }],
+    ["set", { target: "Agree", value: true }],
+  ]);
+  expect(await page.evaluate("[pet.innerText, mail.value, host.shadowRoot.firstChild.checked]")).toEqual([
+    "Dog",
+    "ann@example.com",
+    true,
+  ]);
+});
+
+/** A combobox that shows nothing of a choice but its text. `markup` makes an option of a town and the typed text. */
+function towns(markup: string, takes = true): string {
+  return `<input role=combobox id=field aria-label=Town aria-expanded=false><div role=listbox id=list></div><script>
+    var chosen;
+    const show = (towns, typed) => {
+      list.innerHTML = towns.map((town) => "<div role=option style='display: flex' title='" + town + "'>" + ${markup} + "</div>").join("");
+      field.ariaExpanded = towns.length > 0;
+    };
+    field.oninput = () => show(["Rome", "York Beach"].filter((town) => town.startsWith(field.value)), field.value);
+    onclick = ({ target }) => { if (${takes}) field.value = chosen = target.closest("[title]").title; show([]) }</script>`;
+}
+
+test("a suggestion is proved by the page's completing the text, and is found by its title", async () => {
+  const page = await web.show(towns(`"<b>" + town + "</b><i>Europe</i>"`));
+  await verified(page, [["set", { target: "Town", value: "Rome" }]]);
+  expect(await page.evaluate("chosen")).toBe("Rome");
+  const deaf = await web.show(towns("town", false));
+  expect((await deaf.call("set", { target: "Town", value: "Rome" })).status).toBe("failed");
+});
+
+test("the typed text that an option sets apart is not its title", async () => {
+  const page = await web.show(towns(`"<b>" + typed + "</b><span>" + town.slice(typed.length) + "</span>"`));
+  expect((await page.call("set", { target: "Town", value: "York" })).code).toBe("no-option");
+  expect(await page.evaluate("chosen")).toBeUndefined();
+});
+
+test("a field that shows its choice in other words has not failed", async () => {
+  const page =
+    await web.show(`<div role=combobox id=box aria-label=Country aria-expanded=false onclick="list.hidden = false">NO</div>
+    <ul role=listbox id=list hidden onclick="box.innerText = event.target.id; this.hidden = true"><li role=option id=IT>Italy</ul>`);
+  expect((await page.call("set", { target: "Country", value: "Italy" })).text).toMatch(/^unverified[\s\S]*= "IT"/);
+});
+
+test("a date goes into a field with a calendar, or into one spin button for each part", async () => {
+  const page = await web.show(`<input role=combobox aria-haspopup=dialog aria-expanded=false aria-label=Due id=due>
+    <span id=caption>Birth</span><div role=group aria-labelledby=caption id=birth>${["Month", "Day", "Year"]
+      .map((part) => `<input type=number aria-label=${part}>`)
+      .join("")}</div>`);
+  await verified(page, [
+    ["set", { target: "Due", value: "2027-03-14" }],
+    ["set", { target: "Birth", value: "1990-12-05" }],
+  ]);
+  expect((await page.call("set", { target: "Birth", value: "1990-02-30" })).code).toBe("bad-arguments");
+  expect(await page.evaluate("[due, ...birth.children].map(({ value }) => value).join()")).toBe("2027-03-14,12,5,1990");
+});
+
+test("a tree's item is ticked in its own box", async () => {
+  const page = await web.show(`<div role=tree><div role=treeitem aria-checked=false id=item>
+    <input type=checkbox onchange="item.ariaChecked = checked">Guide</div></div>`);
+  await verified(page, [["set", { target: 'treeitem "Guide"', value: true }]]);
+  expect(await page.evaluate("item.ariaChecked")).toBe("true");
+});
