@@ -72,6 +72,14 @@ function folderField(dialog: UiNode): UiNode | undefined {
   return fields.find(({ value }) => isFolder(value));
 }
 
+/** What an app adds to GTK's dialog, such as a field for a pattern, comes after the list of files. */
+function withoutAppsFields(dialog: UiNode): Set<UiNode> {
+  const nodes = [...walk(dialog)];
+  const isGtk = nodes.some(({ identifier, name }) => identifier === "file-chooser" || name === "Places");
+  const files = isGtk ? nodes.findLastIndex(({ role }) => role === "table") : -1;
+  return new Set(nodes.filter(({ name }, at) => files < 0 || at < files || NAME_LABEL.test(name)));
+}
+
 function writtenAt(path: string): number | undefined {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 }
@@ -156,8 +164,9 @@ class FileDialog {
   /** Undefined while the dialog shows none, as GTK's does for opening. */
   async nameField(dialog: ResolvedElement): Promise<DrawnField | undefined> {
     const folder = folderField(dialog.node);
+    const own = withoutAppsFields(dialog.node);
     const fields = fieldsIn(dialog.node).filter(
-      (field) => field !== folder && !/search/i.test(field.name + (field.description ?? "")),
+      (field) => field !== folder && own.has(field) && !/search/i.test(field.name + (field.description ?? "")),
     );
     const node =
       fields.find(({ name, identifier }) => NAME_LABEL.test(name) || identifier === MAC_NAME) ??
@@ -252,7 +261,11 @@ async function* fill(dialog: FileDialog, now: ResolvedElement, path: string): As
 }
 
 function acceptButtons(dialog: UiNode): UiNode[] {
-  return [...walk(dialog)].filter(({ role, offscreen, name }) => role === "button" && !offscreen && ACCEPTS.test(name));
+  const buttons = [...walk(dialog)].filter(({ role, offscreen }) => role === "button" && !offscreen);
+  // An app may name the button after its own verb, as in "Extract".
+  const [cancel, last] = buttons.slice(-2);
+  const named = buttons.filter(({ name }) => ACCEPTS.test(name));
+  return named.length === 0 && last && cancel?.name === "Cancel" && !/^help$/i.test(last.name) ? [last] : named;
 }
 
 /** GTK looks at a typed path a moment later. Until then its button is disabled, and Enter does nothing. */

@@ -54,6 +54,16 @@ test("a question about replacing a file is shown, and is not taken for success",
   await app.end();
 });
 
+test("a path does not go into a field that the app has added, and the app's own button confirms it", async () => {
+  const app = await stage.fixture("choosers", [], { FIXTURE_KIND: "gtk3" });
+  // The toolbar's button has no name but its item's tooltip.
+  await ask(app, "Unpack");
+  const reply = await app.call("set", { target: "dialog", value: stage.folder, timeout: 40_000 });
+  expect(reply.status, reply.text).toBe("verified");
+  await expect.poll(() => app.events()).toEqual([["Unpack", [stage.folder, ""]]]);
+  await app.end();
+});
+
 test("Qt's dialog in the background takes the path it is given, not the file that it had selected", async () => {
   const app = await stage.fixture("choosers", [], { FIXTURE_KIND: "qt" });
   const fresh = join(stage.folder, "fresh.txt");

@@ -5,7 +5,7 @@ import { FIELDS, NAMED_BY_CONTENT, RANGES, TOGGLES } from "../../../../src/proto
 import { isBrittle } from "./brittle.ts";
 import { choiceOf, replacedCombo } from "./drop-downs.ts";
 import type { Element } from "./element.ts";
-import { type Item, within } from "./item.ts";
+import { type Item, lineOf, within } from "./item.ts";
 import { ariaRole, has, ROLE, UNDESCRIBED } from "./roles.ts";
 import { isSheetCell } from "./sheet.ts";
 import type { Survey } from "./survey.ts";
@@ -187,6 +187,15 @@ async function asDropDown(node: UiNode, button: Element, combo: Element, survey:
   return { ...rest, role: "combobox", name, expanded: checked === true, ...(value ? { value } : { drawnValue: true }) };
 }
 
+/** GTK keeps the tooltip of a toolbar's button on the item round it. */
+async function addItemTooltip(node: UiNode, item: Item): Promise<void> {
+  const holder = lineOf(item)
+    .slice(1, 3)
+    .find(({ parent }) => parent && ariaRole(parent.element.role) === "toolbar");
+  const tooltip = plainText((await holder?.element.get<string>("Accessible", "Description")) ?? "");
+  if (tooltip) node.description = tooltip;
+}
+
 export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   const { element, look } = item;
   const role = roleOf(item);
@@ -217,5 +226,7 @@ export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   const menuItem = element.link.toolkit === "gtk4" && role.startsWith("menuitem");
   if (!node.name && (FIELDS.has(role) || menuItem || node.checked !== undefined))
     node.name = await labelOf(element, survey);
+  if (role === "button" && element.link.toolkit === "atk" && !node.name && !node.description)
+    await addItemTooltip(node, item);
   return node;
 }
