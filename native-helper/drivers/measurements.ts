@@ -17,6 +17,7 @@ export type PlainEvent =
   | "target-in-view"
   | "target-focused"
   | "clipboard-written"
+  | "clipboard-taken"
   | "file-held"
   | "file-requested"
   | "file-not-requested"

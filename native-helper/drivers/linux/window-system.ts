@@ -90,6 +90,8 @@ export interface SystemClipboard {
   readonly held: boolean;
   read(call: Call): Promise<string>;
   write(text: string, call: Call): Promise<void>;
+  /** Reports the window that takes the clipboard, each time that one does. What it holds is not read. */
+  watch?(listener: (owner: number) => void): Promise<() => void>;
 }
 
 export interface WindowSystem {

@@ -36,6 +36,7 @@ const EVENTS: Record<PlainEvent, Weighed> = {
   "target-in-view": ["effect", "the target is in view"],
   "target-focused": ["effect", "the target has the focus"],
   "clipboard-written": ["effect", "the page wrote to the clipboard"],
+  "clipboard-taken": ["effect", "the app put something on the clipboard"],
   "file-held": ["effect", "the file input holds"],
   "file-requested": ["effect", "the page asked for a file, and set takes its path for this control"],
   "file-not-requested": ["fault", "the control did not ask for a file"],

@@ -7,6 +7,7 @@ import type { Property, Server } from "./server.ts";
 import { createWindow } from "./windows.ts";
 
 const NEW_VALUE = 0;
+const OWNER_SET = 1;
 const ANSWER_MS = 3000;
 const TRANSFER = "DESKHAND_SELECTION";
 /** Bytes in one request, which the core protocol limits to 256 KB. */
@@ -87,6 +88,18 @@ export class Clipboard {
     x.core.send("SetSelectionOwner", this.#window, clipboard, 0);
     await x.sync();
     this.#text = text;
+  }
+
+  async watch(listener: (owner: number) => void): Promise<() => void> {
+    const x = this.#x;
+    const [fixes, clipboard] = await Promise.all([x.extension("fixes"), x.atom("CLIPBOARD")]);
+    const window = createWindow(x);
+    fixes?.send("SelectSelectionInput", window, clipboard, OWNER_SET);
+    const stop = x.listen((event) => event.window === window && event.owner && listener(event.owner));
+    return () => {
+      stop();
+      if (x.open) x.core.send("DestroyWindow", window);
+    };
   }
 
   async #answer({ requestor, selection, target = 0, property: asked, time }: XEvent): Promise<void> {

@@ -13,6 +13,8 @@ declare module "x11" {
     data?: number[];
     time?: number;
     requestor?: number;
+    window?: number;
+    owner?: number;
     selection?: number;
     target?: number;
     property?: number;
