@@ -2,7 +2,7 @@
 
 import type { CellNode } from "../../../../src/protocol/cell.ts";
 import { Problem } from "../../../../src/protocol/errors.ts";
-import type { UiNode } from "../../../../src/protocol/node.ts";
+import { type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { plural } from "../../../../src/protocol/text.ts";
 import type { Args } from "../../../../src/protocol/verbs.ts";
 import { asNumber } from "../../locate/assertions.ts";
@@ -81,10 +81,19 @@ function cellPostcondition({ key, name }: UiNode, wanted: string, before: AppSna
     return JSON.stringify(cell?.tree.parent(cell.node)?.children.map((each) => each.name));
   };
   const untouched = rowText(before);
+  const own = findByKey(before, key);
+  const view = own?.tree.lineage(own.node).find(({ role }) => /^(?:list|table|tree)/.test(role) && role !== "listitem");
+  const times = (snapshot: AppSnapshot, text: string): number => {
+    const now = findByKey(snapshot, view?.key ?? "")?.node;
+    return now ? [...walk(now)].filter((each) => each.opensEditor && each.name === text).length : Number.NaN;
+  };
+  const hasMoved = (snapshot: AppSnapshot): boolean =>
+    times(snapshot, wanted) === times(before, wanted) + 1 && times(snapshot, name) === times(before, name) - 1;
   return {
     holds(snapshot) {
       const shown = findByKey(snapshot, key)?.node.name;
       if (shown === wanted.trim() || (shown && shown !== name && isReformatted(shown, wanted))) return true;
+      if (hasMoved(snapshot)) return true;
       return rowText(snapshot) === untouched && !isReformatted(name, wanted) ? false : undefined;
     },
     instead: () => `it holds ${valueText(name)}`,
