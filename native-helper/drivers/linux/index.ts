@@ -29,6 +29,7 @@ import { diagnose, EXTENSION, SWITCH } from "./diagnose.ts";
 import { captureUnderMenus, drawnMenus } from "./drawn-menus.ts";
 import { HostingDesktop } from "./guests.ts";
 import { orWithoutTree } from "./hangs.ts";
+import { noticingCopies } from "./input/copying.ts";
 import { Foreground } from "./input/foreground.ts";
 import { type Audience, withNudges } from "./input/nudge.ts";
 import { chooseRoute } from "./input/routes.ts";
@@ -178,16 +179,21 @@ class LinuxDriver implements DesktopDriver {
       const destination = { ...located, window, again, audience, layOut: layingOut(system, located.systemId) };
       const delivery = await chooseRoute(destination, input, lent, foreground, call);
       const readBack = input.kind === "type" && input.node?.editable;
-      return system && destination.systemId && audience && !readBack
-        ? withNudges(delivery, system, destination.systemId, audience)
-        : delivery;
+      if (!system || !destination.systemId || !audience || readBack) return delivery;
+      const nudging = withNudges(delivery, system, destination.systemId, audience);
+      const mayCopy = input.kind === "click" || input.kind === "press" || input.kind === "act";
+      return mayCopy ? noticingCopies(nudging, system, window.app.pid, audience) : nudging;
     });
   }
 
   watch(app: App, listener: (signal: Signal) => void, call: Call): Promise<() => void> {
-    const audience: Audience = { heard: 0, tell: () => listener({}) };
+    const audience: Audience = { heard: 0, userInputAt: Number.NEGATIVE_INFINITY, tell: () => listener({}) };
     const hear = (signal: Signal): void => {
       audience.heard = performance.now();
+      listener(signal);
+    };
+    const hearUser = (signal: Signal): void => {
+      audience.userInputAt = signal.userInputAt ?? audience.userInputAt;
       listener(signal);
     };
     const stopping = (async () => {
@@ -200,7 +206,7 @@ class LinuxDriver implements DesktopDriver {
       if (links.length === 0) throw new Problem("unavailable", "the app is not on the accessibility bus");
       const stops = await Promise.all([
         system && watchWindows(system, app.pid, () => listener({})),
-        system && watchUserInput(system, app.pid, listener),
+        system && watchUserInput(system, app.pid, hearUser),
         ...links.map((link) => session.listen(link, hear)),
       ]);
       this.#audiences.set(app.pid, audience);

@@ -177,6 +177,11 @@ test("a box of an AutoFilter is set by its name", async () => {
   expect(file.match(/(?<=filter-set-item table:value=")\d+/g)).toEqual(["71", "93"]);
 });
 
+test("the real pointer finds what the app draws itself under its menu bar", async () => {
+  const target = 'button "Italic"';
+  await verified("click", { target, duration: 50, foreground, expect: { target, value: true, timeout: 50_000 } });
+});
+
 test("the app outlives being read while a chart swaps its toolbars", async () => {
   await verified("click", { target: "C1" });
   await verified("click", { target: "menu:Insert > Chart", expect: { target: "Finish", timeout: 50_000 } });

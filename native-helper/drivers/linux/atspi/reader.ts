@@ -1,6 +1,6 @@
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../../src/protocol/limits.ts";
-import type { UiNode } from "../../../../src/protocol/node.ts";
+import type { Point, Rect, UiNode } from "../../../../src/protocol/node.ts";
 import { area } from "../../../../src/protocol/rect.ts";
 import { NAMED_BY_CONTENT, RANGES } from "../../../../src/protocol/roles.ts";
 import { fold } from "../../../../src/protocol/text.ts";
@@ -8,6 +8,7 @@ import type { Call } from "../../../call.ts";
 import type { ReadRequest } from "../../driver.ts";
 import { readingOrder } from "../reading-order.ts";
 import { describe } from "./describe.ts";
+import { withoutDrift } from "./drift.ts";
 import { isDropDownList, noteOpenList } from "./drop-downs.ts";
 import type { Element, Look } from "./element.ts";
 import { correctCurrentCell } from "./formula-bar.ts";
@@ -51,6 +52,7 @@ export class Reader {
   readonly #postponed: Item[] = [];
   readonly #grids: Rows[] = [];
   readonly #sheets: Item[] = [];
+  readonly #drifts = new Map<Element, Promise<Point>>();
   #room: number;
 
   constructor(frame: Element, survey: Survey, request: ReadRequest, call: Call) {
@@ -140,15 +142,19 @@ export class Reader {
     this.#room--;
     const [node, box, cut] = await Promise.all([
       describe(item, this.#survey),
-      item.box ?? (this.#measuring || ariaRole(item.element.role) === "canvas" ? item.element.box() : undefined),
+      item.box ?? (this.#measuring || ariaRole(item.element.role) === "canvas" ? this.#boxOf(item) : undefined),
       this.#descend(item),
     ]);
     item.node = Object.assign(node, cut);
     item.box = box;
     for (const child of item.children) if (child.isRun) child.box = box;
     if (node.role !== "generic" || item.element.children?.length || !has(item.look.states, "focusable")) return;
-    item.box ??= await item.element.box();
+    item.box ??= await this.#boxOf(item);
     if (area(item.box) >= CANVAS_PIXELS && item.element.link.toolkit !== "web") node.role = "canvas";
+  }
+
+  async #boxOf({ element }: Item): Promise<Rect | undefined> {
+    return withoutDrift(element, await element.box(), this.#drifts);
   }
 
   async #descend(item: Item): Promise<LeftOut | undefined> {

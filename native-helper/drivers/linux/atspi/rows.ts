@@ -3,6 +3,7 @@
 import type { CellNode } from "../../../../src/protocol/cell.ts";
 import type { UiNode } from "../../../../src/protocol/node.ts";
 import { addressOf, isWithin, type Spot } from "./addresses.ts";
+import { editorOf } from "./editors.ts";
 import type { Element, Kin, Look } from "./element.ts";
 import type { Away, Item } from "./item.ts";
 import { ariaRole, ROLE } from "./roles.ts";
@@ -55,7 +56,7 @@ export class Rows {
   readonly grid: Grid;
   readonly #visit: Visit;
   readonly #columns: Kin[];
-  /** By number, with the headers as -1. */
+  /** By number, with the headers as -1 and a cell's editor last. */
   readonly #rows = new Map<number, Item>();
 
   constructor(item: Item, grid: Grid, visit: Visit) {
@@ -83,11 +84,15 @@ export class Rows {
       item.children = block ? withRange(placed, block) : placed.map(([cell]) => cell);
       return view;
     }
-    const headers = await headersOf(grid);
+    const [headers, editor] = await Promise.all([headersOf(grid), editorOf(grid.table)]);
     const view: [number, number] = item.away
       ? [0, Math.min(grid.rows, CLOSED_ROWS) - 1]
       : await visibleRows(grid, headers[0]);
-    await Promise.all([this.#build(-1, headers, `${grid.table.key}/head`), this.add(range(...view), "shown")]);
+    await Promise.all([
+      this.#build(-1, headers, `${grid.table.key}/head`),
+      this.add(range(...view), "shown"),
+      editor && this.#addEditor(editor),
+    ]);
     this.#attach();
     return view;
   }
@@ -111,6 +116,11 @@ export class Rows {
       });
     await Promise.all(adding);
     this.#attach();
+  }
+
+  async #addEditor(editor: Element): Promise<void> {
+    const field = await this.#visit(editor, this.item, "shown");
+    if (field) this.#rows.set(Number.POSITIVE_INFINITY, field);
   }
 
   #attach(): void {

@@ -7,7 +7,7 @@ const MAX_DEPTH = 60;
 const REMEMBERED = 8;
 
 /** The element and its ancestors as the app names them. */
-async function ancestry(start: Element): Promise<Element[]> {
+export async function ancestry(start: Element): Promise<Element[]> {
   const line: Element[] = [];
   for (let at: Element | undefined = start; at && at !== start.link.root && line.length < MAX_DEPTH; ) {
     line.push(at);

@@ -1,4 +1,6 @@
 /** Tables, trees and lists that make their cells on demand. They are read by rows, never through their children. */
+import type { Rect } from "../../../../src/protocol/node.ts";
+import { overlap } from "../../../../src/protocol/rect.ts";
 import { fold } from "../../../../src/protocol/text.ts";
 import type { Call } from "../../../call.ts";
 import type { Element, Reference } from "./element.ts";
@@ -6,6 +8,7 @@ import { has, ROLE } from "./roles.ts";
 
 const MAX_COLUMNS = 64;
 const SEARCH_BATCH = 250;
+const [ITEMS_AT_ONCE, MOST_ITEMS] = [12, 600];
 /** No row is lower than this many pixels, which bounds the rows that fit in a view. */
 const MIN_ROW_HEIGHT = 12;
 
@@ -25,7 +28,12 @@ export async function measureGrid(table: Element): Promise<Grid> {
   const [rows = 0, columns = 0] = await Promise.all(
     ["NRows", "NColumns"].map((name) => table.get<number>("Table", name)),
   );
-  return { table, rows, width: columns, columns: range(0, Math.min(columns, MAX_COLUMNS) - 1) };
+  const grid = { table, rows, width: columns, columns: range(0, Math.min(columns, MAX_COLUMNS) - 1) };
+  if (table.link.toolkit !== "qt" || columns < 2) return grid;
+  // Qt counts the columns that an app hides, and gives their headers no width.
+  const boxes = await Promise.all((await headersOf(grid)).map((header) => header?.box()));
+  const shown = grid.columns.filter((at) => boxes[at]?.width !== 0);
+  return shown.length > 0 ? { ...grid, columns: shown } : grid;
 }
 
 export function cellAt(table: Element, row: number, column: number): Promise<Element | undefined> {
@@ -49,6 +57,30 @@ async function rowAtPoint(table: Element, x: number, y: number): Promise<number 
   return row === undefined || row < 0 ? undefined : row;
 }
 
+/** A list may lay its items out side by side, as icons. So its view is found by going outwards from the items that were hit. */
+async function itemsInView(
+  list: Element,
+  count: number,
+  view: Rect,
+  first: number,
+  last: number,
+): Promise<[number, number]> {
+  const isInView = async (index: number): Promise<boolean> => {
+    const item = list.link.passing(await list.ask<Reference>("Table.GetAccessibleAt", "ii", index, 0));
+    const box = await item?.box();
+    return box !== undefined && overlap(box, view) !== undefined;
+  };
+  const edge = async (from: number, way: number): Promise<number> => {
+    const next = range(1, ITEMS_AT_ONCE)
+      .map((step) => from + way * step)
+      .filter((index) => index >= 0 && index < count);
+    const shown = (await Promise.all(next.map(isInView))).lastIndexOf(true);
+    const reached = next[shown] ?? from;
+    return shown === ITEMS_AT_ONCE - 1 && Math.abs(reached - first) < MOST_ITEMS ? edge(reached, way) : reached;
+  };
+  return Promise.all([edge(first, -1), edge(Math.max(first, last), 1)]);
+}
+
 /** The first and last row in view, found by pointing at the table's top and bottom. */
 export async function visibleRows({ table, rows }: Grid, header: Element | undefined): Promise<[number, number]> {
   const [box, headerBox, states = []] = await Promise.all([table.box(), header?.box(), header?.states()]);
@@ -66,6 +98,8 @@ export async function visibleRows({ table, rows }: Grid, header: Element | undef
     return undefined;
   };
   const [first = 0, last] = await Promise.all([probe([top + 4, top + 12]), probe([bottom - 4, bottom - 22])]);
+  if (table.role === ROLE.list && table.link.toolkit === "qt")
+    return itemsInView(table, rows, box, first, last ?? first);
   const most = first + Math.ceil(box.height / MIN_ROW_HEIGHT);
   return [first, Math.min(rows - 1, most, Math.max(first, last ?? most))];
 }

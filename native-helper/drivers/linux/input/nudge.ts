@@ -14,6 +14,8 @@ const PAUSE_MS = 150;
 export interface Audience {
   /** When the app last announced a change. */
   heard: number;
+  /** When the user last pressed a key or a button in it. */
+  userInputAt: number;
   tell(): void;
 }
 

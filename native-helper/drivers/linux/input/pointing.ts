@@ -2,14 +2,13 @@
 
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord } from "../../../../src/protocol/keys.ts";
-import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
+import { centre, contains, type Point, type UiNode } from "../../../../src/protocol/node.ts";
 import { area, overlap } from "../../../../src/protocol/rect.ts";
 import type { Call } from "../../../call.ts";
 import { pathThrough } from "../../common/drag.ts";
 import type { Aim, Input } from "../../driver.ts";
-import type { Element } from "../atspi/element.ts";
+import { withoutDrift } from "../atspi/drift.ts";
 import { ROLE } from "../atspi/roles.ts";
-import { isSheetCell } from "../atspi/sheet.ts";
 import { middleOfRun } from "../atspi/text-runs.ts";
 import { cellOf } from "./controls.ts";
 import { accessible, type Destination } from "./destination.ts";
@@ -40,13 +39,6 @@ export interface Gesture {
   aim(realInput: RealInput, call: Call): Promise<(call: Call) => Promise<void>>;
 }
 
-/** LibreOffice places its cells as if the window had no menu bar, which shows in where it says its own root is. */
-async function withoutDrift(element: Element, box: Rect): Promise<Rect> {
-  const pane = isSheetCell(element) ? element.lineage().find(({ role }) => role === ROLE.rootPane) : undefined;
-  const [said, real] = await Promise.all([pane?.box(), pane?.parent?.box()]);
-  return said && real ? { ...box, x: box.x + real.x - said.x, y: box.y + real.y - said.y } : box;
-}
-
 /** The middle of what can be seen of a node, in the window. */
 async function middleOf(destination: Destination, node: UiNode, onBox = false): Promise<Point> {
   const { bounds, place } = await destination.again();
@@ -59,13 +51,13 @@ async function middleOf(destination: Destination, node: UiNode, onBox = false): 
   const above = line.slice(1, popup >= 0 ? popup : inList ? 2 : undefined);
   const clipping = above.filter((at) => isScroller(at) || at.link.toolkit === "qt");
   const [popover, box, ...clips] = await Promise.all(
-    [line.find((at) => at.popover), element, ...clipping].map((at) => at?.box()),
+    [line.find((at) => at.popover), element, ...clipping].map(async (at) => at && withoutDrift(at, await at.box())),
   );
   let seen = clips.reduce(
     (part, clip) => (part && clip ? overlap(part, clip) : part),
     (await middleOfRun(element, node.key)) ?? box,
   );
-  seen = seen && place(await withoutDrift(element, seen), popover);
+  seen = seen && place(seen, popover);
   if (seen && whole && popup < 0 && !inList) seen = overlap(seen, whole);
   if (!seen)
     throw new Problem("covered", "the element is out of view, where the pointer cannot reach it", {
