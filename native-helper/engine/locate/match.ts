@@ -18,8 +18,8 @@ import { cellsByHeader } from "./columns.ts";
 
 /** Which of several elements with one name the verb is about: the field, say, and not its label. */
 export type Preference = (node: UiNode) => boolean;
-/** As in "Replace all (F10)", "Run (Shift+Enter)" and a page's menu item "Save Ctrl+S". */
-const SHORTCUT = / \(?(?:(?:(?:Ctrl|Cmd|Alt|Shift)\+|[⌘⌥⇧⌃] ?)+\S+|F\d\d?)\)?$/;
+/** As in "Replace all (F10)", "Box (R)", "Run (Shift+Enter)" and a page's menu item "Save Ctrl+S". */
+const SHORTCUT = / \(?(?:(?:(?:Ctrl|Cmd|Alt|Shift)\+|[⌘⌥⇧⌃] ?)+\S+|F\d\d?|(?<=\()[A-Z](?=\)))\)?$/;
 
 export function isControl(node: UiNode): boolean {
   return CONTROLS.has(node.role) || node.editable === true;
