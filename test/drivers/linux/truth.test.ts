@@ -127,3 +127,24 @@ test("a file that the launcher ignores is not opened, whether the app starts or 
     await stage.deskhand.call("window", { app: "Deaf", action: "quit" });
   }
 });
+
+test.each(TOOLKITS)(
+  "%s: a key that moves the caret or selects is confirmed, and one that cannot is not",
+  async (toolkit) => {
+    const form = await stage.fixture(toolkit);
+    await form.call("type", { target: "Name", text: "Ann", mode: "keys", foreground });
+    const press = async (keys: string) => (await form.call("press", { keys, foreground })).text;
+    expect(await press("home")).toMatch(/^verified.*the caret or the selection moved/s);
+    expect(await press("home")).toMatch(/^unverified/);
+    expect(await press("shift+end")).toMatch(/^verified/);
+    await form.end();
+  },
+);
+
+test("a document's page is read as text, and a tool is found without its key", async () => {
+  const app = await stage.fixture("viewer");
+  expect((await app.call("snapshot")).text).toContain('text "Total due: 42"');
+  await app.call("click", { target: "Box" });
+  expect(app.events()).toEqual([["Box (R)", null]]);
+  await app.end();
+});

@@ -30,6 +30,7 @@ function roleOf({ element, parent, look }: Item): string {
   if (CHOOSERS.includes(role) && parent) return "group";
   if (role === ROLE.label && link.toolkit === "web" && !look.name) return "generic";
   if (role === ROLE.text && link.toolkit === "web" && !has(look.states, "editable")) return "text";
+  if (role === ROLE.page && link.toolkit === "atk" && element.offers("Text") && !look.name) return "text";
   return ariaRole(role);
 }
 
@@ -205,8 +206,8 @@ export async function describe(item: Item, survey: Survey): Promise<UiNode> {
   if (node.disabled && item.away === "menu" && (await isBrittle(element.link))) node.maybeEnabled = true;
   if (element.link.toolkit === "qt" && element.row !== undefined && role !== "option") node.opensEditor = true;
   if (element.role === ROLE.fileChooser) node.identifier = "file-chooser";
-  // The fields of LibreOffice's status bar have a text and no name.
-  if (role === "text" && !node.name && item.parent?.element.role === ROLE.statusBar)
+  // The fields of LibreOffice's status bar, and the pages of a PDF, have a text and no name.
+  if (role === "text" && !node.name && (element.role === ROLE.page || item.parent?.element.role === ROLE.statusBar))
     node.name = plainText((await readText(element))?.text ?? "");
   if (role === "generic" || role === "text") return node;
   const combo = role === "button" && (await replacedCombo(element));

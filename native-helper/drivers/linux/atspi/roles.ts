@@ -3,7 +3,7 @@
 export const ROLE = {
   combo: 11, fileChooser: 19, filler: 20, innerFrame: 28, label: 29, list: 31, listItem: 32, menu: 33, menuBar: 34, menuItem: 35,
   tab: 37, panel: 39, password: 40, popupMenu: 41, rootPane: 46, scrollBar: 48, scrollPane: 49, statusBar: 54,
-  table: 55, cell: 56, text: 61, toggle: 62, viewport: 68, window: 69, webDocument: 95,
+  table: 55, cell: 56, text: 61, toggle: 62, viewport: 68, window: 69, page: 84, webDocument: 95,
 } as const;
 
 // biome-ignore format: a table

@@ -3,10 +3,7 @@ import type { Call } from "../../../call.ts";
 import type { Delivery } from "../../driver.ts";
 import type { Measurement } from "../../measurements.ts";
 import type { WindowSystem } from "../window-system.ts";
-import type { Audience } from "./nudge.ts";
-
-/** A copy this soon after the user's own press in the app may be theirs. */
-const USER_COPY_MS = 1500;
+import { type Audience, isShared } from "./nudge.ts";
 
 export function noticingCopies(
   delivery: Delivery,
@@ -17,7 +14,7 @@ export function noticingCopies(
   let stop: (() => void) | undefined;
   const owners = new Set<number>();
   const hear = (owner: number): void => {
-    if (performance.now() - audience.userInputAt > USER_COPY_MS) owners.add(owner);
+    if (!isShared(audience)) owners.add(owner);
   };
   return {
     ...delivery,

@@ -10,6 +10,7 @@ import type { WindowSystem } from "../window-system.ts";
 const NEAR_MS = 25;
 /** An animation causes no more than one read in this time. */
 const PAUSE_MS = 150;
+const USER_EFFECT_MS = 1500;
 
 export interface Audience {
   /** When the app last announced a change. */
@@ -17,6 +18,11 @@ export interface Audience {
   /** When the user last pressed a key or a button in it. */
   userInputAt: number;
   tell(): void;
+}
+
+/** Whether what the app does now may be the user's doing. */
+export function isShared({ userInputAt }: Audience): boolean {
+  return performance.now() - userInputAt < USER_EFFECT_MS;
 }
 
 export function withNudges(delivery: Delivery, system: WindowSystem, id: number, audience: Audience): Delivery {

@@ -11,7 +11,7 @@ import type { Element } from "../atspi/element.ts";
 import type { Memory } from "../atspi/memory.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { waylandRefusal } from "../desktop.ts";
-import { keepingText } from "./caret.ts";
+import { keepingText, noticingCaret } from "./caret.ts";
 import { act, activate, cellOf, click, select } from "./controls.ts";
 import { withCursor } from "./cursor.ts";
 import { accessible, bringIntoView, type Destination } from "./destination.ts";
@@ -232,6 +232,12 @@ function noRoute(input: Input): Problem {
   return new Problem("unsupported", "this app offers no way to do that", { next });
 }
 
+/** Keys and menu commands do. In GTK 4 a field without the focus is clicked before its keys, which moves the caret too. */
+function mayMoveCaret(input: Input, element: Element | undefined): boolean {
+  if (input.kind === "click") return input.at.node?.role === "menuitem";
+  return input.kind === "press" && (element?.link.toolkit !== "gtk4" || input.node?.focused === true);
+}
+
 export async function chooseRoute(
   destination: Destination,
   input: Input,
@@ -261,6 +267,8 @@ export async function chooseRoute(
       new RealInput(foreground, destination.systemId, destination.window.app.pid),
     );
   }
+  if (destination.frame && destination.audience && mayMoveCaret(input, element))
+    delivery = noticingCaret(delivery, destination.frame, destination.audience);
   const secret = input.kind === "type" && node?.password ? accessible(destination, node) : undefined;
   if (secret && input.kind === "type") delivery = await withLengthCheck(delivery, secret, input);
   const readBack = !secret && !delivery.foreground && (input.kind === "type" || input.kind === "number");
