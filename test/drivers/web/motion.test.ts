@@ -77,3 +77,14 @@ test("opening an app waits for its scripts to build the empty page", async () =>
   );
   await verified(page, [["open", { url }, /button "Launch"/]]);
 });
+
+test("a brief animation is skipped to its end, which the page hears of, and a countdown is left to run", async () => {
+  const page = await web.show(`<style>@keyframes slide { from { transform: translateX(-300px) } }</style>
+    <p id=panel hidden style="animation: slide 1400ms" onanimationend="this.append(' ready')">Panel</p>
+    <p id=undo hidden style="animation: slide 6s">Undo</p>
+    <button onclick="panel.hidden = undo.hidden = false">Show</button>`);
+  await verified(page, [["click", { target: "Show" }, /Panel/]]);
+  expect(await page.evaluate("[panel.textContent, panel.getAnimations().length, undo.getAnimations().length]")).toEqual(
+    ["Panel ready", 0, 1],
+  );
+});

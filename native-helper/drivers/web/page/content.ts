@@ -1,7 +1,6 @@
 /** An app's page is often empty when it has loaded, and is built by its scripts afterwards. */
 import { isElement, isShown, shadowOf } from "./dom.ts";
-import { nextFrame } from "./settle.ts";
-import { startTimer } from "./timers.ts";
+import { nextFrame, startTimer } from "./timers.ts";
 
 const SHOWS_ITSELF = "input, textarea, select, button, img, canvas, video, iframe, frame, embed, object";
 

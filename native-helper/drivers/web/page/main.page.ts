@@ -4,6 +4,7 @@ import type { Point, Rect } from "../../../../src/protocol/node.ts";
 import type { Direction, ReadRequest } from "../../driver.ts";
 import type { Measurement } from "../../measurements.ts";
 import { type Aimed, aimAtNode, aimAtPoint, aimThroughFrame, drawnElement, shownPart } from "./aim.ts";
+import { finishAnimations } from "./animations.ts";
 import { Bridge, type HookCommand, type HookMessage } from "./bridge.ts";
 import { CERTAIN } from "./cause.ts";
 import { awaitContent } from "./content.ts";
@@ -37,10 +38,9 @@ import { type Reading, readDocument, seen } from "./read.ts";
 import { report } from "./report.ts";
 import { roleOf } from "./roles.ts";
 import { wheelSpot } from "./scrolling.ts";
-import { type Answer, nextFrame, type Settled, settle } from "./settle.ts";
-import { nextTask } from "./timers.ts";
+import { type Answer, type Settled, settle } from "./settle.ts";
+import { nextFrame, nextTask } from "./timers.ts";
 import { twistyOf } from "./twisty.ts";
-import { briefAnimations } from "./unseen.ts";
 
 export interface Ahead {
   reading: string;
@@ -96,14 +96,12 @@ const api = {
 
   async aim(key: string): Promise<Aimed> {
     const target = node(key);
-    const arriving = briefAnimations((moving) => isInside(target, moving));
-    await Promise.allSettled(arriving.map(({ finished }) => finished));
+    const arrived = await finishAnimations((moving) => isInside(target, moving));
     const aimed = aimAtNode(node(key));
     // A dialog that is fading out covers the page for a moment longer.
-    const leaving = aimed.cover ? briefAnimations(() => true) : [];
-    if (leaving.length === 0 && !(aimed.cover && (await awaitLeaving(aimed.cover))))
-      return arriving.length > 0 ? { ...aimed, scrolled: true } : aimed;
-    await Promise.allSettled(leaving.map(({ finished }) => finished)).then(nextFrame);
+    const left = aimed.cover && ((await finishAnimations(() => true)) || (await awaitLeaving(aimed.cover)));
+    if (!left) return arrived ? { ...aimed, scrolled: true } : aimed;
+    await nextFrame();
     return { ...aimAtNode(node(key)), scrolled: true };
   },
 

@@ -1,10 +1,11 @@
 /** Waits for the work that an input started, and for nothing else. */
 import type { Measurement } from "../../measurements.ts";
+import { finishAnimations } from "./animations.ts";
 import type { Work } from "./cause.ts";
 import type { Follow } from "./follow.ts";
 import { wheelWillMove } from "./scrolling.ts";
-import { nextTask, startFrame, startTimer } from "./timers.ts";
-import { briefAnimations, caretMove, changeOutOfView, hasSubstance, writing } from "./unseen.ts";
+import { nextFrame, nextTask, startTimer } from "./timers.ts";
+import { caretMove, changeOutOfView, hasSubstance, writing } from "./unseen.ts";
 
 /** Once there is an effect, a timer this far from the input is taken for its undoing in due course, as of a toast. */
 const HORIZON = 950;
@@ -25,14 +26,6 @@ export interface Settled {
 export interface Answer {
   at: number;
   script: boolean;
-}
-
-export function nextFrame(): Promise<void> {
-  // A frame that is not drawn gets no animation frames.
-  return new Promise((resolve) => {
-    startFrame(() => nextTask().then(resolve));
-    startTimer(resolve, 100);
-  });
 }
 
 /** How long after the input a timer may still decide the outcome. A tick or a value is more often taken back late. */
@@ -69,14 +62,13 @@ async function waitOnce(follow: Follow, deadline: number, frames: { scrolls: num
   const reach = follow.cause.pending.size > 0 ? reachOf(follow) : 0;
   const limits = [...follow.cause.pending.values()].map((work) => worthUntil(follow, work, deadline, reach));
   const until = Math.max(0, ...limits);
-  const sleep = (ms: number, also?: Promise<unknown>): Promise<void> =>
+  const sleep = (ms: number): Promise<void> =>
     new Promise((resolve) => {
       const timer = startTimer(resolve, ms);
       follow.wake = (): void => {
         clearTimeout(timer);
         resolve();
       };
-      also?.then(follow.wake, follow.wake);
     });
   if (until > now) {
     await sleep(until - now);
@@ -98,10 +90,8 @@ async function waitOnce(follow: Follow, deadline: number, frames: { scrolls: num
       await nextFrame();
     return true;
   }
-  const [animation] = briefAnimations((element) => follow.touched(element) && /\S/.test(element.textContent));
-  if (!animation || now > follow.lastInput + 2 * HORIZON) return false;
-  await sleep(deadline - now, animation.finished.then(nextFrame));
-  return true;
+  if (now > follow.lastInput + 2 * HORIZON) return false;
+  return finishAnimations((element) => follow.touched(element) && /\S/.test(element.textContent));
 }
 
 export async function settle(follow: Follow, patience: number, answers: Answer[]): Promise<Settled> {

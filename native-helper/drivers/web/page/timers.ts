@@ -33,3 +33,11 @@ export function nextTask(priority: "user-blocking" | "user-visible" = "user-visi
   };
   return scheduler.postTask(() => {}, { priority });
 }
+
+export function nextFrame(): Promise<void> {
+  // A frame that is not drawn gets no animation frames.
+  return new Promise((resolve) => {
+    startFrame(() => nextTask().then(resolve));
+    startTimer(resolve, 100);
+  });
+}

@@ -8,7 +8,6 @@ import { nameOf } from "./names.ts";
 import { roleOf } from "./roles.ts";
 
 const UNDER_WAY = /^(.{1,40}(…|\.\.\.)|\p{L}+ing|Please wait\.?)$/u;
-const MOVING = /transform|translate|scale|opacity|visibility|display|height|width|top|left|right|bottom|margin|rows/i;
 
 function textIn(nodes: Iterable<Node>): string {
   const spoken = [...nodes].filter((node) => !/^(#comment|SCRIPT|STYLE)$/.test(node.nodeName));
@@ -82,19 +81,6 @@ export function writing({ caused }: Ledger): "none" | "promise" | "outcome" {
     .filter(Boolean);
   if (busy || (texts.length > 0 && texts.every((text) => UNDER_WAY.test(text ?? "")))) return "promise";
   return [...caused.moved].some((node) => /\S/.test(node.textContent ?? "")) ? "outcome" : "none";
-}
-
-/** Animations that move or fade text, and that will end soon. Until then, what shows is not yet settled. */
-export function briefAnimations(concerns: (element: Element) => boolean): Animation[] {
-  return document.getAnimations().filter((animation) => {
-    const { effect, playState, currentTime } = animation;
-    if (!(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement || playState !== "running")
-      return false;
-    if (!(Number(effect.getComputedTiming().endTime) - Number(currentTime) < 1500) || !concerns(effect.target))
-      return false;
-    const properties = effect.getKeyframes().flatMap(Object.keys);
-    return properties.some((name) => MOVING.test(name) && !/color|radius|outline|border/i.test(name));
-  });
 }
 
 /** Where keys would go next. For keys that only move focus or the caret, a change here is the effect. */
