@@ -8,8 +8,7 @@ function written({ role, name, item, nth }: Target): string {
 
 /** The ref that the last reply gave to the first element of this name. */
 function refIn(seen: string, target: Target): string | undefined {
-  const lines = seen.split("\n").filter((line) => target.name && line.includes(`${written(target)} e`));
-  return /" (e\d+)/.exec(lines[0] ?? "")?.[1];
+  return target.name && RegExp(`${RegExp.escape(written(target))} (e\\d+)`).exec(seen)?.[1];
 }
 
 function stepOf(action: Action, seen: string): { verb: string; [argument: string]: unknown } {

@@ -33,6 +33,8 @@ export const PRESSABLE = roles("switch option generic text", BUTTONS, IMAGES);
 export const PRESSED_ON_LABEL = roles("button link tab menuitem option listitem treeitem cell heading text", SWITCHES);
 
 export const DIALOGS = roles("dialog alertdialog");
+/** The parts of a page that lie around its content. */
+export const PAGE_MARGINS = roles("banner navigation complementary contentinfo");
 /** They may show a page, and then have its `url`. */
 export const PAGE_HOLDERS = roles("window document iframe");
 export const TABLES = roles("table grid treegrid");

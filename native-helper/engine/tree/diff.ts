@@ -3,6 +3,7 @@ import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { CONTROLS } from "../../../src/protocol/roles.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { AppSnapshot } from "./app-snapshot.ts";
+import { GLANCE_NOTE, glanceAt, needsGlance } from "./glance.ts";
 import { label, nodeLine } from "./lines.ts";
 import { treeLines } from "./outline.ts";
 import type { Refs } from "./refs.ts";
@@ -165,6 +166,10 @@ function changedLine({ node, tree, before, fields }: Change, refs: Refs): string
   return `~ ${line}${closed}${emptied}${was}${lost.map((field) => ` no longer ${field}`).join("")}${moved}`;
 }
 
+function isGlanced({ kind, node, tree }: Change): boolean {
+  return kind === "added" && node === tree.root && needsGlance(node);
+}
+
 function* linesOf(change: Change, refs: Refs): Generator<string> {
   const { kind, node, tree } = change;
   const long = change.fields.includes("value") && (node.multiline || !node.editable);
@@ -175,7 +180,11 @@ function* linesOf(change: Change, refs: Refs): Generator<string> {
     for (const line of fresh) yield `+   ${line}`;
   } else if (kind === "changed") yield changedLine(change, refs);
   else if (kind === "removed") yield `- ${itemName(node, tree)}`;
-  else for (const line of treeLines([node], tree, refs, (each) => !each.offscreen)) yield `+ ${line}`;
+  else {
+    const inView = (each: UiNode): boolean => !each.offscreen;
+    const condense = isGlanced(change) ? glanceAt(tree, refs, inView) : undefined;
+    for (const line of treeLines([node], tree, refs, inView, { condense })) yield `+ ${line}`;
+  }
 }
 
 /** Whether what has appeared goes on beyond the view, as a long page or list of results does. */
@@ -192,14 +201,15 @@ export function changeLines(changes: Change[], refs: Refs): string[] {
     ({ kind, node, fields }) =>
       node.role !== "scrollbar" && (kind !== "changed" || fields.some((field) => field !== "focused" || node.focused)),
   );
-  const removed = shown.filter(({ kind }) => kind === "removed");
+  // The next step is planned from a new page or window, so it gets nearly a snapshot's room.
+  const fresh = shown.filter(({ kind, node, tree }) => kind === "added" && node === tree.root);
+  const isReplaced = ({ node, tree }: Change): boolean =>
+    node === tree.root && fresh.some((change) => change.tree.window.id === tree.window.id);
+  const removed = shown.filter((change) => change.kind === "removed" && !isReplaced(change));
   const lines = removed.slice(0, 5).flatMap((change) => [...linesOf(change, refs)]);
   if (removed.length > 5) lines.push(`- and ${plural(removed.length - 5, "other")}`);
-  // The next step is planned from a new page or window, so it gets nearly a snapshot's room.
-  const isNew = shown.some(({ kind, node, tree }) => kind === "added" && node === tree.root);
-  const [mostLines, mostSize] = isNew
-    ? [Number.POSITIVE_INFINITY, LIMITS.page * 0.8]
-    : [LIMITS.changes, LIMITS.page / 2];
+  const [mostLines, mostSize] =
+    fresh.length > 0 ? [Number.POSITIVE_INFINITY, LIMITS.page * 0.8] : [LIMITS.changes, LIMITS.page / 2];
   let size = 0;
   for (const change of shown.filter(({ kind }) => kind !== "removed")) {
     for (const line of linesOf(change, refs)) {
@@ -208,5 +218,6 @@ export function changeLines(changes: Change[], refs: Refs): string[] {
       lines.push(line);
     }
   }
+  if (shown.some(isGlanced)) return [...lines, GLANCE_NOTE];
   return shown.some(goesOn) ? [...lines, "(more is out of view: use snapshot, with find or page)"] : lines;
 }

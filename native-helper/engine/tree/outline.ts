@@ -4,9 +4,9 @@ import type { Outcome } from "../../../src/protocol/result.ts";
 import { TABLES } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import { sheetRows } from "./cells.ts";
-import { isFlatRow, nodeLine, rowLine, stateOf } from "./lines.ts";
+import { childrenToShow } from "./clutter.ts";
+import { isFlatRow, nodeLine, rowLine } from "./lines.ts";
 import type { Refs } from "./refs.ts";
-import { foldRuns } from "./runs.ts";
 import type { WindowTree } from "./window-tree.ts";
 
 const MAX_INDENT = 12;
@@ -22,10 +22,10 @@ export function reaching(roots: UiNode[], tree: WindowTree, test: (node: UiNode)
   return shown;
 }
 
-/** A list item that adds nothing to the one link in it. */
-function isBareItem(node: UiNode): boolean {
-  const [child, second] = node.children;
-  return node.role === "listitem" && !node.name && child?.role === "link" && !second && !stateOf(node).some(Boolean);
+export interface Layout {
+  depth?: number;
+  /** Puts a line of its own in place of some siblings. */
+  condense?(siblings: UiNode[]): Iterable<UiNode | string>;
 }
 
 /** Lines are made as they are asked for, so that a page costs what it shows and hands out no more refs. */
@@ -34,17 +34,16 @@ export function* treeLines(
   tree: WindowTree,
   refs: Refs,
   shown: (node: UiNode) => boolean,
-  { depth = 0, fold = false } = {},
+  { depth = 0, condense }: Layout = {},
 ): Generator<string> {
   const indent = "  ".repeat(Math.min(depth, MAX_INDENT));
   const siblings = nodes.filter((node) => shown(node) && node.role !== "scrollbar");
-  for (const node of fold ? foldRuns(siblings) : siblings) {
+  for (const node of condense?.(siblings) ?? siblings) {
     if (typeof node === "string") yield indent + node;
     else if (isFlatRow(node)) yield indent + rowLine(node, tree, refs);
-    else if (depth > 0 && isBareItem(node)) yield* treeLines(node.children, tree, refs, shown, { depth, fold });
     else {
       yield indent + nodeLine(node, tree, refs);
-      yield* treeLines(node.children, tree, refs, shown, { depth: depth + 1, fold });
+      yield* treeLines(childrenToShow(node, shown), tree, refs, shown, { depth: depth + 1, condense });
     }
   }
 }

@@ -49,12 +49,15 @@ export async function present(
   while (performance.now() < until && !(await hasContent(handle, context))) await call.sleep(WINDOW_POLL_MS);
   const assertion = assertionOf(args);
   const result = assertion && (await awaitAssertion(admitted, assertion, {}, context));
-  const reading = snapshotOf(admitted, {}, context, assertion ? undefined : justRead(admitted, latest)).catch(
-    (error: unknown): Omit<Outcome, "status"> => {
-      if (!handle.driver.capabilities.treeMayBeMissing || !hasCode(error, "unavailable")) throw error;
-      return { summary: `a screen that cannot be read: ${error.message}`, next: error.next };
-    },
-  );
+  const reading = snapshotOf(
+    admitted,
+    { openedBy: args },
+    context,
+    assertion ? undefined : justRead(admitted, latest),
+  ).catch((error: unknown): Omit<Outcome, "status"> => {
+    if (!handle.driver.capabilities.treeMayBeMissing || !hasCode(error, "unavailable")) throw error;
+    return { summary: `a screen that cannot be read: ${error.message}`, next: error.next };
+  });
   const { summary, evidence = [], data, next } = await reading;
   const shown = {
     ...outcome,

@@ -13,6 +13,7 @@ import type { CallContext } from "../context.ts";
 import type { Verb } from "../job.ts";
 import { resolve } from "../locate/resolve.ts";
 import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
+import { GLANCE_NOTE, needsGlance } from "../tree/glance.ts";
 import { label } from "../tree/lines.ts";
 import { paginate, reaching, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
 import { overviewLines } from "../tree/overview.ts";
@@ -24,8 +25,11 @@ const NODES_A_PAGE = 500;
 /** More of an app's other windows than this are only counted. */
 const NAMED_WINDOWS = 3;
 
-type Request = Pick<Args<"snapshot">, "target" | "find" | "format" | "page">;
-type Page = ReturnType<typeof paginate>;
+interface Request extends Pick<Args<"snapshot">, "target" | "find" | "format" | "page"> {
+  /** The call that has just opened the window. Its reply has named the app and the address, and needs only a glance. */
+  openedBy?: Pick<Args<"open">, "url">;
+}
+type Page = ReturnType<typeof paginate> & { glance?: boolean };
 
 function isCut(root: UiNode, tree: WindowTree, withRows: boolean): boolean {
   const cut = ({ more, rows }: UiNode): boolean =>
@@ -55,17 +59,18 @@ async function readPage(
 ): Promise<Page> {
   const { find, format = "tree", page = 1 } = request;
   const withRows = format !== "tree" || page > 1 || key !== undefined;
-  const render = (root: UiNode, tree: WindowTree): Iterable<string> => {
+  const render = (root: UiNode, tree: WindowTree, glance: boolean): Iterable<string> => {
     if (find) return findLines(root, tree, find, context);
     if (format === "text") return textLines(root === tree.root ? root.children : [root]);
-    return format === "table" ? tableLines(root, tree, context.refs) : overviewLines(root, tree, context.refs);
+    return format === "table" ? tableLines(root, tree, context.refs) : overviewLines(root, tree, context.refs, glance);
   };
   let tree = first;
   let known = 0;
   for (let limit = NODES_A_PAGE * page, beyond = false; ; limit *= 4, beyond = true) {
     const root = (key === undefined ? tree.root : tree.get(key)) ?? tree.root;
     if (![...tree.nodes()].some((node) => node.fromPixels)) await addDrawnNodes(tree, context);
-    const shown = paginate(render(root, tree), page);
+    const glance = request.openedBy !== undefined && needsGlance(root);
+    const shown = paginate(render(root, tree, glance), page);
     const inOrder = format === "tree" || beyond;
     const full = shown.more || (!beyond && page === 1 && shown.lines.join().length > LIMITS.page / 2);
     const cut = !find && isCut(root, tree, withRows);
@@ -73,8 +78,9 @@ async function readPage(
     // A higher limit brings nothing where the last one brought nothing, as in a sheet of empty rows.
     const dry = beyond && count <= known;
     known = count;
-    if (!cut || dry || (full && inOrder) || limit >= LIMITS.nodes * 4) {
+    if (!cut || dry || (full && inOrder) || (glance && beyond) || limit >= LIMITS.nodes * 4) {
       return {
+        glance,
         lines: shown.lines,
         more: shown.more || (cut && full) || (!find && !withRows && isCut(root, tree, true)),
       };
@@ -136,7 +142,7 @@ export async function snapshotOf(
   context: CallContext,
   recent?: WindowTree,
 ): Promise<Outcome> {
-  const { target, find, format, page = 1 } = request;
+  const { target, find, format, page = 1, openedBy } = request;
   const { handle, handles, app } = admitted;
   const read: Partial<ReadRequest> = { fresh: true, seek: find ? { texts: [find], thorough: true } : undefined };
   const at = performance.now();
@@ -172,7 +178,14 @@ export async function snapshotOf(
       ({ window }) => window.id !== tree.window.id && window.kind !== "popup" && windowLine(window, context.access),
     );
   const { kind, title, url } = tree.window;
-  const subject = `${node ? `${label(node)} in ` : ""}${kind} ${quote(title)}${url && !tree.withheld.has(tree.root) ? ` at ${quote(url)}` : ""} in ${mention(app.name)}`;
+  const subject = [
+    node && `${label(node)} in`,
+    `${kind} ${quote(title)}`,
+    url && url !== openedBy?.url && !tree.withheld.has(tree.root) && `at ${quote(url)}`,
+    !openedBy && `in ${mention(app.name)}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   const empty = find
     ? `Nothing holds ${quote(find)}.`
     : format === "table"
@@ -180,14 +193,18 @@ export async function snapshotOf(
       : "It shows nothing that can be read. Try a screenshot.";
   const next = [
     shown.lines.length === 0 && empty,
-    shown.more && `More is left out: ask for page ${page + 1}${find ? "" : ", or use find"}.`,
+    shown.more && !shown.glance && `More is left out: ask for page ${page + 1}${find ? "" : ", or use find"}.`,
     plain && others.length > 0 && !tree.driver.capabilities.independentWindows && othersLine(others, context),
   ];
   return {
     status: "ok",
     summary: page > 1 ? `${subject}, page ${page}` : subject,
     evidence: firstContact(admitted, context),
-    data: { lines: [...menus, ...shown.lines], window: tree.window.id, more: shown.more },
+    data: {
+      lines: [...menus, ...shown.lines, ...(shown.glance ? [GLANCE_NOTE] : [])],
+      window: tree.window.id,
+      more: shown.more,
+    },
     next: next.filter(Boolean).join(" ") || undefined,
   };
 }

@@ -14,7 +14,7 @@ test("keeps the snapshot of an open that is not last, and its word that there is
     click("Add"),
   );
   expect(text).toMatch(/^verified.*heading "Stock".*^\+ text "Added"/ms);
-  expect(text).toContain("More is left out");
+  expect(text).toContain("a snapshot has the whole texts and what is out of view");
 });
 
 test("leaves out the snapshot of a page that a later step has left, or shows again", async () => {
@@ -27,7 +27,7 @@ test("leaves out the snapshot of a page that a later step has left, or shows aga
 test("a click that leads to another page shows all of it that is in view", async () => {
   const links = Array.from({ length: 70 }, (_, n) => `<li style=float:left><a href="#${n}">Part ${n}</a>`).join("");
   const text = await batch(open(`<a href="${web.site.page(`<ul>${links}</ul>`)}">Contents</a>`), click("Contents"));
-  expect(text.match(/^\+ +link "Part \d+"/gm)).toHaveLength(70);
+  expect(text.match(/link "Part \d+" e\d+/g)).toHaveLength(70);
   expect(text).not.toMatch(/listitem|more changed/);
 });
 
