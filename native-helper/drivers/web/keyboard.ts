@@ -134,7 +134,7 @@ async function planTyping(tab: Tab, input: Typing): Promise<AimedInput> {
             : stroke(tab, keyFor({ modifiers: [], key: char }), call));
         }
       };
-      if (mode === "keys") return strike(text);
+      if (mode === "keys" || (kind.isSegment && /^\d+$/.test(text))) return strike(text);
       if (node && pieces) {
         for (const [index, piece] of pieces.entries()) {
           if (index > 0) await tab.wait(document.ask("selectPart", node.key, index), call);

@@ -13,8 +13,11 @@ const HEADERS: ReadonlySet<string> = new Set(["columnheader"]);
 export function cellsByHeader(row: UiNode, tree: WindowTree): Map<UiNode, UiNode> {
   const table = tree.lineage(row).find(({ role }) => TABLES.has(role));
   if (!table || row.role !== "row" || row.more) return new Map();
-  for (const head of walk(table)) {
-    if (head.role !== "row" || head === row || head.more || cellsOf(head, HEADERS).length === 0) continue;
+  const rows = [...walk(table)].filter(({ role }) => role === "row");
+  const marked = rows.filter((each) => cellsOf(each, HEADERS).length > 0);
+  // Where no header is marked as one, the first row has them.
+  for (const head of marked.length > 0 ? marked : rows.slice(0, 1)) {
+    if (head === row) continue;
     // The corner above the rows' own headers is a cell in some tables, and missing in others.
     for (const [above, below] of [
       [CELLS, CELLS],

@@ -125,9 +125,10 @@ export function matchSteps(steps: TargetStep[], tree: WindowTree, refs: Refs, pr
 /** The cell of a row whose column has the step's name. */
 function inColumn(row: UiNode, { name, role }: TargetStep, tree: WindowTree): UiNode[] {
   const cells = cellsByHeader(row, tree);
-  return byName([...cells.keys()], { name }, undefined)
-    .flatMap((header) => cells.get(header) ?? [])
-    .filter((cell) => hasRole(cell, role));
+  // A header's name may go on with that of its menu's button.
+  const parts = [...cells.keys()].flatMap((header) => [...walk(header)]);
+  const headers = byName(parts, { name }, undefined).flatMap((part) => tree.lineage(part));
+  return [...new Set(headers)].flatMap((header) => cells.get(header) ?? []).filter((cell) => hasRole(cell, role));
 }
 
 function containerOf(node: UiNode, tree: WindowTree): UiNode {

@@ -1,9 +1,9 @@
 /** `set` on a list that takes several inputs: one to bring up its options, and a click on one of them. */
 
 import { parseKeys } from "../../../src/protocol/keys.ts";
-import type { UiNode } from "../../../src/protocol/node.ts";
-import { LOOK_FIRST } from "../../../src/protocol/result.ts";
-import { BUTTONS, DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.ts";
+import { type UiNode, walk } from "../../../src/protocol/node.ts";
+import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
+import { BUTTONS, DIALOGS, DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
@@ -18,13 +18,14 @@ import {
 } from "../action/planners/choice.ts";
 import { plainClick } from "../action/planners/click.ts";
 import type { Postcondition } from "../action/postconditions.ts";
-import { asOneChange } from "../action/report.ts";
+import { asOneChange, outcomeOf } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { findAgain } from "../locate/again.ts";
 import { type ResolvedElement, wholeWindow } from "../locate/resolve.ts";
 import { type AppSnapshot, findByKey, type TreeNode } from "../tree/app-snapshot.ts";
 import { label } from "../tree/lines.ts";
+import { netChanges } from "../tree/net-changes.ts";
 import { readApp } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
 
@@ -54,7 +55,7 @@ export async function findOption(
   const brought = snapshot.trees.flatMap((tree) =>
     [...tree.nodes()].filter((each) => each !== tree.root && isNew(each) && isListed(each, tree)),
   );
-  const options = brought.filter(({ role }) => OPTIONS.has(role));
+  const options = brought.filter(({ role }) => OPTIONS.has(role) || role === "menuitemcheckbox");
   // Some lists give their options no role, so whatever opening one has brought may be an option.
   const roleless = brought.filter(
     ({ role, name }) => name && (role === "text" || role === "generic" || (opensList(node) && BUTTONS.has(role))),
@@ -74,27 +75,51 @@ function staysOpen(chooser: UiNode, { plan: { found }, observed }: StepResult): 
   const snapshot = observed?.after ?? found.snapshot;
   const [option, field] = [found.node, chooser].map((node) => findByKey(snapshot, node?.key ?? ""));
   if (!found.node || !found.tree.driver.capabilities.freeformControls) return false;
-  // With the list closed, Escape would go to the dialog around it. And it may take back a choice that the field shows.
-  if (field) return field.node.expanded === true && !isCalled(found.node, field.node.value ?? "");
-  return option !== undefined && isOneOfSelected(option);
+  // With the list closed, Escape would go to the dialog around it. And it may take back a field's single choice.
+  const several = option !== undefined && isOneOfSelected(option);
+  return field ? field.node.expanded === true && (several || !isCalled(found.node, field.node.value ?? "")) : several;
+}
+
+/** Whether the option is in a dialog that came with it and is still there, with buttons that may take it or drop it. */
+function waitsInDialog({ node, snapshot: closed }: ResolvedElement, { plan, observed }: StepResult): boolean {
+  const option = observed && findByKey(observed.after, plan.found.node?.key ?? "");
+  const dialog = option?.tree.lineage(option.node).find(({ role }) => DIALOGS.has(role));
+  if (!observed || !dialog || findByKey(closed, dialog.key)) return false;
+  const field = findByKey(observed.after, node.key)?.node;
+  const shown = field !== undefined && (field.name !== node.name || field.value !== node.value);
+  return !shown && [...walk(dialog)].some(({ role }) => role === "button");
 }
 
 /** Closes a list that the `earlier` inputs opened, and gives the outcome of them all. */
 export async function* finishChoice(
   admitted: AdmittedWindow,
   args: Args<"set">,
-  { node }: ResolvedElement,
+  chooser: ResolvedElement,
   { earlier, chosen }: { earlier: StepResult[]; chosen: StepResult },
   context: CallContext,
 ): Steps {
+  const { node } = chooser;
   if (earlier.length === 0) return chosen.outcome;
   const inputs = [...earlier, chosen];
-  if (!node.expanded && chosen.outcome.status === "verified" && staysOpen(node, chosen)) {
+  const doubt = (why: string): Outcome =>
+    asOneChange(
+      inputs,
+      outcomeOf({ status: "unverified", code: "unconfirmed", why }, chosen.plan.summary, {}),
+      context,
+    );
+  const taken = chosen.outcome.status === "verified";
+  if (taken && !args.expect && waitsInDialog(chooser, chosen))
+    return doubt("the choice is in a dialog that has yet to be confirmed");
+  if (taken && !node.expanded && staysOpen(node, chosen)) {
     const closed = yield* input(onTheWay(args), {
       locate: (after) => wholeWindow(admitted, { after: after ?? chosen.plan.found.snapshot }, context),
       plan: (found) => ({ found, input: { kind: "press", chords: parseKeys("escape") }, summary: "closed the list" }),
     });
     inputs.push(closed);
+    const lasting = netChanges(inputs.flatMap(({ observed }) => observed ?? [])).filter(
+      ({ kind, fields }) => kind !== "changed" || fields.some((field) => field !== "focused"),
+    );
+    if (chosen.observed && lasting.length === 0) return doubt("nothing shows the choice now that its list is closed");
   }
   // The usual words for a state that was there already say that nothing was sent.
   const summary = chosen.observed ? chosen.outcome.summary : chosen.plan.summary;

@@ -46,6 +46,11 @@ function planNumber(found: ResolvedTarget, node: UiNode, value: Value): InputPla
   };
 }
 
+/** A list that does not say when it is open may have a field for searching it, but takes its value by a click. */
+function onlyClicks({ role, hasPopup, expanded, editable }: UiNode): boolean {
+  return role === "combobox" && hasPopup === true && expanded === undefined && !editable;
+}
+
 /** Undefined for a list that shows its options only once it is open. */
 function planInput(
   found: ResolvedElement,
@@ -83,7 +88,7 @@ function planInput(
     node.role === "combobox" &&
     (role === "listitem" || (node.expanded === false && selected === true));
   const options = CHOOSERS.has(node.role) ? optionsIn(node).filter((each) => !isChip(each)) : [];
-  const typable = [node, ...node.children].some((each) => each.editable && !each.readonly);
+  const typable = !onlyClicks(node) && [node, ...node.children].some((each) => each.editable && !each.readonly);
   if (options.length > 0 && (!typable || options.some((each) => fold(optionText(each)) === fold(text)))) {
     const option = pick(options, text);
     return {
@@ -138,7 +143,9 @@ function valueHolder(found: ResolvedElement): ResolvedElement {
   const inner = DATA_CELLS.has(found.node.role) ? [...walk(found.node)].filter(holdsValue) : [];
   if (inner.length === 1) return { ...found, node: inner[0] as UiNode };
   const outer = found.tree.parent(found.node);
-  const isPart = found.node.editable ? outer && suggests({ ...found, node: outer }) : found.node.role === "textbox";
+  const isPart = found.node.editable
+    ? outer && (onlyClicks(outer) || suggests({ ...found, node: outer }))
+    : found.node.role === "textbox";
   return isPart && outer?.role === "combobox" ? { ...found, node: outer } : found;
 }
 
@@ -148,7 +155,8 @@ async function findWithOptions(
   after: AppSnapshot | undefined,
   context: CallContext,
 ): Promise<ResolvedElement> {
-  const prefer = (node: UiNode): boolean => isControl(node) || datePartsOf(node) !== undefined;
+  const prefer = (node: UiNode): boolean =>
+    isControl(node) || node.role === "radiogroup" || datePartsOf(node) !== undefined;
   const found = valueHolder(await resolveControl(admitted, target, { after, prefer }, context));
   // The options of a closed list are read only on request. A page's select gives all of them or none.
   const { node, tree } = found;
@@ -158,7 +166,7 @@ async function findWithOptions(
     node.expanded === undefined &&
     optionsIn(node).length > 0;
   if (!CHOOSERS.has(node.role) || whole) return found;
-  const options = { after, scope: "all", within: node.key, seek: { menus: true } } as const;
+  const options = { after, prefer, scope: "all", within: node.key, seek: { menus: true } } as const;
   return valueHolder(await resolveControl(admitted, target, options, context));
 }
 

@@ -95,7 +95,8 @@ class CellEdit {
     }
     if (!option) yield* this.#send(editor, plainClick);
     const chosen = yield* this.#choose(editor, option, taken);
-    const waits = chosen.observed?.unaided.status === "verified" && taken.holds(chosen.observed.after) === false;
+    const { unaided, after } = chosen.observed ?? {};
+    const waits = unaided?.status === "verified" && after && findByKey(after, node.key) && taken.holds(after) === false;
     return waits ? yield* this.#commit(editor, chosen.plan.summary, taken) : chosen;
   }
 

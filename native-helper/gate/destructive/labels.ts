@@ -57,6 +57,7 @@ const AS_NOUN = new RegExp(
   [
     "^(?:purchase|transfer|refund|invite|deploy|pay|charge|checkout|e-?mail|message|call|comment|report) (?:history|reasons?|orders?|details|status|logs?|polic(?:y|ies)|list|summary|links?|keys?|date|period|methods?|number)$",
     "^(?!reset|restore)[\\w-]+ (?:settings|options|preferences|help|templates?|address(?:es)?|requests|notifications|type|count|format|size|name|style|title|body|list|mode)$",
+    "^block (?:paragraph|quote|heading(?: \\d)?|preformatted|code)$",
     "^send (?:to back|backwards?|.*to clipboard)$",
   ].join("|"),
   "i",
@@ -74,6 +75,8 @@ const ICON_HARMS: [RegExp, Harm][] = [
   [words("trash(?:can)?\\d?|wastebasket|delete|remove|erase|bin|🗑️?"), "loss"],
   [words("send|paper ?(?:air)?plane"), "message"],
 ];
+/** On a switch, these say what the user wants to hear of later. */
+const PREFERENCE = /^(?:notify|(?:e-?mail|message|call|send) me)\b/i;
 const CHIP_WORD = /^(?:this|the|selected|item|tag|chip|token|option|value|selection)$/i;
 /** Longer text is a sentence that mentions the word, and not the label of a control. */
 const LABEL_LENGTH = 60;
@@ -135,6 +138,7 @@ export function harmOf(node: UiNode): Harm | undefined {
   if (!PRESSABLE.has(node.role) && !node.clickable) return undefined;
   if (onlyRemovesChip(node)) return undefined;
   const label = labelOf(node);
+  if (node.role === "switch" && PREFERENCE.test(label)) return undefined;
   const isIcon = node.clickable === true && !hasWords(node) && (node.icon !== undefined || node.children.length === 0);
   // A link or an item of this name leads to the folder. A button is named after its icon.
   if (/^(?:trash|bin)$/i.test(label)) return node.role === "button" || isIcon ? "loss" : undefined;

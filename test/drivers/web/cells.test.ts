@@ -82,3 +82,16 @@ test("a column is not guessed where cells are merged", async () => {
   const page = await web.show(`<table><tr><th>Name<th>Town<th>Age<tr><td colspan=2>Ann<td>31</table>`);
   expect((await page.call("click", { target: 'row "Ann" > Town' })).code).toBe("not-found");
 });
+
+test("a column goes by its first row or by a part of its header, and an editor's list may hide the grid", async () => {
+  const page = await web.show(`<table id=plain><tr><td>Item<td>Count<tr><td>Tea<td onclick="innerText++">2</table>
+    <table role=grid id=grid><tr><th>Name<th><div>Role</div><button aria-label="Role menu">⋮</button>
+    <tr><td>Ann<td id=cell ondblclick="grid.ariaHidden = true; list.hidden = false; list.firstChild.focus()">Dev</table>
+    <ul role=listbox id=list hidden onclick="cell.innerText = event.target.innerText; grid.ariaHidden = false; hidden = true"
+    ><li role=option tabindex=0>Dev<li role=option>Ops</ul>`);
+  await verified(page, [
+    ["click", { target: 'row "Tea" > Count' }, /"3"/],
+    ["set", { target: 'row "Ann" > Role', value: "Ops" }],
+  ]);
+  expect(await page.evaluate("cell.innerText")).toBe("Ops");
+});

@@ -125,9 +125,72 @@ test("a date goes into a field with a calendar, or into one spin button for each
   expect(await page.evaluate("[due, ...birth.children].map(({ value }) => value).join()")).toBe("2027-03-14,12,5,1990");
 });
 
+test("a radio group is meant rather than its caption", async () => {
+  const page = await web.show(`<p id=caption>Score</p><div role=radiogroup aria-labelledby=caption>
+    <input type=radio name=score aria-label="1 1"><input type=radio name=score aria-label="2 2" id=two></div>`);
+  await verified(page, [["set", { target: "Score", value: "2" }]]);
+  expect(await page.evaluate("two.checked")).toBe(true);
+});
+
 test("a tree's item is ticked in its own box", async () => {
   const page = await web.show(`<div role=tree><div role=treeitem aria-checked=false id=item>
     <input type=checkbox onchange="item.ariaChecked = checked">Guide</div></div>`);
   await verified(page, [["set", { target: 'treeitem "Guide"', value: true }]]);
   expect(await page.evaluate("item.ariaChecked")).toBe("true");
+});
+
+test("a choice that waits in a dialog, or that goes when its list is closed, is not verified", async () => {
+  const page = await web.show(`<button aria-haspopup=true aria-expanded=false onclick="box.show()">Size</button>
+    <dialog id=box><label><input type=radio>Large</label><button>OK</button></dialog>
+    <div role=combobox id=days aria-label=Days aria-expanded=false onclick="list.hidden = false; ariaExpanded = true">None</div>
+    <ul role=menu id=list hidden><li role=menuitemcheckbox aria-checked=false onclick="ariaChecked = true">Monday</ul>
+    <script>onkeydown = () => { list.hidden = true; days.ariaExpanded = list.firstChild.ariaChecked = false }</script>`);
+  expect((await page.call("set", { target: "Days", value: "Monday" })).status).toMatch(/^(unverified|failed)$/);
+  expect((await page.call("set", { target: "Size", value: "Large" })).text).toMatch(/^unverified.*yet to be confirmed/);
+  expect(await page.evaluate("box.open")).toBe(true);
+});
+
+test("a box with no role around a hidden select, and a box around a clipped input, are worked as lists", async () => {
+  const items = (then: string) =>
+    `<div hidden onclick="${then}; this.hidden = true; event.stopPropagation()"><p>Chad<p>Peru</div>`;
+  const box = `<div style="cursor: pointer; width: 200px" onclick="lastElementChild.hidden = false">`;
+  const page =
+    await web.show(`<label>Country</label>${box}<select id=country hidden><option>Chad<option>Peru</select><input>
+    ${items("country.value = event.target.innerText")}</div>
+    <label for=born>Born in</label>${box}<div style="width: 1px; height: 1px; overflow: hidden">
+    <input id=born readonly aria-haspopup=listbox></div>Choose${items("born.value = event.target.innerText")}</div>`);
+  await verified(page, [
+    ["set", { target: "Country", value: "Peru" }],
+    ["set", { target: "Born in", value: "Peru" }],
+  ]);
+  expect(await page.evaluate("[country.value, born.value]")).toEqual(["Peru", "Peru"]);
+});
+
+test("a spin button that builds its number from keys gets them", async () => {
+  const page = await web.show(`<input role=spinbutton aria-label=Budget onkeypress="typed += event.key">
+    <span role=spinbutton contenteditable aria-label=Month id=month>MM</span><script>var typed = "", selectedAll = false;
+    month.onkeydown = (event) => {
+      event.preventDefault();
+      if (event.ctrlKey || event.metaKey) selectedAll = true;
+      else month.textContent = month.textContent.replace("MM", "") + event.key;
+    }</script>`);
+  await verified(page, [
+    ["set", { target: "Budget", value: 1200 }],
+    ["set", { target: "Month", value: 11 }],
+  ]);
+  expect(await page.evaluate("[typed, month.textContent, selectedAll]")).toEqual(["1200", "11", false]);
+});
+
+test("an editor in a frame goes by its text area's label, and a control is pressed through its custom element", async () => {
+  const page = await web.show(`<label for=body>Body</label><textarea id=body hidden></textarea>
+    <div><iframe id=frame srcdoc="<body contenteditable>"></iframe></div>
+    <span style="display: inline-block" onclick="this.after('Chosen')"><template shadowrootmode=open>
+    <button style="pointer-events: none">Delivery</button></template></span>
+    <button role=switch aria-checked=false onclick="ariaChecked = true">Notify me</button>`);
+  await verified(page, [
+    ["type", { target: "Body", text: "Hello" }],
+    ["click", { target: "Delivery" }, /Chosen/],
+    ["set", { target: "Notify me", value: true }],
+  ]);
+  expect(await page.evaluate("frame.contentDocument.body.innerText")).toBe("Hello");
 });

@@ -3,10 +3,10 @@
 import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
 import { BUTTONS, CONTROLS } from "../../../../src/protocol/roles.ts";
-import { isClickable } from "./clickable.ts";
+import { isClickable, NATIVE_CONTROLS } from "./clickable.ts";
 import { type Cover, coverOf } from "./covers.ts";
 import { elementAt, isElement, isInside, labelsOf, lineage, rangeOver, viewport } from "./dom.ts";
-import { editorAround, isKeyCatcher } from "./key-catcher.ts";
+import { editorAround, isUnseenField } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { slotOf } from "./read.ts";
 import { roleOf } from "./roles.ts";
@@ -101,10 +101,22 @@ function liesOn(label: Element, hit: Element): boolean {
   return shell !== undefined && earlier && (hit instanceof SVGElement || getComputedStyle(hit).zIndex === "auto");
 }
 
+/** A custom element may take the presses for the one control in its shadow root, which then lets them through. */
+function isPressedThroughHost(control: Element, hit: Element): boolean {
+  const root = control.getRootNode();
+  return (
+    root instanceof ShadowRoot &&
+    hit === root.host &&
+    getComputedStyle(control).pointerEvents === "none" &&
+    root.querySelectorAll(NATIVE_CONTROLS).length === 1
+  );
+}
+
 export function reaches(hit: Element | undefined, node: Node): boolean {
-  const [element] = lineage(isElement(node) && isKeyCatcher(node) ? editorAround(node) : node);
+  const [element] = lineage(isUnseenField(node) ? editorAround(node) : node);
   if (!hit || !element) return false;
   if (surfacesOf(element).some((surface) => isInside(hit, surface)) || isDressing(hit, element)) return true;
+  if (isPressedThroughHost(element, hit)) return true;
   // Text that takes no pointer events, or that lies in a slot, is pressed through what is around it.
   const passive = !isElement(node) || (!CONTROLS.has(roleOf(node)) && getComputedStyle(node).pointerEvents === "none");
   return (passive && isInside(element, hit)) || liesOn(element, hit);
@@ -172,7 +184,7 @@ function withControl(aimed: Aimed, target: Node | undefined): Aimed {
 
 export function aimAtNode(node: Node): Aimed {
   if (node instanceof Document) return aimAtPoint(centre(viewport()));
-  const drawn = isElement(node) && isKeyCatcher(node) ? editorAround(node) : node;
+  const drawn = isUnseenField(node) ? editorAround(node) : node;
   return withControl(
     scrollUntil(drawnElement(drawn), () => probe(drawn)),
     node,

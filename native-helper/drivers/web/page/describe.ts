@@ -83,7 +83,11 @@ function choiceBeside(input: Element): string {
   // Such an input is unseen inside the select's frame. Beside one with a frame of its own is only the page's text.
   if (Number.parseFloat(getComputedStyle(input).borderBottomWidth) > 0) return "";
   for (const shell of lineage(input).slice(1, 3)) {
-    if (shell.getBoundingClientRect().height > 60 || shell.querySelectorAll("input, button, label").length > 1) break;
+    if (
+      shell.getBoundingClientRect().height > 60 ||
+      shell.querySelectorAll("input, button, label, [role=button][aria-expanded]").length > 1
+    )
+      break;
     if (shell.querySelector("[class*=placeholder i], [id*=placeholder i]")?.textContent || shell.closest("label"))
       break;
     const text = textOf(shell, input);
@@ -190,7 +194,8 @@ export function describe(element: Element, role: string, focused: Element | unde
   if (BUTTONS.has(role) && !/\p{L}/u.test(node.name)) node.icon = iconOf(element);
   if (!bare && element.hasAttribute("accesskey")) node.accessKey = element.getAttribute("accesskey")?.toLowerCase();
   // A custom select makes its input read-only to say that it takes no typing, and can be changed all the same.
-  const onlyChooses = role === "combobox" && element.matches("[readonly], [inputmode=none]");
+  const onlyChooses =
+    role === "combobox" && element.matches("[readonly], [inputmode=none]:not([aria-haspopup=dialog])");
   if (takesText(element) && !onlyChooses) addEditing(node, element);
   const value = isSecret(element) || isKeyCatcher(element) ? undefined : valueIn(element, role);
   if (value !== undefined) node.value = value.slice(0, LIMITS.text);

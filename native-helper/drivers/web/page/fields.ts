@@ -17,6 +17,8 @@ export interface FieldKind {
   takesLines: boolean;
   isTextArea: boolean;
   rich: boolean;
+  /** One part of a date or a time, in which digits replace what is there. Select All would take the other parts too. */
+  isSegment: boolean;
   /** A slider that runs up and down. */
   upright: boolean;
 }
@@ -29,6 +31,7 @@ export function kindOf(element: Element | undefined): FieldKind {
     takesLines: type === undefined,
     isTextArea: element instanceof HTMLTextAreaElement && !isKeyCatcher(element),
     rich: element instanceof HTMLElement && element.isContentEditable,
+    isSegment: element instanceof HTMLElement && element.isContentEditable && element.role === "spinbutton",
     upright: element?.ariaOrientation === "vertical",
   };
 }
@@ -88,6 +91,8 @@ function keyedPart(field: Element | undefined, text: string): number {
   if (field && isKeySink(field)) return text.length;
   if (!(field instanceof HTMLInputElement) || /[^ -~]$/.test(text)) return 0;
   const masked = handles(field, /^key(down|press)$/) && handles(field, /^(paste|input|focus)$/);
+  // A text field that acts as a spin button builds its number from the keys.
+  if (field.role === "spinbutton" && field.type === "text" && /^[\d.,-]+$/.test(text)) return text.length;
   const fits = text.length <= LONGEST_MASK && partsFrom(field).length === 0;
   if (masked && fits && /\d\d/.test(text) && !/[^ -~]/.test(text)) return text.length;
   const suggests = field.closest("[role=combobox], [aria-autocomplete]") !== null || handles(field, /^keyup$/);

@@ -12,9 +12,10 @@ export function isKeySink(element: Element): boolean {
   return !element.matches(keepsText) && getComputedStyle(element).opacity === "0";
 }
 
-/** A text area of its full size in a box too small to show any of it, as CodeMirror 5 has. */
+/** A text area, or the input of a custom select, in a box too small to show any of it, as CodeMirror 5 has. */
 export function isBoxedIn(element: Element): boolean {
-  const box = element instanceof HTMLTextAreaElement ? element.parentElement : null;
+  const opensList = element instanceof HTMLInputElement && element.matches("[aria-haspopup], [role=combobox]");
+  const box = opensList || element instanceof HTMLTextAreaElement ? element.parentElement : null;
   return (
     box !== null && Math.max(box.offsetWidth, box.offsetHeight) <= 4 && getComputedStyle(box).overflow === "hidden"
   );
@@ -29,6 +30,11 @@ export function isKeyCatcher(element: Element): boolean {
     isBoxedIn(element) ||
     getComputedStyle(element).opacity === "0"
   );
+}
+
+/** Whether a person sees and presses what is around this field, and never the field. */
+export function isUnseenField(node: Node): node is Element {
+  return node instanceof Element && (isKeyCatcher(node) || isBoxedIn(node));
 }
 
 export function editorAround(catcher: Element): Element {

@@ -16,6 +16,17 @@ function isHiddenField(element: Element | null): element is HTMLElement {
   return element instanceof HTMLElement && element.matches(FIELD) && isPutAway(element);
 }
 
+/** A box with no role that is pressed in place of the hidden select in it, and has no combobox of its own. */
+export function wrapsSelect(box: Element): boolean {
+  const select = box.firstElementChild;
+  return (
+    select instanceof HTMLSelectElement &&
+    isPutAway(select) &&
+    !box.querySelector("[role=combobox]") &&
+    getComputedStyle(box).cursor.match(/pointer|text/) !== null
+  );
+}
+
 /** Most libraries build their widget around the field or after it, and a few before it. */
 function standInOf(field: Element): Element | undefined {
   const within = (box: Element | null): Element | null | undefined =>
@@ -26,6 +37,7 @@ function standInOf(field: Element): Element | undefined {
         : box?.querySelector(WIDGET);
   return (
     field.parentElement?.closest("[role=combobox]") ??
+    (field.parentElement && wrapsSelect(field.parentElement) ? field.parentElement : undefined) ??
     within(field.nextElementSibling) ??
     within(field.previousElementSibling) ??
     undefined

@@ -16,7 +16,7 @@ import { countRows, isVirtual, skipAhead } from "./rows.ts";
 import { Run } from "./runs.ts";
 import type { Wanted } from "./seek.ts";
 import { escapes, hiddenControl, isPlainlyVisible, isTransparent, isWhollyOutside, spills } from "./sight.ts";
-import { isStoodIn } from "./stand-ins.ts";
+import { isStoodIn, wrapsSelect } from "./stand-ins.ts";
 import { describeWidget } from "./widget.ts";
 
 const UNDRAWN = words("script style template noscript head defs title desc wbr");
@@ -170,7 +170,8 @@ export class Walk {
     const clips = !inline && place.depth > 0 && element !== document.body && style.overflow !== "visible";
     const virtual = clips && touches(box, place.clip) && isVirtual(element);
     const control = tag === "label" ? hiddenControl(element) : undefined;
-    const role = roleOf(control ?? element);
+    const own = roleOf(control ?? element);
+    const role = own === "generic" && wrapsSelect(element) ? "combobox" : own;
     const marked = (): boolean => (!inline && element.hasAttribute("id")) || element.matches(MEANINGFUL);
     const matters = role !== "generic" || virtual || (!bare && marked());
     const clickable = drawn && (!place.textOnly || isIcon(element, box)) && judgeClickable(element, role, box, style);

@@ -47,12 +47,14 @@ function addHint(node: UiNode, element: Element): void {
 }
 
 function addLabel(node: UiNode, element: Element): void {
-  const isBuilt = node.role === "combobox" || (node.editable && !(element instanceof HTMLInputElement));
+  const isBuilt =
+    node.role === "combobox" || node.role === "iframe" || (node.editable && !(element instanceof HTMLInputElement));
   const behind = isBuilt ? fieldBehind(element) : undefined;
   const label = visibleLabel(element, behind) || (behind?.ariaLabel ?? "");
   if (label && label !== node.name) node.label = label;
   if (node.label && !node.name) node.description = node.label;
   if (!(behind instanceof HTMLSelectElement)) return;
+  if (behind.parentElement === element && !element.role) node.hasPopup = true;
   if (behind.multiple) node.multiple = true;
   if (!node.editable) node.value = [...behind.selectedOptions].map((option) => option.label).join(", ");
 }
@@ -72,7 +74,8 @@ export function describeWidget(element: Element, role: string, focused?: Element
     node.clickable = true;
     node.name ||= lineIn(element);
   }
-  if (FIELDS.has(role) || SWITCHES.has(role) || node.hasPopup || node.expanded !== undefined) addLabel(node, element);
+  if (FIELDS.has(role) || SWITCHES.has(role) || node.hasPopup || node.expanded !== undefined || role === "iframe")
+    addLabel(node, element);
   if (!/[\p{L}\p{N}]/u.test(node.name)) addHint(node, element);
   if (role === "button" || node.clickable) markCross(node, element);
   return node;

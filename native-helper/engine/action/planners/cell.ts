@@ -53,6 +53,9 @@ export function editorOf(cell: ResolvedElement, snapshot: AppSnapshot): TreeNode
   if (now && inner) return { node: inner, tree: now.tree };
   const tree = now?.tree ?? snapshot.trees.find(({ root }) => root.key === cell.tree.root.key);
   const node = tree?.focused();
+  // An editor's list may take the focus, and hide the grid for as long as it is open.
+  const list = node && tree?.lineage(node).find(({ role }) => role === "listbox");
+  if (tree && list && !findByKey(cell.snapshot, list.key)) return { node: list, tree };
   if (!tree || !node || !isEditor(node)) return undefined;
   const before = findByKey(cell.snapshot, node.key)?.node;
   const dialog = tree.lineage(node).find(({ role }) => DIALOGS.has(role));

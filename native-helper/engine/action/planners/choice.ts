@@ -17,7 +17,9 @@ export function optionText(option: UiNode): string {
 /** An option may go on after its title, with a second line or a hint. The title is what its field shows. */
 function optionTitle(option: UiNode): string {
   const title = [...walk(option)].find(({ role, name }) => role === "text" && /[\p{L}\p{N}]/u.test(name))?.name;
-  return title && fold(optionText(option)).startsWith(fold(title)) ? title : optionText(option);
+  const text = optionText(option);
+  // A label that is given twice, for the eye and for screen readers, is in the name twice.
+  return title && fold(text).startsWith(fold(title)) ? title : text.replace(/^(.+) \1$/, "$1");
 }
 
 export function isCalled(option: UiNode, text: string): boolean {
@@ -75,7 +77,10 @@ function lists({ role, value = "" }: UiNode, text: string): boolean {
 
 /** Whether this is a selected option of a list that takes several. Some lists say so of the one that is highlighted. */
 export function isOneOfSelected({ node, tree }: TreeNode): boolean {
-  return (node.selected ?? node.checked) === true && tree.lineage(node).some(({ multiple }) => multiple);
+  return (
+    (node.selected ?? node.checked) === true &&
+    tree.lineage(node).some(({ multiple, role }) => multiple || role === "menuitemcheckbox")
+  );
 }
 
 /** Whether the option is among the choices that `chooser` showed, so that a click on it would take it away. */

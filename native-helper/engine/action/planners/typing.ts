@@ -123,8 +123,13 @@ export function requireText(text: string): void {
   });
 }
 
+/** A combobox or a spin button often holds its text field as a child, and an editor's frame holds it in its document. */
+function fieldsIn(node: UiNode): UiNode[] {
+  return (node.role === "iframe" && node.label ? [...walk(node)] : node.children).filter(({ editable }) => editable);
+}
+
 export function takesText(node: UiNode): boolean {
-  return node.editable === true || (isControl(node) && node.children.some((child) => child.editable));
+  return node.editable === true || ((isControl(node) || node.label !== undefined) && fieldsIn(node).length > 0);
 }
 
 /** For the refusal of a text that may be the label of what follows it. */
@@ -140,8 +145,7 @@ export function fieldAfter(
 
 function fieldIn({ node, tree }: ResolvedTarget): UiNode | undefined {
   if (!node || node.editable || node.role === "terminal") return node;
-  // A combobox or a spin button often holds its text field as a child.
-  const inner = node.children.filter((child) => child.editable);
+  const inner = fieldsIn(node);
   return inner.length === 1 ? inner[0] : (tree.lineage(node).find((each) => each.editable) ?? node);
 }
 
