@@ -148,3 +148,11 @@ test("a document's page is read as text, and a tool is found without its key", a
   expect(app.events()).toEqual([["Box (R)", null]]);
   await app.end();
 });
+
+test("a popover goes with the input that closes it, not with the next", async () => {
+  const app = await stage.fixture("viewer");
+  await app.call("click", { target: "More", expect: { target: "Zoom" } });
+  expect((await app.call("press", { keys: "escape", foreground })).text).toContain("- dialog");
+  expect((await app.call("click", { target: "Box" })).status).toBe("unverified");
+  await app.end();
+});

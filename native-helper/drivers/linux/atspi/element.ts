@@ -25,7 +25,7 @@ export interface Kin {
   actions?: Promise<string[]>;
 }
 
-const RELATION = { controls: 3, labelFor: 1, labelledBy: 2 } as const;
+const RELATION = { controls: 3, labelFor: 1, labelledBy: 2, popupFor: 15 } as const;
 const POPUP_LAYER = 5;
 const NOWHERE = -(2 ** 30);
 

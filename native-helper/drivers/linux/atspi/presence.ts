@@ -3,6 +3,7 @@
 import { centre } from "../../../../src/protocol/node.ts";
 import { area, overlap } from "../../../../src/protocol/rect.ts";
 import { NAMED_BY_CONTENT } from "../../../../src/protocol/roles.ts";
+import type { Element } from "./element.ts";
 import { type Away, type Item, within } from "./item.ts";
 import type { Toolkit } from "./link.ts";
 import { ariaRole, has, ROLE } from "./roles.ts";
@@ -28,6 +29,18 @@ async function byGeometry(item: Item, parent: Item, container: boolean, clips: b
   return seen ? "shown" : "scrolled";
 }
 
+/** The GTK 3 popovers that have been seen open under a button that was down. */
+const buttonsPopovers = new WeakSet<Element>();
+
+/** A popover that is fading out has closed. Its going must not be taken for an effect of the next input. */
+async function isFading(popover: Element): Promise<boolean> {
+  const [button] = await popover.related("popupFor");
+  if (!button) return false;
+  const down = has(await button.states(), "checked");
+  if (down) buttonsPopovers.add(popover);
+  return !down && buttonsPopovers.has(popover);
+}
+
 const atk: Rule = async (item, parent) => {
   const { states } = item.look;
   // LibreOffice keeps a second menu bar of no height beside the one that GTK draws.
@@ -37,6 +50,8 @@ const atk: Rule = async (item, parent) => {
     area(await item.element.box()) === 0
   )
     return "hidden";
+  const isPopover = item.element.role === ROLE.panel && has(states, "modal") && has(states, "showing");
+  if (isPopover && (await isFading(item.element))) return "hidden";
   // A viewport that has been scrolled takes itself for out of view.
   if (has(states, item.element.role === ROLE.viewport ? "visible" : "showing")) return "shown";
   if (item.element.role === ROLE.menu && parent.element.role === ROLE.combo) return "options";
