@@ -27,6 +27,7 @@ export type PlainEvent =
   | "form-invalid"
   | "input-not-seen"
   | "row-not-current"
+  | "number-not-entered"
   | "toast-shown"
   | "toast-read"
   | "app-busy"

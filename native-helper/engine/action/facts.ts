@@ -46,6 +46,10 @@ const EVENTS: Record<PlainEvent, Weighed> = {
   "form-invalid": ["fault", "validation kept the form from being submitted"],
   "input-not-seen": ["fault", "the input never reached the page"],
   "row-not-current": ["note", "this does not make it the current row, which the app may act on; a click does"],
+  "number-not-entered": [
+    "note",
+    "an app that waits for Enter has not used the number yet; type with submit presses it",
+  ],
   "toast-shown": ["note", "the app showed a toast, whose text only a screenshot taken at once can tell"],
   "toast-read": ["note", "the app showed the toast"],
   "app-busy": ["note", "the app did not answer at once, as when a menu or a dialog opens"],

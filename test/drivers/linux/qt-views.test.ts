@@ -22,7 +22,7 @@ test("the field that opens over an item is read, and takes text", async () => {
   expect((await app.call("click", { target: "menu:Edit > Rename" })).text).toMatch(
     /^verified.*\+ textbox e\d+ = "Ash"/s,
   );
-  const reply = await app.call("type", { target: "textbox", text: "Alder", submit: true, ...foreground });
+  const reply = await app.call("type", { target: "list > textbox", text: "Alder", submit: true, ...foreground });
   expect(reply.status, reply.text).toBe("verified");
   expect(app.events()).toEqual([["renamed", "Alder"]]);
 });
@@ -31,6 +31,21 @@ test("typing into an item is confirmed where the view then sorts it elsewhere", 
   const reply = await app.call("type", { target: "Beech", text: "Yew", ...foreground });
   expect(reply.status, reply.text).toBe("verified");
   expect(app.events()).toEqual([["renamed", "Yew"]]);
+});
+
+test("a shortcut does not overtake the keys before it", async () => {
+  await app.call("press", { target: "Notes", keys: "a b ctrl+k c ctrl+k", ...foreground });
+  expect(app.events()).toEqual([
+    ["kept", "ab"],
+    ["kept", "c"],
+  ]);
+});
+
+test("a number that the app takes only with Enter is said to wait for it", async () => {
+  expect((await app.call("set", { target: "Page", value: 3 })).text).toContain("waits for Enter");
+  expect(app.events()).toEqual([]);
+  await app.call("type", { target: "Page", text: "3", submit: true, ...foreground });
+  expect(app.events()).toEqual([["page", 3]]);
 });
 
 test("the app's own copy is evidence each time, and another program's is not", async () => {

@@ -137,7 +137,9 @@ async function addNumber(node: UiNode, { element, look }: Item): Promise<void> {
   const [value, min, max] = await Promise.all(properties.map((name) => element.get<number>("Value", name)));
   if (value !== undefined) node.value = String(Number(value.toPrecision(12)));
   if (min !== undefined && max !== undefined && max > min) node.range = { min, max };
-  if (node.role === "spinbutton" && has(look.states, "editable")) node.editable = true;
+  // Qt's spin button takes text without saying so.
+  const takesText = element.link.toolkit === "qt" ? element.offers("EditableText") : has(look.states, "editable");
+  if (node.role === "spinbutton" && takesText && !has(look.states, "readonly")) node.editable = true;
   // GTK 3 repeats a slider's number as its description.
   if (node.description && !Number.isNaN(Number(node.description))) delete node.description;
 }

@@ -5,7 +5,7 @@ import { isDropDownList } from "../atspi/drop-downs.ts";
 import type { Element } from "../atspi/element.ts";
 import { ariaRole, has, ROLE } from "../atspi/roles.ts";
 import { isSheetCell } from "../atspi/sheet.ts";
-import { action, byBus, type Message, message } from "./message.ts";
+import { action, byBus, type Message, message, noting } from "./message.ts";
 import { selectInSheet } from "./sheet-selection.ts";
 
 const PRESS = [
@@ -61,11 +61,7 @@ async function selectRow(cell: Element): Promise<Delivery | undefined> {
   const messages = await selecting(cell);
   if (messages.length === 0) return undefined;
   const delivery = byBus("accessibility selection", ...messages);
-  if (cell.link.toolkit !== "qt") return delivery;
-  return {
-    ...delivery,
-    measure: async (call) => [...((await delivery.measure?.(call)) ?? []), { of: "row-not-current" }],
-  };
+  return cell.link.toolkit === "qt" ? noting(delivery, { of: "row-not-current" }) : delivery;
 }
 
 /** A GTK 4 list view counts rows that it does not show, so a row's index is known only while the view is at its start. */

@@ -6,8 +6,9 @@ import type { Call } from "../../../call.ts";
 import type { Delivery, Input } from "../../driver.ts";
 import type { Measurement } from "../../measurements.ts";
 import type { Element } from "../atspi/element.ts";
+import { ariaRole } from "../atspi/roles.ts";
 import { characterCount } from "../atspi/text.ts";
-import { byBus, type Message, message, setNumber } from "./message.ts";
+import { byBus, type Message, message, noting, setNumber } from "./message.ts";
 
 type Typing = Extract<Input, { kind: "type" }>;
 
@@ -40,8 +41,16 @@ async function atCaret(element: Element, node: UiNode, text: string): Promise<Me
   ];
 }
 
-export function writeNumber(element: Element, value: number): Delivery | undefined {
+function writeNumber(element: Element, value: number): Delivery | undefined {
   return element.offers("Value") ? byBus("accessibility value", setNumber(element, value)) : undefined;
+}
+
+/** A Qt app may take a spin button's number only once its editing has finished. A dialog reads it when it is accepted. */
+export function setValue(element: Element, { role }: UiNode, value: number): Delivery | undefined {
+  const delivery = writeNumber(element, value);
+  const inDialog = ariaRole(element.lineage().at(-1)?.role ?? 0) === "dialog";
+  const mayWait = element.link.toolkit === "qt" && role === "spinbutton" && !inDialog;
+  return delivery && mayWait ? noting(delivery, { of: "number-not-entered" }) : delivery;
 }
 
 export async function stepNumber(element: Element, node: UiNode, sign: number): Promise<Delivery | undefined> {

@@ -99,3 +99,8 @@ export function byBus(route: string, ...messages: Message[]): Delivery {
     },
   };
 }
+
+/** Adds what is always true of a route to what it measures. */
+export function noting(delivery: Delivery, note: Measurement): Delivery {
+  return { ...delivery, measure: async (call) => [...((await delivery.measure?.(call)) ?? []), note] };
+}

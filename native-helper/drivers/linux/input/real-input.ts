@@ -1,9 +1,11 @@
 /** The real pointer and keyboard, aimed at one window. */
+
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord, Modifier } from "../../../../src/protocol/keys.ts";
 import type { Point } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
 import { interruption } from "../../common/interruption.ts";
+import type { Toolkit } from "../atspi/link.ts";
 import type { Keys, WindowSystem } from "../window-system.ts";
 import type { Foreground } from "./foreground.ts";
 
@@ -14,15 +16,17 @@ const DRAIN_MS = 2000;
 /** An input method looks at the key map again after the app has. */
 const KEYMAP_MS = 40;
 
-/** Presses chords up to the first that is no plain character, since that may move the focus. Returns how many. */
-function pressSome(keyboard: Keys, chords: Chord[], call: Call): number {
-  const moving = chords.findIndex(({ modifiers, key }) => modifiers.length > 0 || [...key].length > 1);
-  const some = moving < 0 ? chords : chords.slice(0, moving + 1);
-  for (const chord of some) {
-    call.markSent();
-    keyboard.press(chord);
-  }
-  return some.length;
+/** With accessibility on, Qt shows each key to the bus before it handles it, but not a shortcut, which can overtake it. */
+const OVERTAKING_MS = 30;
+
+function isPlain({ modifiers, key }: Chord): boolean {
+  return modifiers.length === 0 && [...key].length === 1;
+}
+
+/** The chords up to the first that is no plain character, since that may move the focus. `apart` leaves that one for later. */
+function nextRun(chords: Chord[], apart: boolean): Chord[] {
+  const moving = chords.findIndex((chord) => !isPlain(chord));
+  return moving < 0 ? chords : chords.slice(0, apart && moving > 0 ? moving : moving + 1);
 }
 
 export class RealInput {
@@ -30,12 +34,15 @@ export class RealInput {
   readonly #system: WindowSystem;
   readonly #window: number;
   readonly #pid: number | undefined;
+  /** Whether a shortcut can overtake the keys before it. */
+  readonly #reorders: boolean;
   #keyboard: Keys | undefined;
   /** Whether the user has pressed a key or a button since the keyboard was taken, and so may have moved the focus. */
   #interrupted = false;
   #stopWatching: (() => void) | undefined;
 
-  constructor(foreground: Foreground, window: number, pid: number | undefined) {
+  constructor(foreground: Foreground, window: number, pid: number | undefined, toolkit: Toolkit | undefined) {
+    this.#reorders = toolkit === "qt";
     this.#foreground = foreground;
     this.#system = foreground.system;
     this.#window = window;
@@ -134,11 +141,17 @@ export class RealInput {
         try {
           await call.race(this.#foreground.checkFocus(this.#pid));
           if (this.#interrupted || (start && (await this.#hasLeft(start)))) throw interruption(at, chords.length);
-          at += pressSome(keyboard, chords.slice(at, Math.min(end, at + KEYS_AT_ONCE)), call);
+          for (const chord of nextRun(chords.slice(at, Math.min(end, at + KEYS_AT_ONCE)), this.#reorders)) {
+            call.markSent();
+            keyboard.press(chord);
+            at++;
+          }
         } finally {
           letClicksGo?.();
         }
-        if (at < chords.length) await this.drain(call);
+        const next = chords[at];
+        if (next) await this.drain(call);
+        if (next && this.#reorders && !isPlain(next)) await call.sleep(OVERTAKING_MS);
       }
     }
   }

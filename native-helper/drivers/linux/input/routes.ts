@@ -15,7 +15,7 @@ import { keepingText, noticingCaret } from "./caret.ts";
 import { act, activate, cellOf, click, select } from "./controls.ts";
 import { withCursor } from "./cursor.ts";
 import { accessible, bringIntoView, type Destination } from "./destination.ts";
-import { stepNumber, withLengthCheck, writeNumber, writeText } from "./editing.ts";
+import { setValue, stepNumber, withLengthCheck, writeText } from "./editing.ts";
 import type { Foreground } from "./foreground.ts";
 import { gestureFor } from "./gestures.ts";
 import { byBus, message } from "./message.ts";
@@ -81,7 +81,7 @@ async function onElement(
     case "choose":
       return select(element);
     case "number":
-      return writeNumber(element, input.value);
+      return setValue(element, node, input.value);
     case "type":
       if (node.opensEditor && input.mode !== "keys") return undefined;
       return input.mode === "keys" && foreground && destination.systemId ? undefined : writeText(element, node, input);
@@ -264,7 +264,7 @@ export async function chooseRoute(
       destination,
       input,
       gesture,
-      new RealInput(foreground, destination.systemId, destination.window.app.pid),
+      new RealInput(foreground, destination.systemId, destination.window.app.pid, destination.frame?.link.toolkit),
     );
   }
   if (destination.frame && destination.audience && mayMoveCaret(input, element))
