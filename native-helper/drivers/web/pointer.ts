@@ -103,10 +103,10 @@ export async function whileButtonDown(
 }
 
 export function clickGesture({ node, point }: Aim): Gesture {
-  // Pressing a field is how a person opens its picker or its list, and a grid's cell its editor. On anything else,
+  // Pressing a field is how a person opens its picker or its list, and a cell or a text its editor. On anything else,
   // focus is no effect.
   const events =
-    node?.editable || /^(combobox|gridcell)$/.test(node?.role ?? "") ? [...PRESS, "focus", "focusin"] : PRESS;
+    node?.editable || /^(combobox|gridcell|cell|text)$/.test(node?.role ?? "") ? [...PRESS, "focus", "focusin"] : PRESS;
   return { node, following: { events, target: point ? undefined : node?.key, movesCaret: node?.editable } };
 }
 

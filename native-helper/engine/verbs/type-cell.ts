@@ -17,7 +17,7 @@ import {
   type StepResult,
   type Steps,
 } from "../action/plan.ts";
-import { cellIn, editedCellPostcondition, editorOf } from "../action/planners/cell.ts";
+import { cellIn, editedCellPostcondition, editorIn, editorOf } from "../action/planners/cell.ts";
 import { choicePostcondition, optionText } from "../action/planners/choice.ts";
 import { plainClick } from "../action/planners/click.ts";
 import { planTyping, requireText } from "../action/planners/typing.ts";
@@ -96,18 +96,21 @@ class CellEdit {
     if (!option) yield* this.#send(editor, plainClick);
     const chosen = yield* this.#choose(editor, option, taken);
     const { unaided, after } = chosen.observed ?? {};
-    const waits = unaided?.status === "verified" && after && findByKey(after, node.key) && taken.holds(after) === false;
-    return waits ? yield* this.#commit(editor, chosen.plan.summary, taken) : chosen;
+    if (unaided?.status !== "verified" || !after || taken.holds(after) !== false) return chosen;
+    const waiting = editorIn(after, cell) ?? findByKey(after, node.key);
+    return waiting ? yield* this.#commit({ ...waiting, snapshot: after }, chosen.plan.summary, taken) : chosen;
   }
 
-  /** In an editor of several lines Enter may only begin another, and from a grid's last cell Tab leads nowhere. */
+  /** Enter may only begin another line, or open a list again. And from a grid's last cell Tab leads nowhere. */
   async *#commit(editor: ResolvedElement, summary: string, postcondition: Postcondition): Stage<StepResult> {
     const leave = (way: string): Stage<StepResult> =>
       this.#record(this.#args, {
         locate: (after) => findAgain(this.#admitted, editor, after, this.#context),
         plan: (found) => ({ found, input: keys(found.node, way), summary, postcondition }),
       });
-    if (!editor.node.multiline || editor.node.role === "combobox") return yield* leave("enter");
+    const { role, multiline, editable, expanded } = editor.node;
+    const entersValue = editable ? !multiline || role === "combobox" : expanded === undefined;
+    if (entersValue) return yield* leave("enter");
     const left = yield* leave("tab");
     const now = left.observed && findByKey(left.observed.after, editor.node.key);
     const stuck =
@@ -144,8 +147,10 @@ class CellEdit {
   #choose(editor: ResolvedElement, first: ResolvedElement | undefined, taken: Postcondition): Stage<StepResult> {
     const { cell } = this.#entry;
     const plan = (option: ResolvedElement): Plan => {
-      const own = choicePostcondition(editor.node, option.node);
-      const decisive = (snapshot: AppSnapshot): Postcondition => (findByKey(snapshot, editor.node.key) ? own : taken);
+      const decisive = (snapshot: AppSnapshot): Postcondition => {
+        const open = editorIn(snapshot, cell) ?? findByKey(snapshot, editor.node.key);
+        return open ? choicePostcondition(open.node, option.node) : taken;
+      };
       return {
         // A select's list is the browser's own, so the input goes to the select.
         found: option.node.offscreen ? { ...editor, snapshot: option.snapshot } : option,

@@ -194,3 +194,27 @@ test("an editor in a frame goes by its text area's label, and a control is press
   ]);
   expect(await page.evaluate("frame.contentDocument.body.innerText")).toBe("Hello");
 });
+
+test("a label that is tied to nothing, or to a custom element, names its control", async () => {
+  const page = await web.show(`<div><label>Name</label><div><input id=person placeholder="Please enter"></div></div>
+    <div><label>Live</label><div><div role=switch id=live aria-checked=false onclick="ariaChecked = true" style="width: 30px; height: 20px"></div></div></div>
+    <label for=note>Summary</label><note-editor id=note contenteditable role=textbox style="display: block"></note-editor>
+    <label>Code <select id=code><option>Chad (+235)<option>Norway (+47)</select></label>
+    <script>customElements.define("note-editor", class extends HTMLElement { static formAssociated = true })</script>`);
+  await verified(page, [
+    ["type", { target: "Name", text: "Ann" }],
+    ["set", { target: "Live", value: true }],
+    ["type", { target: "Summary", text: "Hello" }],
+    ["set", { target: "Code", value: "Norway" }],
+  ]);
+  expect(await page.evaluate("[person.value, live.ariaChecked, note.innerText, code.value].join()")).toBe(
+    "Ann,true,Hello,Norway (+47)",
+  );
+});
+
+test("a text that turns into a field as it takes the focus has answered a click", async () => {
+  const page = await web.show(
+    `<div tabindex=0 onfocus="innerHTML = '<input value=Untitled>'; firstChild.focus()">Untitled</div>`,
+  );
+  await verified(page, [["click", { target: "Untitled" }, /\+ textbox/]]);
+});

@@ -51,6 +51,9 @@ export function isInside(node: Node, container: Node): boolean {
 export function labelsOf(node: Node): HTMLLabelElement[] {
   // A form answers to the names of its fields, and one of them may be called "labels".
   if (node instanceof HTMLFormElement) return [];
+  // A custom element that acts as a field has labels, and only its own script can list them.
+  if (isElement(node) && node.localName.includes("-") && node.matches(":enabled, :disabled"))
+    return [...(node.getRootNode() as ParentNode).querySelectorAll("label")].filter(({ control }) => control === node);
   const none =
     !("labels" in node) || (node.getRootNode() === document && !document.getElementsByTagName("label").length);
   return none ? [] : [...((node as HTMLInputElement).labels ?? [])];

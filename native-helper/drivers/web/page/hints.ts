@@ -101,8 +101,10 @@ function textIn(node: Node | undefined): string {
 }
 
 /** Text before a field may be about anything, unless it is a label that its author forgot to tie to it. */
-function looseLabel(element: Element, role: string): string {
-  const node = neighbour(element, SWITCHES.has(role) ? "nextSibling" : "previousSibling", SWITCHES.has(role) ? 1 : 5);
+export function looseLabel(element: Element, role: string): string {
+  const after = SWITCHES.has(role) ? neighbour(element, "nextSibling", 1) : undefined;
+  const node =
+    after ?? (role === "checkbox" || role === "radio" ? undefined : neighbour(element, "previousSibling", 5));
   const isLoose =
     node instanceof HTMLLabelElement && !(node.control && node.control.getBoundingClientRect().height > 2);
   return isLoose || role === "slider" ? textIn(node) : "";

@@ -5,7 +5,7 @@ import { chipRemovedBy } from "./chips.ts";
 import { isClickable, isIcon, NATIVE_CONTROLS } from "./clickable.ts";
 import { describe } from "./describe.ts";
 import { askForHandlers } from "./handlers.ts";
-import { hintFor } from "./hints.ts";
+import { hintFor, looseLabel } from "./hints.ts";
 import { keyOf } from "./keys.ts";
 import { visibleLabel } from "./labels.ts";
 import { textOf } from "./names.ts";
@@ -50,7 +50,8 @@ function addLabel(node: UiNode, element: Element): void {
   const isBuilt =
     node.role === "combobox" || node.role === "iframe" || (node.editable && !(element instanceof HTMLInputElement));
   const behind = isBuilt ? fieldBehind(element) : undefined;
-  const label = visibleLabel(element, behind) || (behind?.ariaLabel ?? "");
+  const byPlaceholder = node.name !== "" && node.name === element.getAttribute("placeholder");
+  const label = visibleLabel(element, behind) || behind?.ariaLabel || (byPlaceholder && looseLabel(element, node.role));
   if (label && label !== node.name) node.label = label;
   if (node.label && !node.name) node.description = node.label;
   if (!(behind instanceof HTMLSelectElement)) return;

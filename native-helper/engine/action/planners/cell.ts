@@ -43,14 +43,20 @@ export function cellIn(snapshot: AppSnapshot, cell: TreeNode): TreeNode | undefi
   return node && { node, tree };
 }
 
+export function editorIn(snapshot: AppSnapshot, cell: TreeNode): TreeNode | undefined {
+  const now = cellIn(snapshot, cell);
+  const node = now && [...walk(now.node)].find(isEditor);
+  return now && node && { node, tree: now.tree };
+}
+
 /**
  * The field that has the focus, if it is this cell's editor: it lies in the cell or over it, or it has come up with the
  * cell's text. The snapshot must have bounds. A form for the whole row is no such editor.
  */
 export function editorOf(cell: ResolvedElement, snapshot: AppSnapshot): TreeNode | undefined {
+  const inner = editorIn(snapshot, cell);
+  if (inner) return inner;
   const now = cellIn(snapshot, cell);
-  const inner = now && [...walk(now.node)].find(isEditor);
-  if (now && inner) return { node: inner, tree: now.tree };
   const tree = now?.tree ?? snapshot.trees.find(({ root }) => root.key === cell.tree.root.key);
   const node = tree?.focused();
   // An editor's list may take the focus, and hide the grid for as long as it is open.
@@ -68,10 +74,7 @@ export function editorOf(cell: ResolvedElement, snapshot: AppSnapshot): TreeNode
 
 /** While its editor is in it, a cell's name holds the editor's text, which the grid has not taken yet. */
 export function editedCellPostcondition(cell: TreeNode, editor: UiNode, wanted: string): Postcondition {
-  const isOpen = (snapshot: AppSnapshot): boolean => {
-    const now = cellIn(snapshot, cell)?.node;
-    return now !== undefined && [...walk(now)].some(isEditor);
-  };
+  const isOpen = (snapshot: AppSnapshot): boolean => editorIn(snapshot, cell) !== undefined;
   const shown = (snapshot: AppSnapshot): string | undefined => cellIn(snapshot, cell)?.node.name;
   const { name: before } = cell.node;
   return {

@@ -14,12 +14,13 @@ export function optionText(option: UiNode): string {
   return [...walk(option)].find(({ name }) => name)?.name ?? "";
 }
 
-/** An option may go on after its title, with a second line or a hint. The title is what its field shows. */
+/** An option may go on after its title, with a second line or a remark in brackets. The title is what its field shows. */
 function optionTitle(option: UiNode): string {
   const title = [...walk(option)].find(({ role, name }) => role === "text" && /[\p{L}\p{N}]/u.test(name))?.name;
   const text = optionText(option);
+  const start = title && fold(text).startsWith(fold(title)) ? title : text;
   // A label that is given twice, for the eye and for screen readers, is in the name twice.
-  return title && fold(text).startsWith(fold(title)) ? title : text.replace(/^(.+) \1$/, "$1");
+  return start.replace(/^(.+) \1$/, "$1").replace(/(?<=\S) \([^()]*\)$/, "");
 }
 
 export function isCalled(option: UiNode, text: string): boolean {
