@@ -100,12 +100,13 @@ function stateOf(node: UiNode): string {
   });
 }
 
-/** The same children in another order. */
+/** The children that both have are in another order. Others may have come or gone, as a live region's text does. */
 function isReordered(old: UiNode | undefined, now: UiNode | undefined): boolean {
   const [was = [], is = []] = [old, now].map((node) =>
     node?.children.filter((child) => [...walk(child)].some(({ name }) => name)).map(({ key }) => key),
   );
-  return was.join() !== is.join() && was.sort().join() === is.sort().join();
+  const [wasThere, isThere] = [new Set(was), new Set(is)];
+  return was.filter((key) => isThere.has(key)).join() !== is.filter((key) => wasThere.has(key)).join();
 }
 
 /** A box without a name is not shown, and its children pass for those of what is around it. */
