@@ -186,7 +186,7 @@ test("such an answer is shown, and is no proof, in a page that has had news", as
   const page = await open(pageWith({ Greet: "room.send('hello')" }, ""));
   await page.call("snapshot");
   await page.evaluate(
-    "new Promise((resolve) => setTimeout(() => resolve(post('Ann has left')), 3000 - performance.now()))",
+    "new Promise((resolve) => setTimeout(() => resolve(post('Ann has left')), 3100 - performance.now()))",
   );
   expect((await page.call("click", { target: "Greet" })).text).toMatch(/^unverified.*nothing ties this .* "Welcome"/s);
 });
