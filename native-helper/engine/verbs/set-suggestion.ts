@@ -56,7 +56,7 @@ export async function* chooseByTyping(
   const typed: StepResult[] = [];
   async function* enter(part: string): AsyncGenerator<Step, StepResult, unknown> {
     const result = yield* input(onTheWay(args), {
-      first: typed.length === 0 ? field : undefined,
+      first: typed.length === 0 ? chooser : undefined,
       locate: (after) => findAgain(admitted, field, after, context),
       plan: (found) => planTyping(found, part, "replace", context.refs),
       others: () => [chooser],
