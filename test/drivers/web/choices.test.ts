@@ -218,3 +218,9 @@ test("a text that turns into a field as it takes the focus has answered a click"
   );
   await verified(page, [["click", { target: "Untitled" }, /\+ textbox/]]);
 });
+
+test("a box around a hidden select is no second combobox inside the first", async () => {
+  const page = await web.show(`<div role=combobox aria-expanded=false aria-label=Pets><div style="cursor: text">
+    <select hidden><option>Cat</select><input type=search></div></div>`);
+  expect((await page.call("snapshot")).text.match(/combobox/g)).toHaveLength(1);
+});

@@ -16,13 +16,14 @@ function isHiddenField(element: Element | null): element is HTMLElement {
   return element instanceof HTMLElement && element.matches(FIELD) && isPutAway(element);
 }
 
-/** A box with no role that is pressed in place of the hidden select in it, and has no combobox of its own. */
+/** A box with no role that is pressed in place of the hidden select in it, with no combobox in it or around it. */
 export function wrapsSelect(box: Element): boolean {
   const select = box.firstElementChild;
   return (
     select instanceof HTMLSelectElement &&
     isPutAway(select) &&
     !box.querySelector("[role=combobox]") &&
+    !box.closest("[role=combobox]") &&
     getComputedStyle(box).cursor.match(/pointer|text/) !== null
   );
 }
