@@ -3,73 +3,16 @@ import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
-import { sessionBus } from "dbus-native";
 import { repair } from "../../src/protocol/messages.ts";
 import { startDeskhand } from "./agent.ts";
+import { connect } from "./dbus.ts";
 import { type DesktopOptions, startDesktop } from "./desktop.ts";
+import { type Answer, answerPortal } from "./portal-dialog.ts";
 
 const run = promisify(execFile);
 const REMOTE = "org.gnome.Mutter.RemoteDesktop";
 const DISPLAYS = "org.gnome.Mutter.DisplayConfig";
-
-const CHECK_BOX = 7;
-const PUSH_BUTTON = 43;
-
-function connect(busAddress: string) {
-  const bus = sessionBus({ busAddress, plainValues: true });
-  bus.connection.on("error", () => {});
-  const call = (
-    destination: string,
-    path: string,
-    iface: string,
-    member: string,
-    signature?: string,
-    body?: unknown[],
-  ) =>
-    new Promise<any[]>((resolve, reject) =>
-      bus.invoke({ destination, path, interface: iface, member, signature, body }, (error, ...values) =>
-        error ? reject(error) : resolve(values),
-      ),
-    );
-  return { call, end: () => bus.connection.end() };
-}
-
-type Node = [name: string, path: string];
-
-async function answerPortal(address: string, answer: "allow" | "cancel" | "look") {
-  const { call, end } = connect(address);
-  const ask = async (node: Node, method: string, signature?: string, body?: unknown[]) =>
-    (await call(...node, `org.a11y.atspi.${method.split(".")[0]}`, method.split(".")[1], signature, body))[0];
-  const nameOf = async (node: Node): Promise<string> =>
-    (await call(...node, "org.freedesktop.DBus.Properties", "Get", "ss", ["org.a11y.atspi.Accessible", "Name"]))[0];
-  async function search(node: Node, role: number, name: string): Promise<Node[]> {
-    const [its, children] = await Promise.all([ask(node, "Accessible.GetRole"), ask(node, "Accessible.GetChildren")]);
-    if (its === role && (await nameOf(node)).endsWith(name)) return [node];
-    return (await Promise.all(children.map((child) => search(child, role, name)))).flat();
-  }
-  async function find(role: number, name: string, press: boolean) {
-    for (const deadline = Date.now() + 90_000; Date.now() < deadline; await delay(200)) {
-      const apps: Node[] = await ask(
-        ["org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"],
-        "Accessible.GetChildren",
-      );
-      const found = await Promise.allSettled(
-        apps.map(async (app) => ((await nameOf(app)) === "xdg-desktop-portal-gnome" ? search(app, role, name) : [])),
-      );
-      const [node] = found.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
-      if (node && (!press || (await ask(node, "Action.DoAction", "i", [0])))) return;
-    }
-    throw new Error(`The portal's dialog showed no ${name}`);
-  }
-  try {
-    await find(CHECK_BOX, "Allow remote interaction", answer === "allow");
-    if (answer !== "look") await find(PUSH_BUTTON, answer === "allow" ? "Share" : "Cancel", true);
-  } finally {
-    end();
-  }
-}
 
 /** The user's files before they log in: Deskhand has installed its extension, as `doctor --fix` does. */
 async function setUp(skeleton: string, animations: boolean) {
@@ -100,7 +43,6 @@ export async function startGnome(options: DesktopOptions & { animations?: boolea
     .then(() => startDesktop({ ...options, wayland: true, skeleton }))
     .finally(() => rmSync(skeleton, { recursive: true }));
   const { call, end } = connect(desktop.env.DBUS_SESSION_BUS_ADDRESS);
-  const [accessibility] = await call("org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus", "GetAddress");
 
   // A headless Shell has no pointer and no keyboard until somebody brings them.
   const [session] = await call(REMOTE, "/org/gnome/Mutter/RemoteDesktop", REMOTE, "CreateSession");
@@ -118,7 +60,7 @@ export async function startGnome(options: DesktopOptions & { animations?: boolea
     },
     moveBy: (x: number, y: number) => hands("NotifyPointerMotionRelative", "dd", x, y),
     /** Waits for the portal's dialog, and answers it or only looks. */
-    answer: (answer: "allow" | "cancel" | "look") => answerPortal(accessibility, answer),
+    answer: (answer: Answer) => answerPortal(desktop, answer, /Allow remote interaction/i),
     set: (schema: string, key: string, value: string) =>
       run("gsettings", ["set", schema, key, value], { env: desktop.env }),
     /** Puts the monitors side by side, each at its scale. */
