@@ -114,9 +114,9 @@ export class Foreground {
     owed.stop?.();
     this.#owed = undefined;
     const pidAt = (id: number): number | undefined => windows.find((window) => window.id === id)?.pid;
-    const back = pidAt(owed.window);
+    const back = windows.find((window) => window.id === owed.window);
     // Within one app, the focus stays where the input led it, such as in a new dialog.
-    if (back && back !== pid && (pidAt(active) ?? pid) === pid) await activate(system, owed.window, call);
+    if (back && back.pid !== pid && (pidAt(active) ?? pid) === pid) await activate(system, owed.window, call);
     return true;
   }
 
