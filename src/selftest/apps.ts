@@ -32,6 +32,7 @@ export const PROFILES = {
 
 const MARKER = "Deskhand checks itself";
 const AWKWARD = "y-z & a|b Grüße Мир 你好 🙂";
+const DIGITS = "40 96";
 const SAMPLES = 5;
 const SAVE_POLLS = 30;
 const SAVE_POLL_MS = 100;
@@ -168,12 +169,11 @@ export async function tryEditor(
       { ...field, text: `1 ${AWKWARD}\n`, mode: "keys" },
       { want: "any" },
     );
-  await trial.step("keys", "Keys on the real keyboard", "type", {
-    ...field,
-    text: `2 ${AWKWARD}`,
-    mode: "keys",
-    foreground: true,
-  });
+  const press = (name: string, text: string, limit?: "unsupported"): Promise<unknown> =>
+    trial.step("keys", name, "type", { ...field, text: `2 ${text}`, mode: "keys", foreground: true }, { limit });
+  // KDE on Wayland takes only the keys that the layout has.
+  const typed = (await press("Keys on the real keyboard", AWKWARD, mac ? undefined : "unsupported")) ? AWKWARD : DIGITS;
+  if (typed === DIGITS) await press("Keys that every layout has", DIGITS);
   await trial.step("background", "Write a long text", "type", { ...field, text: "\nline".repeat(300), mode: "append" });
   await trial.step("background", "Scroll down", "scroll", { ...field, direction: "down" }, { want: "any" });
   await trial.step("background", "Scroll up", "scroll", { ...field, direction: "up" }, { want: "any" });
@@ -192,7 +192,7 @@ export async function tryEditor(
     { ...place, keys: "cmd+s", foreground: true },
     { want: "any" },
   );
-  const unsaved = await fileFault(path, `2 ${AWKWARD}`);
+  const unsaved = await fileFault(path, `2 ${typed}`);
   trial.note("keys", "The saved file holds what was typed", unsaved ? "fail" : "pass", unsaved ?? "read from disk");
   if (mac) {
     const source = `on run argv\n  tell application id "${app}" to count windows\n  return item 1 of argv\nend run`;

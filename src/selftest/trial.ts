@@ -39,6 +39,8 @@ export interface Subject {
 interface Step {
   /** By default `ok` or `verified`. With `any`, the result is only recorded. */
   want?: Status | "any";
+  /** A refusal for this reason is a limit of the desktop, and is only recorded. */
+  limit?: Result["code"];
   /** Even the verdict's line could name something of the user's, so only its status is kept. */
   confidential?: true;
   /** What must hold besides, judged from outside Deskhand where that can be done. Resolves to what is wrong. */
@@ -75,7 +77,7 @@ export class Trial {
     name: string,
     verb: string,
     args: Record<string, unknown>,
-    { want, fault, confidential }: Step = {},
+    { want, limit, fault, confidential }: Step = {},
   ): Promise<Result | undefined> {
     if (performance.now() > this.#end && topic !== "cleanup") {
       this.note(topic, name, "fail", "there was no time left for this");
@@ -90,7 +92,7 @@ export class Trial {
     this.note(
       topic,
       name,
-      want === "any" ? "seen" : good ? "pass" : "fail",
+      want === "any" || (limit && result.code === limit) ? "seen" : good ? "pass" : "fail",
       wrong ? `${verdict}, but ${wrong}` : verdict,
       result.ms,
     );
