@@ -12,8 +12,8 @@ import type { Owned, WindowSystem } from "./window-system.ts";
 
 /** How long the window system may go on listing a window that its app has closed. */
 const CLOSING_MS = 1000;
-/** How long a listing waits to learn an app's toolkit, since a frozen app's windows are listed too. */
-const GREETING_MS = 1000;
+/** How long a listing waits to learn whether a window is modal, since a frozen app's windows are listed too. */
+const MODAL_MS = 1000;
 
 /** A window as it is at this moment. One that only the bus knows has no `systemId`, and one without accessibility no `frame`. */
 export interface Located {
@@ -126,17 +126,10 @@ export class Windows {
 
   async #fromSystem(system: WindowSystem, app: App, owned: Owned[]): Promise<Window[]> {
     const [active, ...details] = await Promise.all([system.active(), ...owned.map(({ id }) => system.details(id))]);
-    // Under Wayland, Qt tells nobody that a dialog is modal, and a press would go through behind one.
-    const links = details.some((found) => found?.dialog && found.modalUnknown)
-      ? await this.#desktop.linksOf(app.pid)
-      : [];
-    await Promise.all(links.map((link) => Promise.race([link.greet(), delay(GREETING_MS, 0, { ref: false })])));
-    const inQt = links.some(({ toolkit }) => toolkit === "qt");
     const windows = owned.flatMap(({ id, managed }, at): Window | [] => {
       const found = details[at];
       if (!found) return [];
-      const { title, bounds, minimized, maximized, dialog } = found;
-      const modal = found.modal || (inQt && dialog && found.modalUnknown);
+      const { title, bounds, minimized, maximized, dialog, modal } = found;
       if (!managed) return { id: windowId(id), app, title: "", kind: "popup", bounds };
       const owner = owned.some((other) => other.id === found.owner) ? windowId(found.owner as number) : undefined;
       const kind = dialog || modal ? "dialog" : "window";
@@ -150,7 +143,26 @@ export class Windows {
           (window.kind === "popup" ? tooltips.includes(window.id) : !this.#isClosing(window)) || this.#frameOf(window),
       ),
     );
-    return windows.filter((_, at) => listed[at]);
+    const several = owned.filter(({ managed }) => managed).length > 1;
+    const unsure = owned.flatMap(({ id }, at) => (several && details[at]?.modalUnknown ? windowId(id) : []));
+    const settled = windows
+      .filter((_, at) => listed[at])
+      .map(async (window): Promise<Window> => {
+        const modal =
+          window.kind !== "popup" && !window.modal && unsure.includes(window.id) && (await this.#isModal(window));
+        return modal ? { ...window, kind: "dialog", modal } : window;
+      });
+    return Promise.all(settled);
+  }
+
+  /** A press would go through behind a modal dialog, so one counts as modal unless its app says otherwise. Qt never does. */
+  async #isModal(window: Window): Promise<boolean> {
+    const isDialog = window.kind === "dialog";
+    const asking = async (): Promise<boolean> => {
+      const frame = await this.#frameOf(window);
+      return frame && frame.link.toolkit !== "qt" ? has(await frame.states(), "modal") : isDialog;
+    };
+    return Promise.race([asking(), delay(MODAL_MS, isDialog, { ref: false })]);
   }
 
   async #fromBus(app: App): Promise<Window[]> {
