@@ -15,7 +15,8 @@ async function sourceOf(file: string): Promise<string> {
     format: "iife",
     globalName: "exported",
     platform: inPage ? "browser" : "node",
-    target: inPage ? "es2022" : "node20",
+    // The JavaScript engine of KWin is that of Qt.
+    target: inPage ? "es2022" : file.endsWith(".kwin.ts") ? "es2016" : "node20",
     // A worker made from a string has no file of its own, so it resolves packages from the program that started it.
     define: { "import.meta.filename": "process.env.DESKHAND_PROGRAM" },
   });

@@ -111,7 +111,9 @@ describe.each(Object.entries({ ...SUBJECTS, ...ON_CURRENT_TOOLKITS }))("%s", (_,
     const point = centre(button.bounds);
     const hit = (await read({ seek: { point } })).findLast((node) => node.hit);
     expect([...walk(button)].map(({ key }) => key)).toContain(hit?.key);
-    const { pixels, area } = await inCall((call) => subject.driver.capture(window, call));
+    const capturing = inCall((call) => subject.driver.capture(window, call));
+    if (subject.withoutPictures) return expect(capturing).rejects.toMatchObject({ code: "unavailable" });
+    const { pixels, area } = await capturing;
     const { width, height } = "width" in pixels ? pixels : await sharp(pixels.data).metadata();
     expect(contains(area, point)).toBe(true);
     expect(width / area.width).toBeCloseTo(height / area.height, 1);

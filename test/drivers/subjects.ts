@@ -10,6 +10,7 @@ import { createWebDriver } from "../../native-helper/drivers/web/index.ts";
 import { startBrowser, startSite } from "../support/browser.ts";
 import { type Desktop, startDesktop } from "../support/desktop.ts";
 import { startGnome } from "../support/gnome.ts";
+import { PLASMA_5, startKde } from "../support/kde.ts";
 import { CURRENT, GTK3 } from "./linux/toolkits.ts";
 import { FORM } from "./macos/apps.ts";
 import { type FakeApp, StandIn } from "./macos/standin/stand-in.ts";
@@ -30,6 +31,8 @@ export interface Subject {
   far?: string;
   /** The driver has CSS. */
   css?: boolean;
+  /** Its desktop takes no pictures on a machine without a GPU. */
+  withoutPictures?: boolean;
   /** Its toolkit gives a checkbox no action. */
   togglesByPointer?: boolean;
   truth(): Promise<{ presses: number; text: string; checked: boolean }>;
@@ -155,6 +158,7 @@ async function web(button = PHONE.button): Promise<Subject> {
 const ON_LINUX = {
   Linux: linux,
   "Linux (GNOME on Wayland)": (button) => linux(button, startGnome),
+  "Linux (KDE on Wayland)": async (button) => ({ ...(await linux(button, startKde)), withoutPictures: !PLASMA_5 }),
   "Web (Chromium)": web,
 };
 

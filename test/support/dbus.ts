@@ -16,5 +16,5 @@ export function connect(busAddress: string) {
         error ? reject(error) : resolve(values),
       ),
     );
-  return { call, end: () => bus.connection.end() };
+  return { bus, call, end: () => bus.connection.end() };
 }

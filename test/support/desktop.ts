@@ -15,8 +15,8 @@ export interface Desktop {
 export interface DesktopOptions {
   /** Width, height and depth, such as "3840x2160x24". Under Wayland, one for each monitor. */
   screen?: string;
-  /** GNOME Shell instead of X11. `startGnome` also sets Deskhand's extension up in it. */
-  wayland?: boolean;
+  /** A Wayland desktop instead of X11. `startGnome` and `startKde` also set Deskhand up in it. */
+  compositor?: "gnome" | "kde";
   /** A folder with the `config` and `data` that the desktop starts with. */
   skeleton?: string;
 }
@@ -36,7 +36,10 @@ exit 0`;
 
 /** A private desktop with accessibility on. Start one per test file. */
 export async function startDesktop(options: DesktopOptions = {}): Promise<Desktop> {
-  const script = [join(import.meta.dirname, "../../scripts/desktop.sh"), ...(options.wayland ? ["--wayland"] : [])];
+  const script = [
+    join(import.meta.dirname, "../../scripts/desktop.sh"),
+    ...(options.compositor ? [`--${options.compositor}`] : []),
+  ];
   const keeper = spawn("bash", [...script, "bash", "-c", KEEPER], {
     detached: true,
     env: { ...process.env, DESKTOP_SCREEN: options.screen, DESKTOP_SKELETON: options.skeleton },

@@ -3,44 +3,17 @@ import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import { flatpakOf } from "./apps/sandbox.ts";
 import type { Link } from "./atspi/link.ts";
 import { Session } from "./atspi/session.ts";
-import { onGnome } from "./wayland/install.ts";
+import { Lazy } from "./lazy.ts";
+import type { Compositor } from "./wayland/compositor.ts";
+import { desktopName } from "./wayland/environment.ts";
+import { Shell } from "./wayland/gnome/shell.ts";
+import { KWin } from "./wayland/kde/kwin.ts";
 import { Portal } from "./wayland/portal.ts";
-import { Shell } from "./wayland/shell.ts";
 import { waylandSystem } from "./wayland/system.ts";
 import type { WindowSystem } from "./window-system.ts";
 import { readKeymap } from "./x11/keyboard.ts";
 import { Server } from "./x11/server.ts";
 import { x11System } from "./x11/system.ts";
-
-/** Something that is connected on first use, and again after it was lost. */
-class Lazy<T extends { open: boolean; close(): void }> {
-  readonly #connect: () => Promise<T>;
-  #current: Promise<T> | undefined;
-
-  constructor(connect: () => Promise<T>) {
-    this.#connect = connect;
-  }
-
-  async get(): Promise<T> {
-    this.#current ??= this.#connect();
-    const attempt = this.#current;
-    const forget = (): void => {
-      if (this.#current === attempt) this.#current = undefined;
-    };
-    const connection = await attempt.catch((error: unknown) => {
-      forget();
-      throw error;
-    });
-    if (connection.open) return connection;
-    forget();
-    return this.get();
-  }
-
-  close(): void {
-    this.#current?.then((connection) => connection.close()).catch(() => {});
-    this.#current = undefined;
-  }
-}
 
 function unlessUnavailable(error: unknown): undefined {
   if (hasCode(error, "unavailable")) return undefined;
@@ -55,7 +28,8 @@ export function onWayland(): boolean {
 }
 
 export function waylandRefusal(what: string): Problem {
-  const setUp = onGnome() ? " For the rest, ask the user to set up Deskhand's GNOME Shell extension." : "";
+  const setUp =
+    desktopName() === "gnome" ? " For the rest, ask the user to set up Deskhand's GNOME Shell extension." : "";
   return new Problem("unsupported", `Wayland does not let one app ${what}`, {
     next: `Use targets by name, which go through accessibility.${setUp}`,
   });
@@ -65,9 +39,11 @@ export function waylandRefusal(what: string): Problem {
 export class Desktop {
   readonly x = new Lazy(Server.connect);
   readonly bus = new Lazy(Session.connect);
-  readonly shell = new Lazy(Shell.connect);
+  readonly compositor = new Lazy<Compositor>(() =>
+    desktopName() === "kde" ? KWin.connect(this.portal) : Shell.connect(this.portal),
+  );
   readonly portal: Portal;
-  readonly #systems = new WeakMap<Server | Shell, WindowSystem>();
+  readonly #systems = new WeakMap<Server | Compositor, WindowSystem>();
 
   /** `home` keeps what the desktop lets Deskhand remember. */
   constructor(home?: string) {
@@ -75,12 +51,12 @@ export class Desktop {
   }
 
   /**
-   * The same object for as long as its connection lasts. Under Wayland without the Shell's extension it is XWayland,
+   * The same object for as long as its connection lasts. Under Wayland without a compositor that answers it is XWayland,
    * which knows only some of the windows.
    */
   async system(): Promise<WindowSystem> {
-    const shell = onWayland() ? await this.shell.get().catch(unlessUnavailable) : undefined;
-    const connection = shell ?? (await this.x.get());
+    const compositor = onWayland() ? await this.compositor.get().catch(unlessUnavailable) : undefined;
+    const connection = compositor ?? (await this.x.get());
     const system = this.#systems.get(connection) ?? this.#systemOn(connection);
     this.#systems.set(connection, system);
     return system;
@@ -116,11 +92,11 @@ export class Desktop {
   close(): void {
     this.x.close();
     this.bus.close();
-    this.shell.close();
+    this.compositor.close();
     this.portal.close();
   }
 
-  #systemOn(connection: Server | Shell): WindowSystem {
+  #systemOn(connection: Server | Compositor): WindowSystem {
     if (connection instanceof Server) return { ...x11System(connection), partial: onWayland() };
     const ping = async (pid: number | undefined): Promise<boolean> => {
       const links = await this.linksOf(pid);

@@ -5,7 +5,9 @@ import type { Diagnosis } from "../driver.ts";
 import { dialogProgram } from "./ask.ts";
 import { isSwitchedOn } from "./atspi/session.ts";
 import { type Desktop, onWayland } from "./desktop.ts";
-import { onGnome } from "./wayland/install.ts";
+import { desktopName } from "./wayland/environment.ts";
+import { describeClipboard } from "./wayland/kde/clipboard.ts";
+import { describeEntry } from "./wayland/kde/install.ts";
 import { describePortal } from "./wayland/portal.ts";
 import { captureScreen } from "./x11/capture.ts";
 import { readKeymap } from "./x11/keyboard.ts";
@@ -13,6 +15,7 @@ import { managerName } from "./x11/windows.ts";
 
 export const SWITCH = "Accessibility in Qt apps and browsers";
 export const EXTENSION = "GNOME Shell extension";
+export const ENTRY = "KDE desktop entry";
 const [WINDOWS, CAPTURE, INPUT] = ["Windows", "Screen capture", "Real pointer and keyboard"];
 const TRY_MS = 3000;
 
@@ -25,20 +28,28 @@ async function attempt(name: string, fix: string, work: () => Promise<string>, c
 }
 
 function onWaylandDesktop(desktop: Desktop, call: Call): (Promise<Diagnosis> | Diagnosis)[] {
-  if (!onGnome()) {
-    const detail = "under Wayland this needs GNOME, and elsewhere reaches only apps that run through XWayland";
-    const fix = "Targets by name work without it. For the rest, log in to GNOME or to an X11 session.";
-    return [WINDOWS, CAPTURE, INPUT].map((name) => ({ name, status: "failed", detail, fix }));
+  const name = desktopName();
+  if (!name) {
+    const detail = "under Wayland this needs GNOME or KDE, and elsewhere reaches only apps that run through XWayland";
+    const fix = "Targets by name work without it. For the rest, log in to GNOME, to KDE Plasma or to an X11 session.";
+    return [WINDOWS, CAPTURE, INPUT].map((each) => ({ name: each, status: "failed", detail, fix }));
   }
-  const install =
-    "Windows, pictures, real input and the clipboard need it under Wayland. `deskhand doctor --fix` installs it, and it starts at your next log-in.";
-  const extension = async (): Promise<string> => {
-    const shell = await desktop.shell.get();
-    return `${shell.name} shows ${plural((await shell.state()).windows.length, "window")}`;
+  const windows = async (): Promise<string> => {
+    const compositor = await desktop.compositor.get();
+    return `${compositor.name} shows ${plural((await compositor.state()).windows.length, "window")}`;
   };
+  const input = attempt(INPUT, `Install xdg-desktop-portal-${name}.`, describePortal, call);
+  if (name === "gnome") {
+    const install =
+      "Windows, pictures, real input and the clipboard need it under Wayland. `deskhand doctor --fix` installs it, and it starts at your next log-in.";
+    return [attempt(EXTENSION, install, windows, call), input];
+  }
+  const clipboard = (): Promise<string> => describeClipboard(call);
   return [
-    attempt(EXTENSION, install, extension, call),
-    attempt(INPUT, "Install xdg-desktop-portal-gnome.", describePortal, call),
+    attempt(WINDOWS, "Run Deskhand inside a session of Plasma 5.27 or later.", windows, call),
+    attempt(ENTRY, "Pictures and real input need it. `deskhand doctor --fix` installs it.", describeEntry, call),
+    input,
+    attempt("Clipboard", "Install wl-clipboard.", clipboard, call),
   ];
 }
 

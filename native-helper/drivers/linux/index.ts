@@ -25,7 +25,7 @@ import { ask, asking } from "./ask.ts";
 import { readFrame } from "./atspi/read.ts";
 import { switchOn } from "./atspi/session.ts";
 import { onWayland, waylandRefusal } from "./desktop.ts";
-import { diagnose, EXTENSION, SWITCH } from "./diagnose.ts";
+import { diagnose, ENTRY, EXTENSION, SWITCH } from "./diagnose.ts";
 import { captureUnderMenus, drawnMenus } from "./drawn-menus.ts";
 import { HostingDesktop } from "./guests.ts";
 import { orWithoutTree } from "./hangs.ts";
@@ -38,7 +38,8 @@ import { manage } from "./input/window.ts";
 import { observeUser } from "./observe.ts";
 import { openApp } from "./open.ts";
 import { userInputReported, watchUserInput } from "./user-input.ts";
-import { installExtension } from "./wayland/install.ts";
+import { installExtension } from "./wayland/gnome/install.ts";
+import { installEntry } from "./wayland/kde/install.ts";
 import { type SystemClipboard, type WindowSystem, watchWindows } from "./window-system.ts";
 import { systemIdOf, Windows, windowId } from "./windows.ts";
 
@@ -63,7 +64,7 @@ function requireId(window: Window, what: string): number {
 
 class LinuxDriver implements DesktopDriver {
   readonly name = "linux";
-  readonly repairs: string[] = [SWITCH, EXTENSION];
+  readonly repairs: string[] = [SWITCH, EXTENSION, ENTRY];
   readonly capabilities = {};
   readonly ask = ask;
   readonly #desktop: HostingDesktop;
@@ -301,6 +302,7 @@ class LinuxDriver implements DesktopDriver {
 
   async repair(name: string, call: Call): Promise<string> {
     if (name === EXTENSION) return installExtension(call);
+    if (name === ENTRY) return installEntry();
     if (name !== SWITCH) throw new Problem("unsupported", "Deskhand cannot fix that itself");
     await call.race(switchOn());
     return "Accessibility is switched on. Restart the apps that showed no controls.";

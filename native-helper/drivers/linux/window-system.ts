@@ -81,6 +81,8 @@ export interface Seat {
   sync(): Promise<void>;
   /** Reports the user's own presses, and none of ours: a button with its place, and a key with none. */
   watchUser?(listener: (point: Point | undefined) => void): Promise<() => void>;
+  /** `watchUser` cannot tell the user's presses from ours, so it reports none while ours are being sent. */
+  readonly deafWhileSending?: boolean;
   /** Keeps the user's clicks waiting, for a moment, until the result is called. */
   holdClicks?(): Promise<() => void>;
 }

@@ -4,10 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { vi } from "vitest";
-import { INTERFACE, PATH, SOCKET } from "../../../native-helper/drivers/linux/wayland/messages.ts";
 import { OPEN, startDeskhand } from "../../support/agent.ts";
 import { startDesktop } from "../../support/desktop.ts";
-import { type Gnome, startGnome } from "../../support/gnome.ts";
+import type { WaylandDesktop } from "../../support/wayland.ts";
 
 export const PYTHON = "/usr/bin/python3";
 export const FIXTURES = join(import.meta.dirname, "../../fixtures/linux");
@@ -18,9 +17,9 @@ export type Event = [event: string, value: unknown];
 
 /** A private desktop with Deskhand on it. xdotool plays the user, and is the witness of focus and pointer. */
 export async function startStage(
-  options: { config?: object; env?: object; wayland?: Parameters<typeof startGnome>[0] } = {},
+  options: { config?: object; env?: object; wayland?: () => Promise<WaylandDesktop> } = {},
 ) {
-  const desktop = await (options.wayland ? startGnome(options.wayland) : startDesktop());
+  const desktop = await (options.wayland ?? startDesktop)();
   const deskhand = await startDeskhand({
     env: { ...desktop.env, ...options.env },
     config: { ...OPEN, ...options.config },
@@ -78,24 +77,8 @@ export async function startStage(
     return { id, child };
   }
 
-  /** XWayland knows the pointer and the focus only in its own windows, so under Wayland the Shell is the witness. */
-  async function shellState() {
-    const socket = `--peer=unix:path=${desktop.env.XDG_RUNTIME_DIR}/${SOCKET}`;
-    const reply = await run(
-      "dbus-send",
-      socket,
-      "--print-reply=literal",
-      PATH,
-      `${INTERFACE}.Call`,
-      "string:seat",
-      "string:[]",
-    );
-    const { position, focusPid } = JSON.parse(/\{.*\}/.exec(reply)[0]);
-    return { pointer: `${position.x},${position.y}`, active: String(focusPid) };
-  }
-
   async function userState() {
-    if (options.wayland) return shellState();
+    if (options.wayland) return (desktop as WaylandDesktop).user.state();
     const pointer = (await run("xdotool", "getmouselocation")).replace(/ screen.*/, "");
     return { pointer, active: await run("xdotool", "getactivewindow").catch(() => "") };
   }
@@ -105,7 +88,7 @@ export async function startStage(
     const form = await fixture("gtk3");
     await Promise.all([
       form.call("hover", { target: "Add", foreground: true }),
-      (desktop as Gnome).user.answer("allow"),
+      (desktop as WaylandDesktop).user.answer("allow"),
     ]);
     await form.end();
   }

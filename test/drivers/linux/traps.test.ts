@@ -1,20 +1,27 @@
 /** Apps that hang, hide, cover each other or are far too large. */
 import sharp from "sharp";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startGnome } from "../../support/gnome.ts";
+import { PLASMA_5, startKde } from "../../support/kde.ts";
 import { type Stage, startStage } from "./support.ts";
 import { ALL_TOOLKITS, on } from "./toolkits.ts";
 
-describe.each(["X11", "Wayland"])("%s", (session) => {
+describe.each([
+  ["X11", undefined],
+  ["GNOME", startGnome],
+  ["KDE", startKde],
+])("%s", (session, wayland) => {
+  const pictures = session !== "KDE" || PLASMA_5;
   let stage: Stage;
 
   beforeAll(async () => {
-    stage = await startStage(session === "Wayland" ? { wayland: {} } : {});
-    if (session === "Wayland") await stage.allowInput();
+    stage = await startStage({ wayland });
+    if (wayland) await stage.allowInput();
   });
   afterAll(() => stage.stop());
 
   test("a frozen app costs its own calls their deadline, and delays no other", async () => {
-    const plain = await stage.fixture("stock", [], { FIXTURE_QT: "5" });
+    const plain = await stage.fixture("stock", [], { FIXTURE_QT: process.env.FIXTURE_QT ?? "5" });
     const [frozen, healthy] = await Promise.all([stage.fixture("qt"), stage.fixture("gtk3")]);
     for (const { child } of [frozen, plain]) child.kill("SIGSTOP");
     let stuck = true;
@@ -30,7 +37,7 @@ describe.each(["X11", "Wayland"])("%s", (session) => {
     expect(await frozen.call("screenshot", { timeout: 500 })).toMatchObject({ status: "refused", code: "timeout" });
     // Without a compositor, a frozen window may hold another's pixels.
     expect(await plain.call("screenshot")).toMatchObject(
-      session === "X11" ? { status: "refused", code: "unavailable" } : { status: "ok" },
+      session === "X11" || !pictures ? { status: "refused", code: "unavailable" } : { status: "ok" },
     );
     expect(stuck).toBe(true);
     frozen.child.kill("SIGCONT");
@@ -121,11 +128,13 @@ describe.each(["X11", "Wayland"])("%s", (session) => {
       await form.call("window", { action: "move", x: toolkit.form === "gtk3" ? 100 : -60, y: 40 });
       const cover = await stage.userWindow("1500x1100+0+0");
       const before = await stage.userState();
-      const { image, text } = await form.call("screenshot", { timeout: 20_000 });
-      expect(text).toMatch(/^ok/);
-      const { channels } = await sharp(image?.data).stats();
-      // The cover is red, and what X gives for covered pixels is black.
-      for (const { mean, min } of channels.slice(0, 3)) expect([mean > 200, min < 120]).toEqual([true, true]);
+      if (pictures) {
+        const { image, text } = await form.call("screenshot", { timeout: 20_000 });
+        expect(text).toMatch(/^ok/);
+        const { channels } = await sharp(image?.data).stats();
+        // The cover is red, and what X gives for covered pixels is black.
+        for (const { mean, min } of channels.slice(0, 3)) expect([mean > 200, min < 120]).toEqual([true, true]);
+      }
       expect((await form.call("window", { action: "minimize" })).status).toBe("verified");
       expect((await form.call("screenshot")).text).toMatch(/^refused.*minimized/);
       expect((await form.call("click", { target: "Add" })).status).toBe("verified");

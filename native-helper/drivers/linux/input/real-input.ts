@@ -128,7 +128,8 @@ export class RealInput {
 
   async type(chords: Chord[], call: Call): Promise<void> {
     const { seat } = this.#system;
-    const [keyboard, start] = await Promise.all([this.#keys(), this.#stopWatching ? undefined : seat.position()]);
+    const hearsUser = this.#stopWatching && !seat.deafWhileSending;
+    const [keyboard, start] = await Promise.all([this.#keys(), hearsUser ? undefined : seat.position()]);
     await keyboard.ready?.(chords, call);
     for (let at = 0; at < chords.length; ) {
       // A key that is given another character before the app has read it would type the wrong one.

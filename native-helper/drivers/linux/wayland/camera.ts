@@ -1,11 +1,9 @@
 /** Pictures of windows, and news of their repaints. A window is followed only while something uses it. */
-import type { Sharp } from "sharp";
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { overlap } from "../../../../src/protocol/rect.ts";
 import type { Call } from "../../../call.ts";
-import { requireNative } from "../../../native.ts";
 import type { Capture } from "../../driver.ts";
-import type { Shell } from "./shell.ts";
+import type { Compositor, Picture } from "./compositor.ts";
 
 const FOLLOW_MS = 15_000;
 /** A covered window has not been drawing. It gets this long to start, and a pause as long means that it has finished. */
@@ -17,24 +15,16 @@ interface Followed {
   painted: number;
   listeners: Set<() => void>;
   timer?: NodeJS.Timeout;
-  last?: { version: number; pixels: Promise<Capture["pixels"]> };
-}
-
-async function decode(png: Buffer): Promise<Capture["pixels"]> {
-  const image = (requireNative("sharp") as (input: Buffer) => Sharp)(png)
-    .flatten({ background: "white" })
-    .ensureAlpha();
-  const { data, info } = await image.raw().toBuffer({ resolveWithObject: true });
-  return { format: "rgba", data, width: info.width, height: info.height };
+  last?: Picture;
 }
 
 export class Camera {
-  readonly #shell: Shell;
+  readonly #compositor: Compositor;
   readonly #followed = new Map<number, Followed>();
 
-  constructor(shell: Shell) {
-    this.#shell = shell;
-    shell.onPaint = (id) => {
+  constructor(compositor: Compositor) {
+    this.#compositor = compositor;
+    compositor.onPaint = (id) => {
       const followed = this.#followed.get(id);
       if (followed) followed.painted = performance.now();
       for (const listener of followed?.listeners ?? []) listener();
@@ -48,14 +38,14 @@ export class Camera {
       const now = performance.now();
       followed = { since: now, painted: now, listeners: new Set() };
       this.#followed.set(id, followed);
-      this.#shell.ask("follow", id, true).catch(() => {});
+      this.#compositor.follow(id, true).catch(() => {});
     }
     const { listeners } = followed;
     clearTimeout(followed.timer);
     followed.timer = setTimeout(() => {
       if (listeners.size > 0) return;
       this.#followed.delete(id);
-      this.#shell.ask("follow", id, false).catch(() => {});
+      this.#compositor.follow(id, false).catch(() => {});
     }, FOLLOW_MS).unref();
     return followed;
   }
@@ -70,7 +60,7 @@ export class Camera {
     const followed = this.follow(id);
     const deadline = performance.now() + REPAINT_MS;
     for (;;) {
-      const { windows } = await this.#shell.state();
+      const { windows } = await this.#compositor.state();
       const place = windows.findIndex((window) => window.id === id);
       const window = windows[place];
       if (!window) throw new Problem("no-window", "the window has closed");
@@ -89,14 +79,10 @@ export class Camera {
     }
   }
 
-  /** The Shell paints and encodes a window again only if it has changed. */
   async #take(id: number, followed: Followed): Promise<Capture | undefined> {
-    const known = followed.last;
-    const [picture, png] = await this.#shell.askWithBytes("capture", id, known?.version ?? 0);
-    if (!picture) return undefined;
-    followed.last = known?.version === picture.version ? known : { version: picture.version, pixels: decode(png) };
-    const pixels = await followed.last.pixels;
+    const picture = await this.#compositor.capture(id, followed.last);
+    followed.last = picture;
     // The engine draws on what it is given.
-    return { pixels: { ...pixels, data: Buffer.from(pixels.data) }, area: picture.area };
+    return picture && { pixels: { ...picture.pixels, data: Buffer.from(picture.pixels.data) }, area: picture.area };
   }
 }

@@ -7,11 +7,11 @@ import { ifThere } from "../apps/entries.ts";
 import { type Bus, optional } from "../atspi/bus.ts";
 import { PROPERTIES } from "../atspi/element.ts";
 import { joinSessionBus } from "../atspi/session.ts";
+import { desktopName } from "./environment.ts";
 
 const PORTAL = { name: "org.freedesktop.portal.Desktop", path: "/org/freedesktop/portal/desktop" };
-const BACKEND = { ...PORTAL, name: "org.freedesktop.impl.portal.desktop.gnome" };
-const MUTTER = { name: "org.gnome.Mutter.IdleMonitor", path: "/org/gnome/Mutter/IdleMonitor/Core" };
 const REMOTE = "org.freedesktop.portal.RemoteDesktop";
+const BACKEND_REMOTE = "org.freedesktop.impl.portal.RemoteDesktop";
 const KEYBOARD_AND_POINTER = 3;
 const UNTIL_REVOKED = 2;
 /** How long a call waits for the user's answer. The dialog stays for the next call. */
@@ -76,6 +76,8 @@ class Session {
 }
 
 export class Portal {
+  /** Whether input may still be on its way to the compositor. */
+  inFlight = false;
   readonly #tokenFile: string | undefined;
   #session: Session | undefined;
   #starting: Promise<void> | undefined;
@@ -107,20 +109,28 @@ export class Portal {
     const session = this.#session;
     if (!session?.bus.open) throw declined();
     this.#keep();
+    this.inFlight = true;
     await session.bus.call(PORTAL, REMOTE, `Notify${member}`, `oa{sv}${signature}`, [session.handle, [], ...args]);
   }
 
-  /** The portal answers before it has passed input on. Each program behind it takes its messages in order. */
-  async flush(): Promise<void> {
+  /**
+   * The portal answers before it has passed input on. Each program behind it takes its messages in order, so its back
+   * end is asked something, and then the compositor with `ping`.
+   */
+  async flush(ping: (bus: Bus, pingBackend: () => Promise<unknown>) => Promise<unknown>): Promise<void> {
     const bus = this.#session?.bus;
-    if (!bus?.open) return;
-    await optional(
-      bus.call(BACKEND, PROPERTIES, "Get", "ss", ["org.freedesktop.impl.portal.RemoteDesktop", "version"]),
-    );
-    await optional(bus.call(MUTTER, MUTTER.name, "GetIdletime"));
+    if (this.inFlight && bus?.open) {
+      const backend = { ...PORTAL, name: `org.freedesktop.impl.portal.desktop.${desktopName()}` };
+      const pingBackend = (): Promise<unknown> =>
+        optional(bus.call(backend, PROPERTIES, "Get", "ss", [BACKEND_REMOTE, "version"]));
+      await pingBackend();
+      await optional(ping(bus, pingBackend));
+    }
+    this.inFlight = false;
   }
 
   close(): void {
+    this.inFlight = false;
     clearTimeout(this.#timer);
     this.#session?.bus.close();
   }
@@ -136,7 +146,7 @@ export class Portal {
       this.close();
       if (error instanceof Problem) throw error;
       throw new Problem("unavailable", `the RemoteDesktop portal cannot be used: ${messageOf(error)}`, {
-        next: "Ask the user to install xdg-desktop-portal-gnome.",
+        next: `Ask the user to install xdg-desktop-portal-${desktopName()}.`,
       });
     }
   }

@@ -2,45 +2,42 @@
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Point } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
-import { OwnPresses } from "../own-presses.ts";
 import type { Keys, Pointer, Seat } from "../window-system.ts";
+import type { Compositor, Switch } from "./compositor.ts";
 import { Keyboard, type KeyOutlet } from "./keyboard.ts";
 import type { Portal } from "./portal.ts";
-import type { Shell } from "./shell.ts";
 
 /** The kernel's codes for the left, the middle and the right button. */
 const BUTTONS: Record<number, number> = { 1: 0x110, 2: 0x112, 3: 0x111 };
 const WHEEL: Record<number, [axis: number, steps: number]> = { 4: [0, -1], 5: [0, 1], 6: [1, -1], 7: [1, 1] };
 
 export class WaylandSeat implements Seat {
-  readonly #shell: Shell;
+  readonly deafWhileSending: boolean;
+  readonly #compositor: Compositor;
   readonly #portal: Portal;
   readonly #keymap: () => Promise<number[][]>;
   #queue: Promise<void> = Promise.resolve();
   #failure: unknown;
-  /** Whether the portal may still be passing input on. */
-  #inFlight = false;
   readonly #down = new Set<number>();
   #text = "";
-  readonly #own = new OwnPresses();
   readonly #userListeners = new Set<(point: Point | undefined) => void>();
 
-  constructor(shell: Shell, portal: Portal, keymap: () => Promise<number[][]>) {
-    this.#shell = shell;
+  constructor(compositor: Compositor, portal: Portal, keymap: () => Promise<number[][]>) {
+    this.#compositor = compositor;
+    this.deafWhileSending = compositor.deafWhileSending;
     this.#portal = portal;
     this.#keymap = keymap;
-    shell.onPress = (point): void => {
-      if (this.#own.strike(point ? "PointerButton" : "KeyboardKeycode")) return;
+    compositor.onPress = (point): void => {
       for (const listener of this.#userListeners) listener(point);
     };
   }
 
   async watchUser(listener: (point: Point | undefined) => void): Promise<() => void> {
     this.#userListeners.add(listener);
-    await this.#shell.ask("tellPresses", true);
+    await this.#compositor.tellPresses(true);
     return () => {
       this.#userListeners.delete(listener);
-      if (this.#userListeners.size === 0) this.#shell.ask("tellPresses", false).catch(() => {});
+      if (this.#userListeners.size === 0) this.#compositor.tellPresses(false).catch(() => {});
     };
   }
 
@@ -51,23 +48,23 @@ export class WaylandSeat implements Seat {
   }
 
   activity(): ReturnType<Seat["activity"]> {
-    return this.#shell.ask("seat");
+    return this.#compositor.seat();
   }
 
   async position(): Promise<Point> {
     await this.#queue;
-    return (await this.#shell.ask("seat")).position;
+    return (await this.#compositor.pointer()).position;
   }
 
   async focusPid(): Promise<number | undefined> {
     await this.sync();
-    return (await this.#shell.ask("seat")).focusPid;
+    return (await this.#compositor.pointer()).focusPid;
   }
 
   async windowsAt(point: Point): Promise<number[]> {
-    const id = await this.#shell.ask("windowAt", point);
+    const id = await this.#compositor.windowAt(point);
     if (id === null) return [];
-    const isPopup = (await this.#shell.state()).windows.some((window) => window.id === id && !window.managed);
+    const isPopup = (await this.#compositor.state()).windows.some((window) => window.id === id && !window.managed);
     return isPopup ? [id] : [0, id];
   }
 
@@ -80,14 +77,14 @@ export class WaylandSeat implements Seat {
     return {
       move: (point) =>
         this.#enqueue(async () => {
-          await this.#flush();
-          if (!(await this.#shell.ask("movePointer", point)))
+          await this.#compositor.flush();
+          if (!(await this.#compositor.movePointer(point)))
             throw new Problem("user-active", "the pointer did not go where it was sent", { next: "Try again." });
         }),
       button: (button, down) => {
         const wheel = WHEEL[button];
         if (!wheel) this.#switch("PointerButton", BUTTONS[button] as number, down);
-        else if (down) this.#enqueue(() => this.#notify("PointerAxisDiscrete", "ui", ...wheel));
+        else if (down) this.#enqueue(() => this.#compositor.turnWheel(...wheel));
       },
     };
   }
@@ -100,14 +97,14 @@ export class WaylandSeat implements Seat {
         if (!this.#text) this.#enqueue(() => this.#commit());
         this.#text += text;
       },
-      takesText: async () => (await this.#shell.ask("seat")).takesText,
+      takesText: async () => (await this.#compositor.seat()).takesText,
     };
     this.#text = "";
-    return new Keyboard(outlet, ...(await Promise.all([this.#keymap(), this.#shell.ask("seat")])));
+    return new Keyboard(outlet, ...(await Promise.all([this.#keymap(), this.#compositor.seat()])));
   }
 
   async sync(): Promise<void> {
-    this.#enqueue(() => this.#flush());
+    this.#enqueue(() => this.#compositor.flush());
     await this.#queue;
     if (this.#failure) throw this.#failure;
   }
@@ -121,30 +118,17 @@ export class WaylandSeat implements Seat {
       });
   }
 
-  #switch(member: string, code: number, down: boolean): void {
+  #switch(kind: Switch, code: number, down: boolean): void {
     this.#enqueue(async () => {
-      if (down) {
-        this.#down.add(code);
-        this.#own.note(member);
-      }
-      if (down || this.#down.delete(code)) await this.#notify(member, "iu", code, Number(down));
+      if (down) this.#down.add(code);
+      if (down || this.#down.delete(code)) await this.#compositor.press(kind, code, down);
     }, !down);
-  }
-
-  #notify(member: string, signature: string, ...args: number[]): Promise<void> {
-    this.#inFlight = true;
-    return this.#portal.notify(member, signature, ...args);
-  }
-
-  async #flush(): Promise<void> {
-    if (this.#inFlight) await this.#portal.flush();
-    this.#inFlight = false;
   }
 
   async #commit(): Promise<void> {
     const text = this.#text;
     this.#text = "";
-    if (!(await this.#shell.ask("commitText", text)))
+    if (!(await this.#compositor.commitText(text)))
       throw new Problem("user-active", "the field lost the focus", { next: "Take a snapshot." });
   }
 }

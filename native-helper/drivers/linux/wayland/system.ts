@@ -1,14 +1,14 @@
-/** GNOME on Wayland, XWayland's windows included: Deskhand's Shell extension for windows, and the portal for input. */
+/** A Wayland desktop, XWayland's windows included: its compositor for windows, and the portal for input. */
 import { Problem } from "../../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { Call } from "../../../call.ts";
 import type { Geometry, SystemClipboard, WindowRequest, WindowSystem } from "../window-system.ts";
 import { Camera } from "./camera.ts";
+import type { Compositor } from "./compositor.ts";
 import { mappingOf } from "./mapping.ts";
-import type { ShellWindow } from "./messages.ts";
+import type { DesktopWindow } from "./messages.ts";
 import type { Portal } from "./portal.ts";
 import { WaylandSeat } from "./seat.ts";
-import type { Shell } from "./shell.ts";
 
 /** How long an app that cannot be asked is given. */
 const GUESS_MS = 150;
@@ -21,38 +21,37 @@ export interface Neighbours {
   ping(pid: number | undefined): Promise<boolean>;
 }
 
-function clipboardOf(shell: Shell): SystemClipboard {
+function clipboardOf(compositor: Compositor): SystemClipboard {
   return {
     held: false,
-    async read(): Promise<string> {
-      const { text, secret } = await shell.ask("readClipboard");
+    async read(call: Call): Promise<string> {
+      const { text, secret } = await compositor.readClipboard(call);
       if (secret) throw new Problem("denied", "the clipboard holds a password from a password manager");
       if (text.length > 4 * LIMITS.text)
         throw new Problem("too-large", `the clipboard holds more than ${LIMITS.text} characters`);
       return text;
     },
     async write(text: string, call: Call): Promise<void> {
-      call.markSent();
-      await shell.ask("writeClipboard", text);
+      await compositor.writeClipboard(text, call);
     },
   };
 }
 
-export function waylandSystem(shell: Shell, { portal, keymap, ping }: Neighbours): WindowSystem {
-  const camera = new Camera(shell);
-  const seat = new WaylandSeat(shell, portal, keymap);
-  const list = async (): Promise<ShellWindow[]> => (await shell.state()).windows;
-  const find = async (id: number): Promise<ShellWindow | undefined> => (await list()).find((each) => each.id === id);
+export function waylandSystem(compositor: Compositor, { portal, keymap, ping }: Neighbours): WindowSystem {
+  const camera = new Camera(compositor);
+  const seat = new WaylandSeat(compositor, portal, keymap);
+  const list = async (): Promise<DesktopWindow[]> => (await compositor.state()).windows;
+  const find = async (id: number): Promise<DesktopWindow | undefined> => (await list()).find((each) => each.id === id);
   let requested: Promise<unknown> = Promise.resolve();
   return {
     seat,
-    clipboard: clipboardOf(shell),
-    name: async () => shell.name,
+    clipboard: clipboardOf(compositor),
+    name: async () => compositor.name,
     list,
     shown: async () => (await list()).filter(({ showing }) => showing),
     menus: async () => (await list()).filter(({ menu }) => menu),
-    active: async () => (await shell.state()).active,
-    isViewable: (id) => shell.ask("isSettled", id),
+    active: async () => (await compositor.state()).active,
+    isViewable: (id) => compositor.isSettled(id),
     pidOf: async (id) => (await find(id))?.pid,
     classes: async (id) => (await find(id))?.classes ?? [],
     details: find,
@@ -64,7 +63,7 @@ export function waylandSystem(shell: Shell, { portal, keymap, ping }: Neighbours
       return { bounds, unplaced: !window.xwayland, mapping: (box) => mappingOf(box, bounds, surface) };
     },
     request: async (id: number, request: WindowRequest) => (): void => {
-      requested = shell.ask("request", id, request);
+      requested = compositor.request(id, request);
       requested.catch(() => {});
     },
     caughtUp: async () => void (await requested),
@@ -74,12 +73,12 @@ export function waylandSystem(shell: Shell, { portal, keymap, ping }: Neighbours
       await (asked ? call.signal.throwIfAborted() : call.sleep(Math.min(patience, guess)));
     },
     watch(listener: () => void): () => void {
-      shell.changeListeners.add(listener);
-      shell.state().catch(() => {});
-      return () => void shell.changeListeners.delete(listener);
+      compositor.changeListeners.add(listener);
+      compositor.state().catch(() => {});
+      return () => void compositor.changeListeners.delete(listener);
     },
     watchPixels: async (id, listener) => camera.watch(id, listener),
     capture: (id, call) => camera.capture(id, call),
-    displays: async () => (await shell.state()).displays,
+    displays: async () => (await compositor.state()).displays,
   };
 }

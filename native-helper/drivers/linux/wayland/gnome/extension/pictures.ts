@@ -45,29 +45,25 @@ export class Pictures {
     this.#followed.set(id, followed);
   }
 
-  async capture(id: number, known: number): Promise<[Picture | null, Uint8Array?]> {
-    const { Gio, Shell } = this.#gnome;
+  capture(id: number, known: number): [Picture | null, Uint8Array?] {
     const { actor, version = 0 } = this.#followed.get(id) ?? {};
     if (!actor?.meta_window) return [null];
     const frame = rectOf(actor.meta_window.get_frame_rect());
     const picture = { version, area: { ...frame, x: 0, y: 0 } };
     if (version === known) return [picture];
-    const texture = actor.paint_to_content(null)?.get_texture();
-    if (!texture) return [null];
-    const scale = texture.get_width() / actor.width;
-    const part = [frame.x - actor.x, frame.y - actor.y, frame.width, frame.height].map((n) => Math.round(n * scale));
-    const [left = 0, top = 0, width = 0, height = 0] = part;
-    // While a window is resized, its frame and its surface disagree.
-    if (left < 0 || top < 0 || left + width > texture.get_width() || top + height > texture.get_height()) return [null];
-    const png = Gio.MemoryOutputStream.new_resizable();
-    const result = await new Promise((resolve) =>
-      Shell.Screenshot.composite_to_stream(texture, ...part, scale, null, 0, 0, 1, png, (_: unknown, done: GObject) =>
-        resolve(done),
-      ),
-    );
-    Shell.Screenshot.composite_to_stream_finish(result);
-    png.close(null);
-    return [picture, png.steal_as_bytes()];
+    const image = actor.get_image(null);
+    if (!image) return [null];
+    try {
+      const scale = image.getWidth() / actor.width;
+      const part = [frame.x - actor.x, frame.y - actor.y, frame.width, frame.height].map((n) => Math.round(n * scale));
+      const [left = 0, top = 0, width = 0, height = 0] = part;
+      // While a window is resized, its frame and its surface disagree.
+      if (left < 0 || top < 0 || left + width > image.getWidth() || top + height > image.getHeight()) return [null];
+      const pixbuf = this.#gnome.Gdk.pixbuf_get_from_surface(image, ...part);
+      return [{ ...picture, size: { width, height } }, pixbuf.read_pixel_bytes()];
+    } finally {
+      image.finish?.();
+    }
   }
 
   close(): void {

@@ -1,13 +1,12 @@
 /** Windows as Mutter knows them. */
-import type { Point, Rect } from "../../../../../src/protocol/node.ts";
-import type { WindowRequest } from "../../window-system.ts";
-import type { ShellState, ShellWindow } from "../messages.ts";
+import type { Point, Rect } from "../../../../../../src/protocol/node.ts";
+import type { WindowRequest } from "../../../window-system.ts";
+import { type DesktopState, type DesktopWindow, TOOLTIP_HEIGHT } from "../../messages.ts";
 import { connect, type Gnome, type GObject } from "./gnome.ts";
 
 const WINDOW_SIGNALS = ["position-changed", "size-changed", "workspace-changed", "unmanaged", "shown"].concat(
   ["title", "minimized", "maximized-vertically", "window-type", "wm-class"].map((property) => `notify::${property}`),
 );
-const TOOLTIP_HEIGHT = 32;
 
 export function rectOf({ x, y, width, height }: Rect): Rect {
   return { x, y, width, height };
@@ -46,7 +45,7 @@ export function windowAt(gnome: Gnome, { x, y }: Point): number | null {
   return actor?.meta_window?.get_stable_sequence() ?? 0;
 }
 
-/** Under Wayland a tooltip is the same kind of popup as a menu. Since GNOME 44, only its height tells them apart. */
+/** Since GNOME 44, Mutter does not tell whether a popup has a grab. */
 function holdsInput({ Meta, global: { display } }: Gnome, popup: GObject, xwayland: boolean): boolean {
   if (popup.get_pid() !== display.focus_window?.get_pid()) return false;
   if (xwayland) return true;
@@ -55,7 +54,7 @@ function holdsInput({ Meta, global: { display } }: Gnome, popup: GObject, xwayla
     : popup.get_frame_rect().height > TOOLTIP_HEIGHT;
 }
 
-function describe(gnome: Gnome, window: GObject): ShellWindow | [] {
+function describe(gnome: Gnome, window: GObject): DesktopWindow | [] {
   const { Meta, global } = gnome;
   const is = (...types: string[]): boolean => types.some((type) => window.window_type === Meta.WindowType[type]);
   const bounds = rectOf(window.get_frame_rect());
@@ -86,7 +85,7 @@ function describe(gnome: Gnome, window: GObject): ShellWindow | [] {
   };
 }
 
-export function stateOf(gnome: Gnome): ShellState {
+export function stateOf(gnome: Gnome): DesktopState {
   const { Main, St, global } = gnome;
   const { monitors, primaryIndex } = Main.layoutManager;
   // Without fractional scaling, places are in pixels already, and the Shell scales its own theme instead.

@@ -2,7 +2,7 @@
  * Deskhand's GNOME Shell extension. No portal tells where a window is or whose it is, and none raises one, so this
  * does. It runs inside the Shell, and does nothing while no helper is connected.
  */
-import type { Point } from "../../../../../src/protocol/node.ts";
+import type { Point } from "../../../../../../src/protocol/node.ts";
 import { INTERFACE, type Methods, PATH, REVISION, SOCKET } from "../messages.ts";
 import { connect, type Gnome, type GObject } from "./gnome.ts";
 import { Pictures } from "./pictures.ts";

@@ -4,7 +4,7 @@
 export type GObject = any;
 
 export type Gnome = Record<
-  "Clutter" | "Gio" | "GLib" | "Meta" | "Shell" | "St" | "Main" | "Config" | "KeyboardManager" | "global",
+  "Clutter" | "Gdk" | "Gio" | "GLib" | "Meta" | "Shell" | "St" | "Main" | "Config" | "KeyboardManager" | "global",
   GObject
 >;
 

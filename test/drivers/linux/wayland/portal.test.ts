@@ -3,9 +3,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sessionBus } from "dbus-native";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { withCall } from "../../../native-helper/call.ts";
-import { Portal } from "../../../native-helper/drivers/linux/wayland/portal.ts";
-import { startDesktop } from "../../support/desktop.ts";
+import { withCall } from "../../../../native-helper/call.ts";
+import { Portal } from "../../../../native-helper/drivers/linux/wayland/portal.ts";
+import { startDesktop } from "../../../support/desktop.ts";
 
 const PATH = "/org/freedesktop/portal/desktop";
 

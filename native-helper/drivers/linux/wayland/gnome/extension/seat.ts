@@ -1,6 +1,7 @@
 /** The state of the pointer and the keyboard, and the clipboard. Buttons and keys go through the portal instead. */
-import type { Point } from "../../../../../src/protocol/node.ts";
-import type { Methods, SeatState } from "../messages.ts";
+import type { Point } from "../../../../../../src/protocol/node.ts";
+import type { SeatState } from "../../messages.ts";
+import type { Methods } from "../messages.ts";
 import { type Gnome, type GObject, sleep } from "./gnome.ts";
 import { shellHasInput } from "./windows.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mappingOf } from "../../../native-helper/drivers/linux/wayland/mapping.ts";
+import { mappingOf } from "../../../../native-helper/drivers/linux/wayland/mapping.ts";
 
 const rect = (x: number, y: number, width: number, height: number) => ({ x, y, width, height });
 const [BOUNDS, SURFACE] = [rect(200, 100, 400, 600), rect(174, 77, 452, 652)];

@@ -1,23 +1,19 @@
 /** Puts the GNOME Shell extension among the user's own, and switches it on. */
 import { mkdirSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { Problem } from "../../../../src/protocol/errors.ts";
-import { runProgram } from "../../../../src/shared/programs.ts";
-import type { Call } from "../../../call.ts";
-import { cleanEnvironment } from "../../common/launcher/linux.ts";
+import { Problem } from "../../../../../src/protocol/errors.ts";
+import { runProgram } from "../../../../../src/shared/programs.ts";
+import type { Call } from "../../../../call.ts";
+import { cleanEnvironment } from "../../../common/launcher/linux.ts";
+import { dataHome } from "../environment.ts";
 import source from "./extension/main.gjs.ts?source";
 
 const UUID = "deskhand@deskhand";
 const OLDEST = 42;
 /** From this version on, an extension is an ES module. */
 const MODULES = 45;
-const LIBRARIES = ["Clutter", "Gio", "GLib", "Meta", "Shell", "St"];
+const LIBRARIES = ["Clutter", "Gdk", "Gio", "GLib", "Meta", "Shell", "St"];
 const SHELL_FILES = { Main: "ui/main", Config: "misc/config", KeyboardManager: "misc/keyboardManager" };
-
-export function onGnome(): boolean {
-  return /(^|:)GNOME(:|$)/i.test(process.env.ORIGINAL_XDG_CURRENT_DESKTOP ?? process.env.XDG_CURRENT_DESKTOP ?? "");
-}
 
 function entryFile(version: number): string {
   const files = Object.entries(SHELL_FILES);
@@ -49,8 +45,7 @@ async function output(program: string, args: string[], { signal }: Call): Promis
 export async function installExtension(call: Call): Promise<string> {
   const version = Number(/\d+/.exec(await output("gnome-shell", ["--version"], call))?.[0]);
   if (!(version >= OLDEST)) throw new Problem("unsupported", `the extension needs GNOME Shell ${OLDEST} or later`);
-  const data = cleanEnvironment().XDG_DATA_HOME || join(homedir(), ".local/share");
-  const folder = join(data, "gnome-shell/extensions", UUID);
+  const folder = join(dataHome(), "gnome-shell/extensions", UUID);
   const description = "Tells Deskhand where windows are, takes their pictures, and raises, moves and closes them.";
   const metadata = { uuid: UUID, name: "Deskhand", description, "shell-version": [String(version)] };
   mkdirSync(folder, { recursive: true });

@@ -1,0 +1,32 @@
+/** What the helper and Deskhand's GNOME Shell extension say to each other, as JSON over a private D-Bus socket. */
+import type { Point, Rect } from "../../../../../src/protocol/node.ts";
+import type { SeatState, WindowMethods } from "../messages.ts";
+
+/** The socket is in XDG_RUNTIME_DIR, which other users, Flatpaks and snaps cannot reach. */
+export const SOCKET = "deskhand-shell";
+export const INTERFACE = "deskhand.Shell";
+export const PATH = "/deskhand/Shell";
+/** Goes up when these messages change, since a running Shell keeps the extension that it started with. */
+export const REVISION = 4;
+
+export interface Picture {
+  /** Counts the window's repaints. */
+  version: number;
+  area: Rect;
+  /** Of the RGBA pixels that come with it. There are none if the version is the one that was asked with. */
+  size?: { width: number; height: number };
+}
+
+export interface Methods extends WindowMethods {
+  hello(): { revision: number; name: string };
+  seat(): SeatState;
+  /** While on, each press in an app's window is signalled: a button with its place, and a key with null. */
+  tellPresses(on: boolean): void;
+  /** Resolves to whether the pointer got there. */
+  movePointer(point: Point): boolean;
+  commitText(text: string): boolean;
+  /** Null if the window is not followed or has no pixels. */
+  capture(id: number, known: number): Picture | null;
+  readClipboard(): { text: string; secret: boolean };
+  writeClipboard(text: string): void;
+}
