@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# setup.sh start|test|bench|package   Installs what that job needs and this machine lacks. Quiet when nothing is missing.
+# setup.sh start|test|bench|package|trixie   Installs what that job needs and this machine lacks. Quiet when nothing is missing.
 # It runs before node_modules exists, on Node 20 and on macOS's bash 3.2.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -60,11 +60,21 @@ install_gtk() { # VERSION
     echo "setup: that failed, so the suites on GTK $1 will be left out." >&2
 }
 
+install_packages_of_job() {
+  # shellcheck disable=SC2046 # one package a word
+  install_debian_packages $(awk -v job="$job" '$1 ~ "(^|,)" job "(,|:)" { sub(/#.*/, ""); $1 = ""; print }' scripts/debian-packages.txt)
+}
+
+# That system is given this one's Node and npm packages.
+if [ "$job" = trixie ]; then
+  install_packages_of_job
+  exit
+fi
+
 node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' || fail "Node 20 or later is needed."
 
 if [ "$(uname)" = Linux ]; then
-  # shellcheck disable=SC2046 # one package a word
-  install_debian_packages $(awk -v job="$job" '$1 ~ "(^|,)" job "(,|:)" { sub(/#.*/, ""); $1 = ""; print }' scripts/debian-packages.txt)
+  install_packages_of_job
 elif [ "$job" = bench ]; then
   fail "the benchmark needs a Linux desktop."
 fi
