@@ -45,9 +45,11 @@ function onWaylandDesktop(desktop: Desktop, call: Call): (Promise<Diagnosis> | D
     return [attempt(EXTENSION, install, windows, call), input];
   }
   const clipboard = (): Promise<string> => describeClipboard(call);
+  const entry =
+    "Pictures and real input need it. `deskhand doctor --fix` installs it, which lets the helper's program take screenshots without asking.";
   return [
     attempt(WINDOWS, "Run Deskhand inside a session of Plasma 5.27 or later.", windows, call),
-    attempt(ENTRY, "Pictures and real input need it. `deskhand doctor --fix` installs it.", describeEntry, call),
+    attempt(ENTRY, entry, describeEntry, call),
     input,
     attempt("Clipboard", "Install wl-clipboard.", clipboard, call),
   ];

@@ -1,7 +1,8 @@
-import { renameSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { repair } from "../../../../src/protocol/messages.ts";
+import { writeAtomically } from "../../../../src/shared/atomic.ts";
 import { OPEN, startDeskhand } from "../../../support/agent.ts";
 import { PLASMA_5, startKde } from "../../../support/kde.ts";
 import { foreground, testWayland } from "./suite.ts";
@@ -24,21 +25,25 @@ test("a password manager's clipboard is not read", async () => {
   expect((await stage.deskhand.call("clipboard")).text).toMatch(/^refused \(denied\).*password manager/);
 });
 
-test("without the desktop entry real input is refused, until doctor has installed it", async () => {
+test("another program's desktop entry is not taken over, and real input is refused until doctor has installed one", async () => {
   const { stage, user, open } = desktop();
   const form = await open("GTK 3");
   const entry = join(stage.desktop.env.XDG_DATA_HOME, "applications/deskhand-helper.desktop");
-  renameSync(entry, join(stage.folder, "entry"));
+  const others = readFileSync(entry, "utf8").replace(process.execPath, "/bin/true");
+  // KWin notices only a change to the folder.
+  writeAtomically(entry, others);
   const hand = await startDeskhand({ env: stage.desktop.env, config: OPEN });
   onTestFinished(() => hand.stop());
   const click = async () =>
     (await hand.call("click", { app: form.app, target: "Add", modifiers: ["shift"], ...foreground })).text;
-  expect((await hand.cli("doctor")).stdout).toMatch(/KDE desktop entry: not installed/);
+  expect((await hand.cli("doctor")).stdout).toMatch(/KDE desktop entry: installed for another program/);
   // KWin looks for changes to the desktop entries no more often than this.
   await new Promise((resolve) => setTimeout(resolve, 2000));
   const [refusal] = await Promise.all([click(), user.answer("allow")]);
   expect([refusal, form.events()]).toEqual([expect.stringMatching(/^refused \(permission\): KWin does not let/), []]);
-  await (await hand.user()).peer.request(repair, { name: "KDE desktop entry" });
+  expect(readFileSync(entry, "utf8")).toBe(others);
+  const told = await (await hand.user()).peer.request(repair, { name: "KDE desktop entry" });
+  expect(JSON.stringify(told)).toContain("every script that it runs");
   await expect.poll(click, { interval: 500 }).toMatch(/^verified/);
   expect(form.events()).toEqual([["Add", null]]);
 });

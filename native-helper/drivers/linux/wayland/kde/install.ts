@@ -1,6 +1,7 @@
 /** KWin gives pictures and the state of the modifier keys only to a program whose desktop entry asks for them. */
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isSea } from "node:sea";
 import { Problem } from "../../../../../src/protocol/errors.ts";
 import { writeAtomically } from "../../../../../src/shared/atomic.ts";
 import { ifThere } from "../../apps/entries.ts";
@@ -28,16 +29,21 @@ function installed(): string | undefined {
 export function installEntry(): string {
   mkdirSync(dirname(entryPath()), { recursive: true });
   writeAtomically(entryPath(), entry());
-  return "Deskhand's desktop entry is installed.";
+  const program = isSea() ? "Deskhand's helper" : `${process.execPath}, and so every script that it runs,`;
+  return `KWin now lets ${program} take screenshots and read the modifier keys. To undo that, delete ${entryPath()}.`;
 }
 
-/** Each version of the helper has a path of its own. An entry that the user has not installed is not made. */
+/**
+ * Each version of the helper has a path of its own, to which an installed entry is moved. A helper that runs from source
+ * shares its program with every other script, so only the user may give that the entry.
+ */
 export function updateEntry(): void {
-  if (![undefined, entry()].includes(installed())) installEntry();
+  if (isSea() && ![undefined, entry()].includes(installed())) installEntry();
 }
 
 export async function describeEntry(): Promise<string> {
   if (installed() === undefined) throw new Error("not installed");
+  if (!isSea() && installed() !== entry()) throw new Error("installed for another program");
   return "installed";
 }
 
