@@ -25,8 +25,6 @@ const schema = z.object({
   params: z.record(z.string(), z.string()).optional(),
   /** A hash of those values and the app, by which the same run is known again once they have been dropped. */
   valuesHash: z.string().optional(),
-  /** It ended by a crash, an app that did not answer or a hold, and not because the app differed from the recipe. */
-  cutShort: z.boolean().optional(),
   /** The names that were given a value. Their defaults must not stand in once the values have been dropped. */
   given: z.array(z.string()),
   /** By app as the steps name it, the running copy and the tab that the run has worked in. */

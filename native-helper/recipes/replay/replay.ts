@@ -2,14 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { Problem } from "../../../src/protocol/errors.ts";
-import {
-  isError,
-  LOOK_FIRST,
-  type Outcome,
-  outcomeOfError,
-  succeeded,
-  toResult,
-} from "../../../src/protocol/result.ts";
+import { LOOK_FIRST, type Outcome, outcomeOfError, succeeded, toResult } from "../../../src/protocol/result.ts";
 import type { Input } from "../../drivers/driver.ts";
 import { instanceOf, isEmbedded } from "../../engine/apps/windows.ts";
 import type { CallContext } from "../../engine/context.ts";
@@ -30,24 +23,12 @@ const WAITS = new Map([
   ["no-window", [100, 300, 600, 2_000]],
 ]);
 const CHECK_MS = 5_000;
-/** A step that ends in one of these was kept from running. The job itself may be half done and in good order. */
-export const INTERRUPTIONS: ReadonlySet<string> = new Set([
-  "denied",
-  "not-approved",
-  "paused",
-  "stopped",
-  "cancelled",
-  "timeout",
-  "unavailable",
-]);
+const HARMLESS_TWICE: ReadonlySet<Input["kind"]> = new Set(["place", "hover", "reveal"]);
 
 /** Whether sending it twice leaves the app as sending it once does. */
 function isRepeatable({ verb, secret }: CallRecord, input: Input): boolean {
   if (secret || input.kind === "files") return false;
-  return (
-    verb === "set" ||
-    (input.kind === "type" ? input.mode === "replace" : ["handle", "hover", "reveal"].includes(input.kind))
-  );
+  return verb === "set" || (input.kind === "type" ? input.mode === "replace" : HARMLESS_TWICE.has(input.kind));
 }
 
 /** A saved `expect` shows that the app moved on, as it may also do after an error. So it excuses none. */
@@ -83,14 +64,9 @@ export class Replay {
 
   async play(steps: RecipeStep[]): Promise<Performed[]> {
     this.#write();
-    let missed = false;
     try {
-      const done = await runSequence(steps, (step) => this.#perform(step), this.#context);
-      const { status, code = "" } = (done.at(-1) as Performed).result;
-      missed = isError(status) && !INTERRUPTIONS.has(code);
-      return done;
+      return await runSequence(steps, (step) => this.#perform(step), this.#context);
     } finally {
-      this.#run.cutShort ||= !missed;
       this.#run.state = this.#run.next > this.#run.last ? "done" : "stopped";
       this.#run.params = undefined;
       this.#writeAfter();

@@ -19,10 +19,19 @@ import { type Recipe, stepsOf } from "../store/format.ts";
 import type { Stored } from "../store/store.ts";
 import { parametersIn } from "../store/template.ts";
 import { begunHash, type Journal, type Run, valuesHash } from "./journal.ts";
-import { INTERRUPTIONS, Replay } from "./replay.ts";
+import { Replay } from "./replay.ts";
 
 /** After these the app may not be looked at, or is not there. */
-const UNSEEN = new Set([...INTERRUPTIONS, "no-app"]);
+const UNSEEN = new Set([
+  "denied",
+  "not-approved",
+  "paused",
+  "stopped",
+  "cancelled",
+  "timeout",
+  "unavailable",
+  "no-app",
+]);
 
 const SOUNDS_SECRET = /passw|passphrase|secret|token|^pin$/i;
 
@@ -70,10 +79,10 @@ function hasBegun({ state, next, doubt }: Run): boolean {
   return state !== "done" && (next > 1 || doubt !== undefined);
 }
 
-/** Whether a new run would do again what one that was cut short has done. */
+/** Whether a new run would do again what an unfinished one has done. */
 function wouldRepeat(old: Run, now: Pick<Run, "app" | "params">): boolean {
   const sameValues = (old.valuesHash ?? valuesHash(old)) === valuesHash({ ...now, started: old.started });
-  return hasBegun(old) && sameValues && (old.state === "running" || (old.cutShort ?? old.doubt !== undefined));
+  return hasBegun(old) && sameValues;
 }
 
 /** What the steps so far did was done to those very copies of the apps. */
@@ -125,7 +134,7 @@ export class RecipeRuns {
     const params = withoutSecrets(recipe, given);
     const old = this.#journal.peek(name);
     if (old && range === undefined && wouldRepeat(old, { app, params })) {
-      throw new Problem("stale", `this very run was cut short at step ${old.next}, and would now be done twice`, {
+      throw new Problem("stale", `this very run stopped at step ${old.next}, and would now be done twice`, {
         next: 'Use resume, or range "1-" to start again all the same.',
       });
     }
@@ -188,7 +197,6 @@ export class RecipeRuns {
     const run: Run = {
       ...old,
       state: "running",
-      cutShort: old.cutShort || old.state === "running",
       valuesHash: old.valuesHash ?? valuesHash(old),
       next,
       last,

@@ -154,7 +154,7 @@ test("run repeats nothing after a resume whose question got no yes", async () =>
   expect(await log()).toEqual(WHOLE.slice(0, 7));
 });
 
-test("run repeats nothing after the app froze, and starts again after a plain miss", async () => {
+test("run repeats nothing after the app froze or a step missed, unless it is given a range", async () => {
   const write = (name: string, last: object) =>
     writeFileSync(
       join(deskhand.home, `recipes/${name}.json`),
@@ -170,7 +170,8 @@ test("run repeats nothing after the app froze, and starts again after a plain mi
   expect(await log()).toEqual(["count"]);
   write("misses", { verb: "check", target: "Never", timeout: 1 });
   must(await run("misses"), "failed");
-  must(await run("misses"), "failed");
+  expect(must(await run("misses"), "refused").text).toContain("Use resume");
+  must(await deskhand.call("recipe", { action: "run", name: "misses", range: "1-" }), "failed");
   expect(await log()).toEqual(["count", "count", "count"]);
   for (const name of ["freezes", "misses"]) must(await deskhand.call("recipe", { action: "forget", name }), "ok");
 });
