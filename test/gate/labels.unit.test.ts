@@ -21,6 +21,10 @@ test.each([
   [{ icon: "DeleteOutlineIcon" }, true],
   [{ children: [{ key: "i", role: "image", name: "", identifier: "user-trash-symbolic", children: [] }] }, true],
   [{ icon: "lucide-pencil" }, false],
+  [{ icon: "icon-transfer", description: "transfer" }, false],
+  [{ icon: "transfer-delete" }, true],
+  [{ icon: "transfer-funds" }, true],
+  [{ icon: "arrow", description: "Transfer" }, true],
 ])("a button with no words and %j asks: %s", (more, expected) => expect(asks("", more)).toBe(expected));
 
 test.each([

@@ -77,7 +77,9 @@ const ICON_HARMS: [RegExp, Harm][] = [
 ];
 /** On a switch, these say what the user wants to hear of later. */
 const PREFERENCE = /^(?:notify|(?:e-?mail|message|call|send) me)\b/i;
-const CHIP_WORD = /^(?:this|the|selected|item|tag|chip|token|option|value|selection)$/i;
+const PICTURE_NOUN = words(
+  "(?<!(?:money|funds?|bank|confirm|submit) )transfer(?! (?:money|funds?|now|owner\\w*|submit|confirm))",
+);
 /** Longer text is a sentence that mentions the word, and not the label of a control. */
 const LABEL_LENGTH = 60;
 
@@ -126,18 +128,18 @@ export function labelOf(node: UiNode): string {
   return said.filter(Boolean).join(" ");
 }
 
-/** Taking a chip away edits a choice, unless the cross says more than a verb, as in "Delete account". */
-function onlyRemovesChip(node: UiNode): boolean {
-  if (node.removesChip === undefined) return false;
-  const words = node.name.replace(node.removesChip, "").match(/\p{L}+/gu) ?? [];
-  return words.filter((word) => !CHIP_WORD.test(word)).length <= 1;
+/** An icon's markup names its picture or its widget, and "transfer" is then two arrows or a pair of lists. */
+function withoutPictureNouns(label: string, { icon = "", name, identifier = "" }: UiNode): string {
+  const onlyInMarkup = PICTURE_NOUN.test(asWords(icon)) && !PICTURE_NOUN.test(`${name} ${asWords(identifier)}`);
+  return onlyInMarkup ? label.replace(new RegExp(PICTURE_NOUN, "giu"), "").trim() : label;
 }
 
 /** The harm that pressing this control does, judged by its own label. */
 export function harmOf(node: UiNode): Harm | undefined {
   if (!PRESSABLE.has(node.role) && !node.clickable) return undefined;
-  if (onlyRemovesChip(node)) return undefined;
-  const label = labelOf(node);
+  // Taking a chip away only edits a choice.
+  if (node.removesChip !== undefined) return undefined;
+  const label = withoutPictureNouns(labelOf(node), node);
   if (node.role === "switch" && PREFERENCE.test(label)) return undefined;
   const isIcon = node.clickable === true && !hasWords(node) && (node.icon !== undefined || node.children.length === 0);
   // A link or an item of this name leads to the folder. A button is named after its icon.

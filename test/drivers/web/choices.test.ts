@@ -29,6 +29,33 @@ test("a chip's cross needs no card, and a row's cross, a bin and a cross that sa
   user.close();
 });
 
+const ICON = "<svg width=12 height=12></svg>";
+
+test.each([
+  [
+    "a narrow list's row",
+    `<div style="width: 200px; height: 300px"><div style="border-radius: 4px">Plans for the spring trip
+    <button id=it aria-label=Remove>${ICON}</button></div></div>`,
+  ],
+  ["an icon called delete", `<span style="${CHIP}">Report <button id=it aria-label=Delete>${ICON}</button></span>`],
+  [
+    "a small worded button",
+    `<span style="${CHIP}">Report <a id=it role=button style="font-size: 9px">Delete</a></span>`,
+  ],
+  ["another verb", `<span style="${CHIP}">Key <button id=it aria-label=Revoke class=close>×</button></span>`],
+  [
+    "a class with an x",
+    `<span style="${CHIP}">Draft <button id=it aria-label=Send class=space-x-1>${ICON}</button></span>`,
+  ],
+  ["a title that says more", `<span style="${CHIP}">Ann <button id=it title="Delete for good">×</button></span>`],
+])("%s does not pass for a chip's cross", async (_, html) => {
+  const page = await web.show(`${html}<script>it.onclick = () => it.remove()</script>`);
+  const user = await web.deskhand.approver(() => "deny");
+  const { code } = await page.call("click", { target: "css:#it" });
+  user.close();
+  expect(code).toBe("denied");
+});
+
 test("a list of several choices is closed after one, and a choice that is made already stays", async () => {
   const page =
     await web.show(`<main id=rest><div role=combobox id=box aria-label=Names aria-expanded=false tabindex=0>Ann</div></main>
