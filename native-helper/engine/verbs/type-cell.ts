@@ -4,6 +4,7 @@ import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import { parseKeys } from "../../../src/protocol/keys.ts";
 import type { UiNode } from "../../../src/protocol/node.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
+import { CELLS } from "../../../src/protocol/roles.ts";
 import { plural, quote } from "../../../src/protocol/text.ts";
 import type { Input } from "../../drivers/driver.ts";
 import { isOpening } from "../action/noise/changes.ts";
@@ -17,7 +18,7 @@ import {
   type StepResult,
   type Steps,
 } from "../action/plan.ts";
-import { cellIn, editedCellPostcondition, editorIn, editorOf } from "../action/planners/cell.ts";
+import { cellIn, editedCellPostcondition, editorIn, editorOf, formulaPostcondition } from "../action/planners/cell.ts";
 import { choicePostcondition, optionText } from "../action/planners/choice.ts";
 import { plainClick } from "../action/planners/click.ts";
 import { planTyping, requireText } from "../action/planners/typing.ts";
@@ -28,6 +29,7 @@ import type { CallContext } from "../context.ts";
 import { findAgain } from "../locate/again.ts";
 import type { ResolvedElement } from "../locate/resolve.ts";
 import { type AppSnapshot, findByKey } from "../tree/app-snapshot.ts";
+import type { Change } from "../tree/diff.ts";
 import { label } from "../tree/lines.ts";
 import { readApp } from "../tree/read.ts";
 import { findOption } from "./set-choice.ts";
@@ -51,6 +53,12 @@ const OPENERS: ((node: UiNode) => Input)[] = [
   (node) => keys(node, "enter"),
 ];
 
+/** Where a double click has done something else, Enter is likely to do that again. */
+function isMoreThanSelecting({ kind, node, tree, fields }: Change): boolean {
+  const inGrid = tree.lineage(node).some(({ role }) => CELLS.has(role));
+  return !inGrid && (kind === "added" || fields.includes("name")) && !/selected/i.test(node.name);
+}
+
 class CellEdit {
   readonly #admitted: AdmittedWindow;
   readonly #args: ActionArgs;
@@ -66,7 +74,7 @@ class CellEdit {
   }
 
   async *run(): Steps {
-    const opened = yield* this.#open();
+    const opened = yield* this.#open(this.#entry.cell);
     const outcome = "outcome" in opened ? this.#noEditor(opened) : (yield* this.#enter(opened)).outcome;
     return asOneChange(this.#inputs, outcome, this.#context);
   }
@@ -91,7 +99,11 @@ class CellEdit {
         planTyping(found, text, append ? "append" : "replace", this.#context.refs),
       );
       const summary = `typed ${plural([...text].length, "character")} into ${label(cell.node)}`;
-      return typed.outcome.status === "verified" ? yield* this.#commit(editor, summary, taken) : typed;
+      if (typed.outcome.status !== "verified") return typed;
+      const committed = yield* this.#commit(editor, summary, taken);
+      return text.startsWith("=") && committed.outcome.code === "unreadable"
+        ? yield* this.#readFormula(committed)
+        : committed;
     }
     if (!option) yield* this.#send(editor, plainClick);
     const chosen = yield* this.#choose(editor, option, taken);
@@ -99,6 +111,17 @@ class CellEdit {
     if (unaided?.status !== "verified" || !after || taken.holds(after) !== false) return chosen;
     const waiting = editorIn(after, cell) ?? findByKey(after, node.key);
     return waiting ? yield* this.#commit({ ...waiting, snapshot: after }, chosen.plan.summary, taken) : chosen;
+  }
+
+  /** A cell shows a formula's result. The formula itself shows in its editor, which is then left without a change. */
+  async *#readFormula(committed: StepResult): Stage<StepResult> {
+    const snapshot = committed.observed?.after;
+    const cell = snapshot && cellIn(snapshot, this.#entry.cell);
+    const editor = cell && (yield* this.#open({ ...cell, snapshot }));
+    if (!editor || "outcome" in editor) return committed;
+    const postcondition = formulaPostcondition(editor.node, this.#entry.text);
+    const { summary } = committed.plan;
+    return yield* this.#send(editor, (found) => ({ found, input: keys(found.node, "escape"), summary, postcondition }));
   }
 
   /** Enter may only begin another line, or open a list again. And from a grid's last cell Tab leads nowhere. */
@@ -121,18 +144,21 @@ class CellEdit {
   }
 
   /** Resolves to the editor, or to the last input if none has opened. */
-  async *#open(): Stage<ResolvedElement | StepResult> {
-    let { cell } = this.#entry;
+  async *#open(closed: ResolvedElement): Stage<ResolvedElement | StepResult> {
+    let cell = closed;
     for (let way = 0; ; way++) {
       const opener = OPENERS[way] as (typeof OPENERS)[number];
       const summary = `tried to edit ${label(cell.node)}`;
       const tried = yield* this.#send(cell, (found) => ({ found, input: opener(found.node), summary }));
       const options = { after: tried.observed?.after, seek: { keys: [cell.node.key] }, bounds: true };
       const snapshot = await readApp(this.#admitted, options, this.#context);
-      const editor = editorOf(this.#entry.cell, snapshot);
+      const editor = editorOf(closed, snapshot);
       if (editor) return { ...editor, snapshot };
       const now = cellIn(snapshot, cell);
-      const ledElsewhere = tried.outcome.status === "failed" || tried.observed?.changes.some(isOpening);
+      const ledElsewhere =
+        tried.outcome.status === "failed" ||
+        tried.observed?.changes.some(isOpening) ||
+        tried.observed?.effects.some(isMoreThanSelecting);
       if (!now?.node.focused || ledElsewhere || way === OPENERS.length - 1) return tried;
       cell = { ...now, snapshot };
     }

@@ -95,3 +95,30 @@ test("a column goes by its first row or by a part of its header, and an editor's
   ]);
   expect(await page.evaluate("cell.innerText")).toBe("Ops");
 });
+
+test("a formula is read back from the cell's editor", async () => {
+  const page =
+    await web.show(`<table role=grid><tr><th>Item<th>Sum<th>Count<tr><td>Tea<td id=sum>0<td id=count>1</table><script>
+    var kept = { sum: "0", count: "1" };
+    ondblclick = ({ target: cell }) => {
+      const field = Object.assign(document.createElement("input"), { value: kept[cell.id] });
+      field.onkeydown = ({ key }) => {
+        if (key === "Enter") kept[cell.id] = cell === sum ? field.value.toUpperCase() : String(Number(field.value) || 0);
+        if (key === "Enter" || key === "Escape") cell.innerText = kept[cell.id].startsWith("=") ? 7 : kept[cell.id];
+      };
+      cell.replaceChildren(field);
+      field.focus();
+    }</script>`);
+  await verified(page, [["type", { target: 'row "Tea" > Sum', text: "=a1+b1" }, /"7"/]]);
+  expect((await page.call("type", { target: 'row "Tea" > Count', text: "=1+1" })).text).toMatch(/^failed.*holds "0"/);
+  expect(await page.evaluate("[kept.sum, document.querySelector('input')]")).toEqual(["=A1+B1", null]);
+});
+
+test("Enter is not tried on a cell whose double click has done something else", async () => {
+  const page =
+    await web.show(`<table role=grid><tr><th>Item<th>Price<tr><td tabindex=0 id=tea>Tea<td>2</table><ul id=cart></ul>
+    <script>tea.ondblclick = () => cart.insertAdjacentHTML("beforeend", "<li>One tea");
+    tea.onkeydown = ({ key }) => key === "Enter" && tea.ondblclick()</script>`);
+  expect((await page.call("type", { target: "Tea", text: "Milk" })).code).toBe("no-editor");
+  expect(await page.evaluate("cart.children.length")).toBe(1);
+});

@@ -91,3 +91,13 @@ export function editedCellPostcondition(cell: TreeNode, editor: UiNode, wanted: 
       isOpen(snapshot) ? "its editor has stayed open" : `it holds ${valueText(shown(snapshot) ?? "")}`,
   };
 }
+
+/** `editor` is as it opened after the entry. A sheet may change a formula's case and spacing. */
+export function formulaPostcondition({ value }: UiNode, formula: string): Postcondition {
+  const plain = (text: string): string =>
+    text.replace(/"[^"]*"|[^"]+/g, (part) => (part.startsWith('"') ? part : part.replace(/\s/g, "").toUpperCase()));
+  return {
+    holds: () => (value === undefined ? undefined : plain(value) === plain(formula)),
+    instead: () => `it holds ${valueText(value ?? "")}`,
+  };
+}
