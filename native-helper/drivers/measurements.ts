@@ -14,6 +14,7 @@ export type PlainEvent =
   | "text-formatted"
   | "text-selected"
   | "selection-copied"
+  | "opened-by-hover"
   | "target-in-view"
   | "target-focused"
   | "clipboard-written"

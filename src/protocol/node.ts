@@ -67,6 +67,8 @@ export interface UiNode {
   removesChip?: string;
   /** A button or a read-only field that brings up a list or a menu. */
   hasPopup?: true;
+  /** With `hasPopup`: a select that a page draws with no role. Its `value` is its choices, and its field only searches. */
+  plainSelect?: true;
   /** A combobox that brings up a dialog, such as a calendar, and no list of options. */
   opensDialog?: true;
   /** A list, tree or grid in which several items may be selected. */

@@ -46,15 +46,22 @@ export function setNumber(tab: Tab, node: UiNode, value: number): Delivery {
     const { document, moved } = entered;
     const arrows: Keys = node.role === "slider" && !entered.kind.upright ? ["left", "right"] : ["down", "up"];
     async function send(sending: Call): Promise<void> {
-      let now = await tab.wait(document.ask("numberIn", node.key), sending);
+      const read = (before?: number): Promise<number | undefined> =>
+        tab.wait(document.ask("numberIn", node.key, before), sending);
+      const hit = (key: string): Promise<unknown> => stroke(tab, keyFor({ modifiers: [], key }), sending);
+      let first = await read();
+      // A slider with no role shows by a step which number is its own. At one end it moves only the other way.
+      for (const key of arrows) first ??= await hit(key).then(() => read());
+      if (first === undefined) return;
+      let now = first;
       /** Presses until the value is reached or passed, or stops coming nearer. Resolves to the last step's size. */
       async function approach([less, more]: Keys, most: number): Promise<number> {
         const sign = Math.sign(value - now);
         let gain = 0;
         for (let step = 0; step < most && sign * (value - now) > 0; step++) {
           const before = now;
-          await stroke(tab, keyFor({ modifiers: [], key: sign > 0 ? more : less }), sending);
-          now = await tab.wait(document.ask("numberIn", node.key, before), sending);
+          await hit(sign > 0 ? more : less);
+          now = (await read(before)) ?? before;
           gain = sign * (now - before);
           if (!(gain > 0)) break;
         }

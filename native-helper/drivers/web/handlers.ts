@@ -33,5 +33,5 @@ async function askBrowser(document: PageDocument): Promise<boolean> {
   );
   await document.ask("noteHandlers", types);
   // With nothing left to ask, another read has just done so, and may have found some.
-  return types.length === 0 || types.flat().some((type) => /^(click|mouse|pointer)/.test(type));
+  return types.length === 0 || types.flat().some((type) => /^(click|mouse|pointer|drop)/.test(type));
 }

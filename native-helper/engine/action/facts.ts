@@ -33,6 +33,7 @@ const EVENTS: Record<PlainEvent, Weighed> = {
   "text-formatted": ["effect", "the formatting of text changed"],
   "text-selected": ["effect", "text was selected"],
   "selection-copied": ["effect", "the selection was copied"],
+  "opened-by-hover": ["effect", "it opened as the pointer came and left nothing to press, so no press was made"],
   "target-in-view": ["effect", "the target is in view"],
   "target-focused": ["effect", "the target has the focus"],
   "clipboard-written": ["effect", "the page wrote to the clipboard"],

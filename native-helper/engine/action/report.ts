@@ -92,5 +92,9 @@ export function withEarlierChanges(last: Outcome, earlier: Outcome): Outcome {
 /** The outcome of several inputs, without what came and went between them, such as a list and what it hid. */
 export function asOneChange(inputs: StepResult[], outcome: Outcome, { refs }: CallContext): Outcome {
   const records = inputs.flatMap(({ observed }) => observed ?? []);
-  return records.length > 1 ? { ...outcome, changes: changeLines(netChanges(records), refs) } : outcome;
+  const unsent = inputs.find((each) => each.outcome === outcome && !each.observed);
+  if (records.length <= (unsent ? 0 : 1)) return outcome;
+  // The usual words for a state that was there already say that nothing was sent.
+  const { summary } = unsent?.plan ?? outcome;
+  return { ...outcome, summary, changes: changeLines(netChanges(records), refs) };
 }

@@ -121,9 +121,7 @@ export async function* finishChoice(
     );
     if (chosen.observed && lasting.length === 0) return doubt("nothing shows the choice now that its list is closed");
   }
-  // The usual words for a state that was there already say that nothing was sent.
-  const summary = chosen.observed ? chosen.outcome.summary : chosen.plan.summary;
-  return asOneChange(inputs, { ...chosen.outcome, summary }, context);
+  return asOneChange(inputs, chosen.outcome, context);
 }
 
 /** For a list that builds its options only when it is open: opens it, then clicks the option. */

@@ -35,8 +35,10 @@ function planNumber(found: ResolvedTarget, node: UiNode, value: Value): InputPla
     throw new Problem("bad-arguments", `${label(node)} takes a number${range}`, { next: "Give one of those." });
   }
   // Some toolkits keep the number with less precision than it was given in.
-  const holds = (now: UiNode): boolean =>
-    Math.abs((asNumber(now.value) ?? Number.NaN) - number) <= Math.min(Math.abs(number) * 1e-6, 1e-4);
+  const holds = (now: UiNode): boolean | undefined =>
+    now.value === undefined
+      ? undefined
+      : Math.abs((asNumber(now.value) ?? Number.NaN) - number) <= Math.min(Math.abs(number) * 1e-6, 1e-4);
   const postcondition = statePostcondition(node, holds, (now) => `it is at ${valueText(now.value ?? "")}`);
   return {
     found,
@@ -47,8 +49,8 @@ function planNumber(found: ResolvedTarget, node: UiNode, value: Value): InputPla
 }
 
 /** A list that does not say when it is open may have a field for searching it, but takes its value by a click. */
-function onlyClicks({ role, hasPopup, expanded, editable }: UiNode): boolean {
-  return role === "combobox" && hasPopup === true && expanded === undefined && !editable;
+function onlyClicks({ role, hasPopup, expanded, editable, plainSelect }: UiNode): boolean {
+  return plainSelect === true || (role === "combobox" && hasPopup === true && expanded === undefined && !editable);
 }
 
 /** Undefined for a list that shows its options only once it is open. */
@@ -117,6 +119,8 @@ function suggests({ node, tree }: ResolvedElement): boolean {
 }
 
 function hasValueAlready(found: ResolvedElement, plan: InputPlan | undefined, value: Value): boolean {
+  // What its field holds while it has the focus may be a search.
+  if (found.node.plainSelect && found.node.focused && found.node.editable && !found.node.readonly) return false;
   if (found.node.multiple && suggests(found))
     return choicePostcondition(found.node, String(value)).holds(found.snapshot) === true;
   if (plan?.input.kind === "type") return isDone(plan) && !(suggests(found) && found.node.expanded);
@@ -156,7 +160,10 @@ async function findWithOptions(
   context: CallContext,
 ): Promise<ResolvedElement> {
   const prefer = (node: UiNode): boolean =>
-    isControl(node) || node.role === "radiogroup" || datePartsOf(node) !== undefined;
+    (isControl(node) && !node.readonly) ||
+    node.plainSelect ||
+    node.role === "radiogroup" ||
+    datePartsOf(node) !== undefined;
   const found = valueHolder(await resolveControl(admitted, target, { after, prefer }, context));
   // The options of a closed list are read only on request. A page's select gives all of them or none.
   const { node, tree } = found;

@@ -1,7 +1,7 @@
 /** What may have changed between aiming an input and its arrival. */
 import type { Measurement } from "../../measurements.ts";
 import { reaches } from "./aim.ts";
-import { elementAt, focusedElement, isElement, isShown } from "./dom.ts";
+import { elementAt, focusedElement, isElement, isShown, lineage } from "./dom.ts";
 import { hasFocus } from "./fields.ts";
 import { holderOf, liveNode } from "./keys.ts";
 import { nameOf } from "./names.ts";
@@ -22,13 +22,31 @@ function strayInput(event: Event, target: string): Measurement | undefined {
   return { of: "stray-input", device: pressed ? "pointer" : "keys", role, detail: receiver && nameOf(receiver, role) };
 }
 
+/** A control that says it opens something may do so at the pointer's coming, and hide its own button. */
+function popupInPlaceOf(target: string, event: Event): Element | undefined {
+  const button = liveNode(target);
+  if (!button || isShown(button)) return undefined;
+  const [own, holder] = lineage(button);
+  const opens = [own, holder].some((each) => (each?.ariaHasPopup ?? "false") !== "false" || each?.ariaExpanded);
+  return opens && holder && event.composedPath().includes(holder) ? holder : undefined;
+}
+
 /** The page may have moved between the hit test and the press, or have moved focus in the middle of the text. */
 export class Guard {
   tripped = false;
+  /** The pop-up that has taken the target's place at the pointer's coming. */
+  opened: Element | undefined;
+  #hovered = false;
   readonly #target: string | undefined;
 
   constructor(target: string | undefined) {
     this.#target = target;
+  }
+
+  /** Hears of each element that the pointer comes to. */
+  entered(event: Event): void {
+    const node = liveNode(this.#target ?? "");
+    this.#hovered ||= node !== undefined && event.composedPath().includes(node);
   }
 
   /** Keeps an event from the page if it, or one before it, would reach the wrong element. */
@@ -37,7 +55,8 @@ export class Guard {
     const decisive =
       event.type === "keydown" || event.type === "beforeinput" || (event.type === "pointerdown" && first);
     const measurement = decisive && !this.tripped ? strayInput(event, this.#target) : undefined;
-    if (measurement) report({ astray: true, measurement });
+    if (measurement && this.#hovered) this.opened = popupInPlaceOf(this.#target, event);
+    if (measurement) report({ astray: true, measurement: this.opened ? { of: "opened-by-hover" } : measurement });
     this.tripped ||= measurement !== undefined;
     if (!this.tripped) return false;
     event.preventDefault();

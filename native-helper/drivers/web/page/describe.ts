@@ -8,6 +8,7 @@ import { isKeyCatcher } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { isDotted, isSecret, nameOf, placeholderOf, referencedBy, textOf } from "./names.ts";
 import { isEditingHost, words } from "./roles.ts";
+import { valueOfHandle } from "./sliders.ts";
 
 const BARE_NAMELESS = words("paragraph list listitem definition blockquote");
 const BARE_BY_CONTENT = words("heading term cell columnheader rowheader");
@@ -109,7 +110,8 @@ function valueIn(element: Element, role: string): string | undefined {
   if (element instanceof HTMLProgressElement) return element.position < 0 ? undefined : String(element.value);
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (isEditingHost(element)) return editorText(element);
-  if (RANGES.has(role) || role === "scrollbar") return element.ariaValueNow ?? element.ariaValueText ?? undefined;
+  if (RANGES.has(role) || role === "scrollbar")
+    return element.ariaValueNow ?? element.ariaValueText ?? valueOfHandle(element)?.toString();
   return role === "combobox" || role === "textbox" ? textOf(element) : undefined;
 }
 

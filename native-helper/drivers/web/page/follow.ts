@@ -4,7 +4,7 @@ import { changedByHover, Guard } from "./arrival.ts";
 import type { Bridge, HookCommand, HookMessage } from "./bridge.ts";
 import { Cause, CERTAIN, type Level, LIKELY, NONE } from "./cause.ts";
 import { Dismissal } from "./dismissal.ts";
-import { isElement, lineage } from "./dom.ts";
+import { isElement, isInside, lineage } from "./dom.ts";
 import { FieldWatch } from "./field-watch.ts";
 import { copiesSomething, Handiwork } from "./handiwork.ts";
 import { Hands, PRESSES } from "./hands.ts";
@@ -102,6 +102,7 @@ export class Follow {
     pauseNews(true);
     for (const type of new Set([...request.events, ...PRESSES]))
       this.#listen(window, type, (event) => this.#input(event));
+    this.#listen(window, "pointerover", (event) => this.#guard.entered(event));
     this.#listen(window, request.id, (event) => this.cause.running === CERTAIN && event.preventDefault());
     // A page that is kept for going back must not come back with the wrappers still in it.
     this.#listen(window, "pagehide", () => this.stop());
@@ -233,7 +234,10 @@ export class Follow {
       if (event.isTrusted && PRESSES.includes(event.type) && this.hands.isPersons(event)) this.#yieldToPerson();
       return;
     }
-    if (this.#guard.stops(event, this.lastInput, this.before === undefined)) return;
+    if (this.#guard.stops(event, this.lastInput, this.before === undefined)) {
+      this.#creditHover();
+      return;
+    }
     this.#claim(event);
     if (event.type === "wheel" || event.type === "keydown") this.scrolling.pushed(event);
     if (event.type === "pointerdown" || event.type === "keydown")
@@ -250,6 +254,16 @@ export class Follow {
       this.leaving = !link.hash;
       report({ leaves: true });
     });
+  }
+
+  /** Where the pointer's coming has done the press's work, its changes are the input's. */
+  #creditHover(): void {
+    const { opened } = this.#guard;
+    if (!opened || this.before) return;
+    this.before = seen;
+    const changes = this.ledger.untraced.filter(({ record }) => isInside(record.target, opened));
+    this.trust(changes, []);
+    this.ledger.caused.uncovered.add(opened);
   }
 
   #claim(event: Event): void {

@@ -2,6 +2,7 @@
 import { FIELDS, SWITCHES } from "../../../../src/protocol/roles.ts";
 import { isElement, isShown, lineage, squeeze } from "./dom.ts";
 import { words } from "./roles.ts";
+import { isSliderHandle } from "./sliders.ts";
 
 const LONGEST = 60;
 const PARTS = 6;
@@ -68,14 +69,13 @@ export function iconName(element: Element): string {
 
 /** The nearest short text on one side, unless another field lies in between. */
 function neighbour(element: Element, side: "previousSibling" | "nextSibling", levels: number): Node | undefined {
+  // A slider may show its value in a read-only field, which then has the label.
+  const fields = isSliderHandle(element) ? "input:not([readonly]), select, textarea" : "input, select, textarea";
   for (const from of lineage(element).slice(0, levels)) {
     if (from === document.body) break;
     for (let node = from[side], steps = 0; node && steps < PARTS; node = node[side], steps++) {
       if (node instanceof Comment || !isShown(node)) continue;
-      if (
-        isElement(node) &&
-        (node.matches("input, select, textarea") || node.querySelector("input, select, textarea"))
-      ) {
+      if (isElement(node) && (node.matches(fields) || node.querySelector(fields))) {
         if (node.getBoundingClientRect().height > 2) return undefined;
       } else if (/\p{L}/u.test(node.textContent ?? "")) {
         return squeeze(node.textContent ?? "").length <= LONGEST ? node : undefined;
@@ -113,8 +113,10 @@ export function looseLabel(element: Element, role: string): string {
 export function hintFor(element: Element, role: string): string {
   if (FIELDS.has(role) || SWITCHES.has(role))
     return looseLabel(element, role) || (role === "slider" && !element.id ? iconName(element) : "");
-  const icon = iconName(element);
-  if (icon) return icon;
+  return iconName(element) || besideWhat(element);
+}
+
+export function besideWhat(element: Element): string {
   const beside = textIn(neighbour(element, "previousSibling", 2) ?? neighbour(element, "nextSibling", 2));
   return beside && `beside ${beside}`;
 }

@@ -39,6 +39,7 @@ import { report } from "./report.ts";
 import { roleOf } from "./roles.ts";
 import { wheelSpot } from "./scrolling.ts";
 import { type Answer, type Settled, settle } from "./settle.ts";
+import { findReadout, isSliderHandle, valueOfHandle } from "./sliders.ts";
 import { nextFrame, nextTask } from "./timers.ts";
 import { twistyOf } from "./twisty.ts";
 
@@ -191,9 +192,13 @@ const api = {
   endChoice: (): void => restoreChoice?.(),
 
   /** A page may show a slider's new value a frame after the key, so one that is still at `before` is given that. */
-  async numberIn(key: string, before?: number): Promise<number> {
-    if (Number(element(key).ariaValueNow) === before) await nextFrame();
-    return Number(element(key).ariaValueNow);
+  async numberIn(key: string, before?: number): Promise<number | undefined> {
+    const slider = element(key);
+    const read = (): number | undefined =>
+      isSliderHandle(slider) ? valueOfHandle(slider) : Number(slider.ariaValueNow);
+    if (read() === before) await nextFrame();
+    if (read() === undefined) findReadout(slider);
+    return read();
   },
 
   /** How a secret field compares with the text, since its value never leaves the page. */

@@ -7,6 +7,8 @@ import { CONTROLS } from "../../../../src/protocol/roles.ts";
 import { isIcon, judgeClickable } from "./clickable.ts";
 import { describe, isBare } from "./describe.ts";
 import { boxOf, childrenOf, focusedElement, isElement, isText, shadowOf, touches } from "./dom.ts";
+import { isEmptyDropZone } from "./drop-zones.ts";
+import { besideWhat } from "./hints.ts";
 import { suspect } from "./hosts.ts";
 import { editorAround, isBoxedIn } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
@@ -16,6 +18,7 @@ import { countRows, isVirtual, skipAhead } from "./rows.ts";
 import { Run } from "./runs.ts";
 import type { Wanted } from "./seek.ts";
 import { escapes, hiddenControl, isPlainlyVisible, isTransparent, isWhollyOutside, spills } from "./sight.ts";
+import { isSliderHandle } from "./sliders.ts";
 import { isStoodIn, wrapsSelect } from "./stand-ins.ts";
 import { describeWidget } from "./widget.ts";
 
@@ -61,6 +64,12 @@ interface Visited {
 /** A box without a name takes no line of a snapshot, and so little of the limit. */
 function costOf({ role, name }: UiNode): number {
   return !name && (role === "paragraph" || role === "generic") ? 1 / 32 : 1;
+}
+
+/** The role of a box that has none, going by how it is built. */
+function apparentRole(box: Element, bare: boolean): string {
+  if (wrapsSelect(box)) return "combobox";
+  return !bare && isSliderHandle(box) ? "slider" : "generic";
 }
 
 export class Walk {
@@ -171,12 +180,13 @@ export class Walk {
     const virtual = clips && touches(box, place.clip) && isVirtual(element);
     const control = tag === "label" ? hiddenControl(element) : undefined;
     const own = roleOf(control ?? element);
-    const role = own === "generic" && wrapsSelect(element) ? "combobox" : own;
+    const role = own === "generic" ? apparentRole(element, bare) : own;
     const marked = (): boolean => (!inline && element.hasAttribute("id")) || element.matches(MEANINGFUL);
     const matters = role !== "generic" || virtual || (!bare && marked());
     const clickable = drawn && (!place.textOnly || isIcon(element, box)) && judgeClickable(element, role, box, style);
+    const zone = drawn && !place.textOnly && !clickable && isEmptyDropZone(element, role, box);
     const ownNode =
-      drawn && (role === "iframe" || clickable || (matters && !place.textOnly) || this.#isAskedFor(element));
+      drawn && (role === "iframe" || clickable || zone || (matters && !place.textOnly) || this.#isAskedFor(element));
     const shadow = shadowOf(element);
     if (shadow) this.roots.push(shadow);
     else suspect(element);
@@ -184,6 +194,7 @@ export class Walk {
 
     if (ownNode || !inline) this.#endRun();
     const node = ownNode ? this.#add(control ?? element, role, box, place, bare && !control) : undefined;
+    if (node && zone) node.name ||= `drop zone ${besideWhat(element)}`.trim();
     if (node && virtual) node.virtual = true;
     if (node && control) node.name = textOf(element) || node.name;
     const sought = place.whole || (!place.collapsed && this.#options.wanted.path.has(element));

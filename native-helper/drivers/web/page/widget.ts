@@ -10,6 +10,7 @@ import { keyOf } from "./keys.ts";
 import { visibleLabel } from "./labels.ts";
 import { textOf } from "./names.ts";
 import { partsFrom } from "./parts.ts";
+import { choicesIn, plainSelectOf } from "./plain-selects.ts";
 import { fieldBehind } from "./stand-ins.ts";
 
 const LONGEST_LABEL = 100;
@@ -60,6 +61,16 @@ function addLabel(node: UiNode, element: Element): void {
   if (!node.editable) node.value = [...behind.selectedOptions].map((option) => option.label).join(", ");
 }
 
+function markSelect(node: UiNode, element: Element): void {
+  const box = plainSelectOf(element);
+  if (!box) return;
+  node.hasPopup = true;
+  node.plainSelect = true;
+  node.value ||= choicesIn(box);
+  const label = looseLabel(box, "combobox");
+  if (label) node.label = label;
+}
+
 function markCross(node: UiNode, element: Element): void {
   const chip = chipRemovedBy(element, node);
   if (chip === undefined) return;
@@ -75,6 +86,12 @@ export function describeWidget(element: Element, role: string, focused?: Element
     node.clickable = true;
     node.name ||= lineIn(element);
   }
+  if (
+    node.clickable
+      ? !isIcon(element, element.getBoundingClientRect())
+      : role === "textbox" && element instanceof HTMLInputElement && !node.password
+  )
+    markSelect(node, element);
   if (FIELDS.has(role) || SWITCHES.has(role) || node.hasPopup || node.expanded !== undefined || role === "iframe")
     addLabel(node, element);
   if (!/[\p{L}\p{N}]/u.test(node.name)) addHint(node, element);

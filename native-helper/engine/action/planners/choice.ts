@@ -72,8 +72,8 @@ function hasChip(node: UiNode, text: string): boolean {
   return node.role === "combobox" && node.hasPopup === true && !node.expanded && [...walk(node)].some(isChip);
 }
 
-function lists({ role, value = "" }: UiNode, text: string): boolean {
-  return role === "combobox" && `, ${value}, `.includes(`, ${text}, `);
+function lists({ role, plainSelect, value = "" }: UiNode, text: string): boolean {
+  return (role === "combobox" || plainSelect === true) && `, ${value}, `.includes(`, ${text}, `);
 }
 
 /** Whether this is a selected option of a list that takes several. Some lists say so of the one that is highlighted. */
@@ -94,6 +94,12 @@ export function isChosen(option: TreeNode, chooser: TreeNode): boolean {
 
 export function choicePostcondition(node: UiNode, option: UiNode | string): Postcondition {
   const [text, title] = typeof option === "string" ? [option, option] : [optionText(option), optionTitle(option)];
+  if (node.plainSelect)
+    return statePostcondition(
+      node,
+      (now) => lists(now, title),
+      ({ value = "" }) => `it shows ${valueText(value)}`,
+    );
   if (opensList(node) && !CHOOSERS.has(node.role)) return buttonPostcondition(node, title);
   const shown = (now: UiNode): string | undefined =>
     now.role === "combobox"
