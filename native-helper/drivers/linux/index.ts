@@ -193,10 +193,6 @@ class LinuxDriver implements DesktopDriver {
       audience.heard = performance.now();
       listener(signal);
     };
-    const hearUser = (signal: Signal): void => {
-      audience.userInputAt = signal.userInputAt ?? audience.userInputAt;
-      listener(signal);
-    };
     const stopping = (async () => {
       const [system, session, links] = await Promise.all([
         this.#desktop.optionalSystem(),
@@ -205,6 +201,11 @@ class LinuxDriver implements DesktopDriver {
       ]);
       // An app may show its window before it joins the bus. Its silence must not be taken for stillness.
       if (links.length === 0) throw new Problem("unavailable", "the app is not on the accessibility bus");
+      const hearUser = (signal: Signal): void => {
+        audience.userInputAt = signal.userInputAt ?? audience.userInputAt;
+        for (const link of links) link.memory.noteInput();
+        listener(signal);
+      };
       const stops = await Promise.all([
         system && watchWindows(system, app.pid, () => listener({})),
         system && watchUserInput(system, app.pid, hearUser),

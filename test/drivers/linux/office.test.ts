@@ -98,6 +98,13 @@ test("a formula is read back, and so is a figure that is shown rounded", async (
   expect((await call("type", { target: "E3", text: "=ABS(C2", foreground })).status).not.toBe("verified");
 });
 
+test("formulas that end in an error are seen, also where no call has named their cells", async () => {
+  await verified("click", { target: "E4:E8" });
+  await verified("press", { keys: "cmd+d", foreground });
+  // A filter hides one of the rows.
+  expect((await table()).match(/= "=SUM\(C\d/g)).toHaveLength(4);
+});
+
 test("emptying a cell while everything is selected empties that cell alone", async () => {
   await verified("click", { target: "menu:Edit > Select All" });
   await verified("type", { target: "B2", text: "", foreground });

@@ -156,3 +156,18 @@ test("a popover goes with the input that closes it, not with the next", async ()
   expect((await app.call("click", { target: "Box" })).status).toBe("unverified");
   await app.end();
 });
+
+test("a second search of a long table finds what has changed out of view since the first", async () => {
+  const app = await stage.fixture("ledger");
+  for (const [change, count] of [
+    ["Edit", 2],
+    ["Replace", 3],
+    ["Reload", 2],
+  ]) {
+    await app.call("snapshot", { find: "Entry 200" });
+    await app.call("click", { target: change });
+    const reply = await app.call("check", { target: 'cell "Entry 200"', count, timeout: 0 });
+    expect(reply.status, reply.text).toBe("ok");
+  }
+  await app.end();
+});

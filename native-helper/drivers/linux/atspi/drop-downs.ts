@@ -3,10 +3,10 @@
  * combobox stays beside the button, hidden and empty. The table joins the bus when it first opens, and keeps the choice.
  */
 import { isBrittle } from "./brittle.ts";
-import type { Element, Reference } from "./element.ts";
+import type { Element } from "./element.ts";
 import type { Link } from "./link.ts";
 import { has, ROLE } from "./roles.ts";
-import { cellText } from "./table.ts";
+import { readCell } from "./table-search.ts";
 
 const REMEMBERED = 200;
 /** For each app, the buttons that have been read, each with its list once that has been seen. */
@@ -43,6 +43,5 @@ export async function noteOpenList(table: Element): Promise<void> {
 export async function choiceOf(button: Element): Promise<string | undefined> {
   const list = known.get(button.link)?.get(button);
   const [row] = (await list?.ask<number[]>("Table.GetSelectedRows")) ?? [];
-  const cell = row === undefined ? undefined : await list?.ask<Reference>("Table.GetAccessibleAt", "ii", row, 0);
-  return (await cellText(button.link.passing(cell))) || undefined;
+  return list && row !== undefined ? (await readCell(list, row, 0)).text || undefined : undefined;
 }

@@ -61,6 +61,8 @@ export class Element implements Address {
   /** The view that it was last found to be outside of, and its name at the last read. They spare a search some work. */
   outside: string | undefined;
   lastName: string | undefined;
+  /** The name and the description that it last announced. */
+  readonly announced: Record<string, string> = {};
   /** What the last read that reached it found. */
   presence: "shown" | "away" | "hidden" | undefined;
   readonly #own: Kin = {};

@@ -24,6 +24,7 @@ export class Memory {
   /** The next read may be what an input's effects are compared with. */
   barred = false;
   #listeners = 0;
+  readonly #versions = { anything: 0, rows: 0 };
   /** From an input to its verdict: before the first read, and after it. A value that is read back stays `written`. */
   #phase: "idle" | "written" | "sent" | "settling" = "idle";
   readonly #windows = new Map<Element, Partial<Recollection> & Pick<Recollection, "changed">>();
@@ -37,17 +38,36 @@ export class Memory {
     this.#listeners++;
     return () => {
       this.#listeners--;
+      this.noteRows();
       this.forget();
     };
   }
 
+  /** Stays the same for as long as no change of this kind is known of. It is NaN while one would not be. */
+  version(of: "anything" | "rows"): number {
+    const known = this.#listeners > 0 && (of === "rows" || !this.afterInput);
+    return known ? this.#versions[of] : Number.NaN;
+  }
+
+  /** Input may change what the app does not announce. */
+  noteInput(): void {
+    this.#versions.anything++;
+  }
+
+  /** A table's rows have come, gone or moved. */
+  noteRows(): void {
+    this.#versions.rows++;
+  }
+
   noteText(key: string): void {
+    this.#versions.anything++;
     for (const [frame, { changed }] of this.#windows) {
       if (changed.add(key).size > MOST_CHANGES) this.#windows.delete(frame);
     }
   }
 
   forget(): void {
+    this.#versions.anything++;
     this.#windows.clear();
   }
 
@@ -57,6 +77,7 @@ export class Memory {
   }
 
   endInput(): void {
+    this.noteInput();
     this.barred = false;
     this.#phase = "idle";
   }

@@ -18,7 +18,8 @@ import { ariaRole, has, ROLE } from "./roles.ts";
 import { elementKey, Rows, rangeIn } from "./rows.ts";
 import { isSheet } from "./sheet.ts";
 import type { Survey } from "./survey.ts";
-import { measureGrid, range, searchRows } from "./table.ts";
+import { measureGrid, range } from "./table.ts";
+import { searchRows } from "./table-search.ts";
 import { textRunsOf, withTextRuns } from "./text-runs.ts";
 
 /** How many nodes out of view a seek reads when it is not thorough. */
@@ -228,7 +229,7 @@ export class Reader {
     const named = [...this.#wanted].flatMap((cell) => (cell.parent === grid.table && cell.lastName) || []);
     const { seek, within: top = "" } = this.#request;
     const ranges = [...(seek?.keys ?? []), top].flatMap(rangeIn);
-    const [first, last] = await rows.readView([...this.#texts, ...named, ...ranges]);
+    const [first, last] = await rows.readView([...this.#texts, ...named, ...ranges], !seek?.keys && !seek?.menus);
     if (isSheet(grid)) this.#sheets.push(item);
     else if (isDropDownList(grid.table)) {
       // An option is chosen by its text, also where that is out of view.

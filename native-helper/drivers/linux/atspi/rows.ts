@@ -66,11 +66,11 @@ export class Rows {
     this.#columns = grid.columns.map(() => ({}));
   }
 
-  /** Resolves to the first and last row in view. `sought` are folded texts. */
-  async readView(sought: string[]): Promise<[number, number]> {
+  /** Resolves to the first and last row in view. `sought` are folded texts. A read that is `surveying` follows no one element. */
+  async readView(sought: string[], surveying: boolean): Promise<[number, number]> {
     const { item, grid } = this;
     if (isSheet(grid)) {
-      const { cells, block, view } = await sheetCells(grid, sought);
+      const { cells, block, view } = await sheetCells(grid, sought, surveying);
       // With the empty cells left out, rows would not line up, so each cell stands alone under its address.
       const visits = cells.map(
         async ({ element, address, spot, text, states, shown, content }): Promise<[Item, Spot][]> => {

@@ -2,7 +2,7 @@ import type { Message } from "dbus-native";
 import { messageOf, Problem } from "../../../../src/protocol/errors.ts";
 import type { Signal } from "../../driver.ts";
 import { Bus, optional } from "./bus.ts";
-import { PREFIX, PROPERTIES, type Reference } from "./element.ts";
+import { type Element, PREFIX, PROPERTIES, type Reference } from "./element.ts";
 import { Link, ROOT_PATH } from "./link.ts";
 import type { Address } from "./wire.ts";
 
@@ -20,6 +20,23 @@ const EVENTS = [
 const IGNORED_MEMBERS = /^(BoundsChanged|TextCaretMoved|TextSelectionChanged|TextAttributesChanged|(de)?activate)$/i;
 const TEXT_EVENTS = /^(TextChanged|VisibleDataChanged|PropertyChange accessible-(name|value))/;
 const IGNORED_STATES = new Set(["focused", "active", "armed", "defunct"]);
+
+const ROW_EVENTS = /^(ModelChanged|Row(Inserted|Deleted|Reordered))$/;
+
+/**
+ * Reading makes apps announce properties too: GTK 3 those of each cell that it makes, LibreOffice those of each that it
+ * drops, and Thunar the name and description that its view already has.
+ */
+function isNews(element: Element | undefined, [property, , , value]: unknown[]): boolean {
+  if (property === "accessible-role" || property === "accessible-parent") return element !== undefined;
+  const isText = property === "accessible-name" || property === "accessible-description";
+  if (!isText || element?.link.toolkit !== "atk" || typeof value !== "string")
+    return String(property).startsWith("accessible-");
+  const repeated =
+    element.announced[property] === value && (property !== "accessible-name" || element.lastName === value);
+  element.announced[property] = value;
+  return !repeated;
+}
 
 function unavailable(why: string): Problem {
   return new Problem("unavailable", `the accessibility bus cannot be reached: ${why}`, {
@@ -124,8 +141,8 @@ export class Session {
         if (link.memory.afterInput) listener({ key });
       }
       if (IGNORED_MEMBERS.test(member)) return;
-      // GTK 3 announces inner properties of each cell that it makes for a read.
-      if (member === "PropertyChange" && !String(body[0]).startsWith("accessible-")) return;
+      if (member === "PropertyChange" && !isNews(link.known(key), body)) return;
+      if (ROW_EVENTS.test(member)) link.memory.noteRows();
       if (TEXT_EVENTS.test(`${member} ${body[0]}`)) link.memory.noteText(key);
       else link.memory.forget();
       if (member === "StateChanged") {

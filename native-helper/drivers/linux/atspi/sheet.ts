@@ -38,8 +38,11 @@ export interface SheetRange {
  */
 const lent = new WeakMap<Element, Map<string, Element>>();
 
-/** For each sheet, the places where a formula without a text was found. Asking every empty cell would take too long. */
-const silent = new WeakMap<Element, Set<string>>();
+/**
+ * For each sheet, the places where a formula without a text was found. Asking every empty cell for one doubles the time
+ * of a read, so that is done only for the sheet as a whole, and only if something may have changed since.
+ */
+const silent = new WeakMap<Element, { places: Set<string>; version: number }>();
 
 export function isSheet({ width }: Grid): boolean {
   return width >= SHEET_COLUMNS;
@@ -53,13 +56,13 @@ function textOf(cell: Element | undefined): Promise<string | undefined> | undefi
   return cell?.ask<string>("Text.GetText", "ii", 0, -1);
 }
 
+async function formulaOf(cell: Element): Promise<string | undefined> {
+  return (await cell.ask<Record<string, string>>("Accessible.GetAttributes"))?.Formula;
+}
+
 /** LibreOffice escapes a formula's punctuation, and then cuts it at the first colon or semicolon all the same. */
 export async function contentOf(cell: Element): Promise<CellContent> {
-  const [attributes, number] = await Promise.all([
-    cell.ask<Record<string, string>>("Accessible.GetAttributes"),
-    cell.get<number>("Value", "CurrentValue"),
-  ]);
-  const escaped = attributes?.Formula;
+  const [escaped, number] = await Promise.all([formulaOf(cell), cell.get<number>("Value", "CurrentValue")]);
   if (!escaped) return { number };
   const cut = escaped.replace(/\\./gs, "").endsWith("\\");
   return { number, formula: `=${escaped.replace(/\\(.?)/gs, "$1")}`, ...(cut && { cut: true }) };
@@ -100,6 +103,7 @@ async function isSelected(table: Element, span: Span): Promise<boolean> {
 export async function sheetCells(
   { table, rows, width }: Grid,
   sought: string[],
+  surveying: boolean,
 ): Promise<{ cells: SheetCell[]; block?: SheetRange; view: [number, number] }> {
   const [[[top, left] = [0, 0]] = [], [[bottom, right] = [top, left]] = [], selected = []] = await landmarks(table);
   const view: [number, number] = [top, Math.min(bottom, top + MOST_ROWS)];
@@ -115,8 +119,9 @@ export async function sheetCells(
   const always = new Set([...selected, ...named].map(String));
   const spots = new Map([...inView, ...inRange, ...selected, ...named].map((spot) => [String(spot), spot]));
   const [old, now] = [lent.get(table), new Map<string, Element>()];
-  const formulas = silent.get(table) ?? new Set<string>();
-  silent.set(table, formulas);
+  const { places: formulas, version: asked } = silent.get(table) ?? { places: new Set<string>(), version: Number.NaN };
+  const version = surveying && (named.length === 0 || span) ? table.link.memory.version("anything") : undefined;
+  const askAll = version !== undefined && version !== asked;
   let interfaces: Promise<string[] | undefined> | undefined;
 
   const read = async ([place, [row, column]]: [string, Spot]): Promise<SheetCell | []> => {
@@ -129,7 +134,11 @@ export async function sheetCells(
     }
     if (!element || text === undefined) return [];
     if (!text) now.set(place, element);
-    if (!text && !always.has(place) && !formulas.has(place)) return [];
+    if (!text && !always.has(place) && !formulas.has(place)) {
+      // A cell that was not empty at the last read may have a formula that has begun to fail.
+      const mayHave = askAll || (old !== undefined && !old.has(place));
+      if (!mayHave || !(await formulaOf(element))) return [];
+    }
     interfaces ??= element.ask<string[]>("Accessible.GetInterfaces");
     const [states, content] = await Promise.all([
       element.states(),
@@ -149,5 +158,6 @@ export async function sheetCells(
   };
   const cells = await Promise.all([...spots].sort(([, a], [, b]) => a[0] - b[0] || a[1] - b[1]).map(read));
   lent.set(table, now);
+  silent.set(table, { places: formulas, version: version ?? asked });
   return { cells: cells.flat(), block, view };
 }

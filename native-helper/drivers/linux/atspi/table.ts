@@ -1,13 +1,10 @@
 /** Tables, trees and lists that make their cells on demand. They are read by rows, never through their children. */
 import type { Rect } from "../../../../src/protocol/node.ts";
 import { overlap } from "../../../../src/protocol/rect.ts";
-import { fold } from "../../../../src/protocol/text.ts";
-import type { Call } from "../../../call.ts";
 import type { Element, Reference } from "./element.ts";
 import { has, ROLE } from "./roles.ts";
 
 const MAX_COLUMNS = 64;
-const SEARCH_BATCH = 250;
 const [ITEMS_AT_ONCE, MOST_ITEMS] = [12, 600];
 /** No row is lower than this many pixels, which bounds the rows that fit in a view. */
 const MIN_ROW_HEIGHT = 12;
@@ -102,34 +99,4 @@ export async function visibleRows({ table, rows }: Grid, header: Element | undef
     return itemsInView(table, rows, box, first, last ?? first);
   const most = first + Math.ceil(box.height / MIN_ROW_HEIGHT);
   return [first, Math.min(rows - 1, most, Math.max(first, last ?? most))];
-}
-
-export async function cellText(cell: Element | undefined): Promise<string> {
-  const name = await cell?.get<string>("Accessible", "Name");
-  if (name || !cell || cell.link.toolkit !== "atk") return name ?? "";
-  // A GTK 3 cell with an icon beside its text keeps the text in a child.
-  const parts = (await cell.ask<Reference[]>("Accessible.GetChildren")) ?? [];
-  const names = await Promise.all(parts.map((part) => cell.link.passing(part)?.get<string>("Accessible", "Name")));
-  return names.join("");
-}
-
-/** The rows that hold one of the folded texts. The search ends with the first column that has one exactly. */
-export async function searchRows(grid: Grid, texts: string[], every: boolean, call: Call): Promise<number[]> {
-  call.step("searching a long table");
-  const exact = new Set<number>();
-  const partial = new Set<number>();
-  for (const column of grid.columns) {
-    for (let start = 0; start < grid.rows; start += SEARCH_BATCH) {
-      call.signal.throwIfAborted();
-      const batch = range(start, Math.min(grid.rows, start + SEARCH_BATCH) - 1).map(async (row) => {
-        const cell = await grid.table.ask<Reference>("Table.GetAccessibleAt", "ii", row, column);
-        const text = fold(await cellText(grid.table.link.passing(cell)));
-        if (texts.includes(text)) exact.add(row);
-        else if (texts.some((sought) => text.includes(sought))) partial.add(row);
-      });
-      await Promise.all(batch);
-    }
-    if (exact.size > 0 && !every) break;
-  }
-  return [...new Set([...exact, ...partial])];
 }

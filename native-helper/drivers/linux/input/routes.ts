@@ -27,6 +27,8 @@ import { notingSilence, wasIgnored } from "./second-route.ts";
 import { pressShortcut } from "./shortcuts.ts";
 
 const CATCH_UP_MS = 3000;
+/** Getting ready that takes longer has waited for the user, who may have changed anything. */
+const AT_ONCE_MS = 40;
 /** The keys of Select All, Copy, Cut, Paste, Undo, Redo, Delete and Rename. */
 const ACTS_ON_FOCUS = /^([acxvzy]|insert|delete|backspace|f2)$/;
 
@@ -167,12 +169,16 @@ function byRealInput(destination: Destination, input: Input, gesture: Gesture, r
     foreground: true,
     latency: gesture.latency ?? (destination.frame?.link.toolkit === "gtk4" && gesture.chords ? 300 : 150),
     async ready(call: Call): Promise<boolean> {
+      const began = performance.now();
       await call.race(realInput.take(gesture.chords ?? [], call));
       if (!(await bringIntoView(destination, node, call)) && input.kind !== "reveal")
         await wheelTo(destination, node, realInput, call, () => call.signal.throwIfAborted());
       call.step("aiming at the element");
       perform = await call.race(gesture.aim(realInput, call));
-      return true;
+      // Typing is judged by reading it back, and a field that was ready for it has been left as it was.
+      const wasReady =
+        input.kind === "type" && node?.editable && node.focused && !node.offscreen && destination.window.active;
+      return !wasReady || performance.now() - began > AT_ONCE_MS;
     },
     async approach(call: Call): Promise<void> {
       // Moving there is all there is to hovering.
