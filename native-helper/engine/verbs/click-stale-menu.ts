@@ -5,7 +5,7 @@ import type { UiNode } from "../../../src/protocol/node.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { mention } from "../../../src/protocol/text.ts";
 import { soon } from "../../drivers/common/soon.ts";
-import { type ActionArgs, input, onTheWay, type Plan, type Step } from "../action/plan.ts";
+import { type ActionArgs, input, onTheWay, type Plan, type Step, type StepResult } from "../action/plan.ts";
 import { plainClick } from "../action/planners/click.ts";
 import { statePostcondition } from "../action/postconditions.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
@@ -44,8 +44,8 @@ function planMenuState(menu: ResolvedElement, open: boolean): Plan {
 }
 
 /**
- * Opens the item's menu and closes it again, so that its closing is not taken for the item's effect. Resolves to the item
- * if it is enabled then, and otherwise to the call's outcome.
+ * Opens the menus that lead to the item and closes them again, so that their closing is not taken for the item's effect.
+ * Resolves to the item if it is enabled then, and otherwise to the call's outcome.
  */
 export async function* refreshMenu(
   admitted: AdmittedWindow,
@@ -54,25 +54,33 @@ export async function* refreshMenu(
   locateItem: (after: AppSnapshot | undefined) => Promise<ResolvedTarget>,
   context: CallContext,
 ): AsyncGenerator<Step, ResolvedTarget | Outcome, unknown> {
-  const menu = menuLine(item).at(-1) as UiNode;
-  const locate = async (after: AppSnapshot | undefined): Promise<ResolvedElement> => {
-    const snapshot = await readApp(admitted, { after: after ?? item.snapshot }, context);
-    const now = findByKey(snapshot, menu.key);
-    if (!now) throw new Problem("stale", `${label(menu)} has gone`, { next: "Take a snapshot." });
-    return { ...now, snapshot };
+  const [menu, ...submenus] = menuLine(item).slice(1).reverse() as [UiNode, ...UiNode[]];
+  const setOpen = (owner: UiNode, open: boolean): Generator<Step, StepResult, unknown> =>
+    input(onTheWay(args), {
+      async locate(after): Promise<ResolvedElement> {
+        const snapshot = await readApp(admitted, { after: after ?? item.snapshot }, context);
+        const now = findByKey(snapshot, owner.key);
+        if (!now) throw new Problem("stale", `${label(owner)} has gone`, { next: "Take a snapshot." });
+        return { ...now, snapshot };
+      },
+      plan: (found) => planMenuState(found, open),
+    });
+  // An open menu holds the user's keyboard, so a failure to read it is met only once it is closed.
+  const becomesEnabled = ({ key }: UiNode): Promise<boolean> => {
+    const isEnabled = async (): Promise<boolean> =>
+      menuLine(await locateItem(item.snapshot)).some((node) => node.key === key && !node.disabled);
+    return soon(isEnabled, MENU_UPDATE_MS, context.call, WINDOW_POLL_MS).catch(() => false);
   };
   const unreached = (outcome: Outcome): Outcome => ({ ...outcome, next: `The item was not pressed. ${LOOK_FIRST}` });
 
-  const opened = yield* input(onTheWay(args), { locate, plan: (found) => planMenuState(found, true) });
+  const opened = yield* setOpen(menu, true);
   if (opened.outcome.status !== "verified") return unreached(opened.outcome);
-  // An open menu holds the user's keyboard, so a failure to read it is met only once it is closed.
-  await soon(
-    async () => !firstDisabled(await locateItem(item.snapshot)),
-    MENU_UPDATE_MS,
-    context.call,
-    WINDOW_POLL_MS,
-  ).catch(() => {});
-  const closed = yield* input(onTheWay(args), { locate, plan: (found) => planMenuState(found, false) });
+  // Opening a menu updates its own items, and not those of its submenus.
+  for (const next of [...submenus, item.node as UiNode]) {
+    if (!(await becomesEnabled(next)) || next === item.node) break;
+    if ((yield* setOpen(next, true)).outcome.status !== "verified") break;
+  }
+  const closed = yield* setOpen(menu, false);
   if (closed.outcome.status !== "verified") return unreached(closed.outcome);
   const fresh = await locateItem(closed.observed?.after);
   const off = firstDisabled(fresh);

@@ -99,10 +99,11 @@ test("a formula is read back, and so is a figure that is shown rounded", async (
 });
 
 test("formulas that end in an error are seen, also where no call has named their cells", async () => {
-  await verified("click", { target: "E4:E8" });
-  await verified("press", { keys: "cmd+d", foreground });
-  // A filter hides one of the rows.
-  expect((await table()).match(/= "=SUM\(C\d/g)).toHaveLength(4);
+  await verified("type", { target: "E6", text: "=2/0", foreground });
+  await verified("click", { target: "E6:E8" });
+  // The app enables this item only as its submenu opens.
+  expect((await call("click", { target: "menu:Sheet > Fill Cells > Fill Down" })).status).toMatch(/verified$/);
+  await expect.poll(async () => (await table()).match(/"=2\/0"/g)).toHaveLength(3);
 });
 
 test("emptying a cell while everything is selected empties that cell alone", async () => {
