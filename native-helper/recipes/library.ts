@@ -139,13 +139,21 @@ export class Library extends EventEmitter<{ change: [] }> {
     }
   }
 
-  /** What to tell an agent whose call has just repeated a job. */
+  /** What to tell an agent whose call has just repeated a job, or begun to. */
   offer(record: CallRecord): string[] {
     if (record.verb === "recipe" || record.session.role === "user") return [];
-    const range = this.history.repeats.rangeAfter(record);
-    if (!range) return [];
+    const repeat = this.history.repeats.after(record);
+    if (!repeat) return [];
+    const { first, last, next } = repeat;
+    const saving = `recipe save with a name, range "${first}-${last}" and params for what varies.`;
+    if (next === undefined) return [`You have done this job before. To make it one call: ${saving}`];
+    const rest = this.history
+      .entries()
+      .filter(({ session, number }) => session === record.session && number >= next && number <= last)
+      .map(({ number, recorded }) => stepLine(number, recorded.verb, recorded.args.target));
     return [
-      `You have done this job before. To make it one call: recipe save with a name, range "${range}" and params for what varies.`,
+      `Last time you went on with: ${rest.join("; ")}`,
+      `If this is the same job, do the rest in one batch. To make it one call from then on: ${saving}`,
     ];
   }
 

@@ -1,4 +1,4 @@
-/** Notices that a session has done the same job twice, so that it can be offered a recipe. */
+/** Notices that a session is doing a job again, so that it can be offered a recipe. */
 
 import { type Result, succeeded } from "../../../src/protocol/result.ts";
 import type { CallRecord } from "../../engine/record.ts";
@@ -6,6 +6,8 @@ import type { Session } from "../../session.ts";
 
 /** Fewer steps are no job. */
 const SHORTEST = 3;
+/** More than this between two like steps is seldom one job. */
+const LONGEST_BEGUN = 12;
 const KEPT = 200;
 
 interface Done {
@@ -15,6 +17,16 @@ interface Done {
   call: number;
   /** What was done to what, without the text that may vary. Undefined if it did not succeed. */
   shape?: string;
+  /** It put in a value, which a recipe could take as a parameter. */
+  enters: boolean;
+}
+
+/** The numbers of a job's steps in the session's history. */
+export interface Repeat {
+  first: number;
+  last: number;
+  /** Those from here on have yet to be done again. */
+  next?: number;
 }
 
 function shapeOf({ verb, args, element, handle }: CallRecord): string {
@@ -22,34 +34,56 @@ function shapeOf({ verb, args, element, handle }: CallRecord): string {
   return JSON.stringify([verb, handle?.window.app.id, target, args.keys, args.action, args.url]);
 }
 
+function isAt(at: number, job: Done[], steps: Done[]): boolean {
+  return job.every(({ shape }, n) => shape && shape === steps[at + n]?.shape);
+}
+
+/** A batch is a job, and may repeat any earlier steps. Single calls count only when one round follows straight on another. */
+function repeatedJob(steps: Done[], own: number): Done[] | undefined {
+  for (let length = Math.max(own, SHORTEST); length * 2 <= steps.length; length++) {
+    const job = steps.slice(-length);
+    const latest = steps.length - 2 * length;
+    if (length === own ? steps.some((_, at) => at <= latest && isAt(at, job, steps)) : isAt(latest, job, steps))
+      return job;
+  }
+  return undefined;
+}
+
+/** The round since the call's own steps were last done, if it went well, took several calls and filled something in. */
+function begunJob(steps: Done[], own: number): Done[] | undefined {
+  const [earlier, start] = [steps.slice(0, -own), steps.slice(-own)];
+  const at = earlier.findLastIndex((_, index) => isAt(index, start, earlier));
+  const job = at < 0 ? [] : earlier.slice(at);
+  const rest = job.slice(own);
+  const isWorthIt = new Set(rest.map(({ call }) => call)).size > 1 && rest.some(({ enters }) => enters);
+  return isWorthIt && job.length <= LONGEST_BEGUN && job.every(({ shape }) => shape) ? job : undefined;
+}
+
 export class Repeats {
   readonly #sessions = new WeakMap<Session, { steps: Done[]; offered: Set<string> }>();
 
   add(record: CallRecord, { status }: Result, number: number): void {
     const { steps = [], offered = new Set<string>() } = this.#sessions.get(record.session) ?? {};
-    const step = { number, call: record.parent ?? record.id, shape: succeeded(status) ? shapeOf(record) : undefined };
+    const step: Done = {
+      number,
+      call: record.parent ?? record.id,
+      shape: succeeded(status) ? shapeOf(record) : undefined,
+      enters: record.verb === "type" || record.verb === "set",
+    };
     this.#sessions.set(record.session, { steps: [...steps.slice(1 - KEPT), step], offered });
   }
 
-  /**
-   * The steps of the job that this call has just repeated, once for each job. A batch is a job, and may repeat any
-   * earlier steps. Single calls show no start or end, so they count only when one round follows straight on another.
-   */
-  rangeAfter({ session, id }: CallRecord): string | undefined {
+  /** The job that this call has just begun again or repeated whole. Each job is offered once. */
+  after({ session, id }: CallRecord): Repeat | undefined {
     const { steps = [], offered } = this.#sessions.get(session) ?? {};
     const own = steps.filter(({ call }) => call === id).length;
-    if (own === 0) return undefined;
-    for (let length = Math.max(own, SHORTEST); length * 2 <= steps.length; length++) {
-      const job = steps.slice(-length);
-      const startsAt = (at: number): boolean => job.every(({ shape }, n) => shape && shape === steps[at + n]?.shape);
-      const latest = steps.length - 2 * length;
-      if (!(length === own ? steps.some((_, at) => at <= latest && startsAt(at)) : startsAt(latest))) continue;
-      const shapes = new Set(job.map(({ shape }) => shape));
-      const key = [...shapes].sort().join();
-      if (shapes.size < SHORTEST || offered?.has(key)) return undefined;
-      offered?.add(key);
-      return `${job[0]?.number}-${job.at(-1)?.number}`;
-    }
-    return undefined;
+    const whole = own > 0 ? repeatedJob(steps, own) : undefined;
+    const job = whole ?? (own > 0 ? begunJob(steps, own) : undefined) ?? [];
+    const shapes = new Set(job.map(({ shape }) => shape));
+    const key = [...shapes].sort().join();
+    if (shapes.size < SHORTEST || offered?.has(key)) return undefined;
+    offered?.add(key);
+    const [first, last] = [job[0], job.at(-1)] as [Done, Done];
+    return { first: first.number, last: last.number, next: whole ? undefined : job[own]?.number };
   }
 }

@@ -29,11 +29,15 @@ test("a batch that repeats earlier steps is offered a recipe once, and the range
   expect(await page.evaluate("added")).toEqual(["Ann", "Ann", "Bo", "Cy", "Di"]);
 });
 
-test("single calls are offered it when their second round ends, and one step repeated is no job", async () => {
-  const { call } = await start();
-  const offered: boolean[] = [];
+test("single calls are offered it as their second round begins, and one step repeated is no job", async () => {
+  const { page, call } = await start();
+  const replies: string[] = [];
   const again = Array.from({ length: 6 }, () => ({ verb: "click", target: "Add" }));
-  for (const { verb, ...args } of [...job("Ann"), ...job("Bo"), ...again])
-    offered.push((await call(verb, args)).includes("recipe save"));
-  expect(offered.flatMap((was, index) => (was ? [index + 1] : []))).toEqual([6]);
+  for (const { verb, ...args } of [...job("Ann"), ...job("Bo"), ...again]) replies.push(await call(verb, args));
+  expect(replies.flatMap((text, index) => (text.includes("recipe save") ? [index + 1] : []))).toEqual([4]);
+  expect(replies[3]).toContain('went on with: 2. type textbox "Town"; 3. click button "Add"\n');
+  const range = /range "([\d-]+)"/.exec(replies[3])?.[1];
+  await call("recipe", { action: "save", name: "Add again", range, params: { name: "Ann", town: "Annton" } });
+  await call("recipe", { action: "run", name: "Add again", params: { name: "Di", town: "Derby" } });
+  expect(await page.evaluate("added.at(-1)")).toBe("Di");
 });
