@@ -12,7 +12,10 @@ import { SCREENSHOT_COMPACT_MS, SCREENSHOT_KEPT_MS } from "../../timing.ts";
 import { type Hint, type Shot, unitsOf } from "../capture.ts";
 import type { Layer } from "./screen.ts";
 
-const KEPT_BYTES = 96 * 2 ** 20;
+/** Of compressed pictures. */
+const KEPT_BYTES = 32 * 2 ** 20;
+/** Beyond this, older pictures are compressed without waiting for a pause. */
+const RAW_BYTES = 8 * 2 ** 20;
 const KEPT_PICTURES = 500;
 
 /** One capture. Its tiles share it. */
@@ -43,30 +46,43 @@ export interface Screenshot {
 /** Least recently used first. */
 const screenshots = new Map<string, Screenshot>();
 let timers: NodeJS.Timeout[] = [];
+const compressing = new WeakSet<Shot>();
 
-function bytesKept(): number {
-  const shots = new Set([...screenshots.values()].map(({ captured }) => captured.shot));
-  return [...shots].reduce((sum, { image }) => sum + image.data.length, 0);
+function shotsKept(): Shot[] {
+  return [...new Set([...screenshots.values()].map(({ captured }) => captured.shot))];
+}
+
+function bytesOf(shots: Shot[]): number {
+  return shots.reduce((sum, { image }) => sum + image.data.length, 0);
+}
+
+function isRaw({ image }: Shot): boolean {
+  return "width" in image;
+}
+
+async function compress(shot: Shot): Promise<void> {
+  compressing.add(shot);
+  shot.image = { format: "png", data: await load(shot.image).png({ compressionLevel: 1 }).toBuffer() };
 }
 
 /** A screen's raw pixels take some twenty times the room of a PNG, but making one would hold up the reply. */
-async function compact(): Promise<void> {
-  for (const { shot } of [...screenshots.values()].map(({ captured }) => captured)) {
-    if ("width" in shot.image)
-      shot.image = { format: "png", data: await load(shot.image).png({ compressionLevel: 1 }).toBuffer() };
-  }
+function compact(spared: number): void {
+  const raw = shotsKept().filter((shot) => isRaw(shot) && !compressing.has(shot));
+  while (bytesOf(raw) > spared) void compress(raw.shift() as Shot);
 }
 
 export function storeScreenshot(picture: Screenshot): void {
   screenshots.delete(picture.id);
   screenshots.set(picture.id, picture);
   for (const [id, { captured }] of screenshots) {
-    if (screenshots.size <= KEPT_PICTURES && bytesKept() <= KEPT_BYTES) break;
+    const compressed = shotsKept().filter((shot) => !isRaw(shot));
+    if (screenshots.size <= KEPT_PICTURES && bytesOf(compressed) <= KEPT_BYTES) break;
     if (captured !== picture.captured) screenshots.delete(id);
   }
   for (const timer of timers) clearTimeout(timer);
   timers = [
-    setTimeout(compact, SCREENSHOT_COMPACT_MS).unref(),
+    setTimeout(compact, 0, Math.max(RAW_BYTES, picture.captured.shot.image.data.length)).unref(),
+    setTimeout(compact, SCREENSHOT_COMPACT_MS, 0).unref(),
     setTimeout(() => screenshots.clear(), SCREENSHOT_KEPT_MS).unref(),
   ];
 }
