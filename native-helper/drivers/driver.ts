@@ -172,6 +172,10 @@ export interface Delivery {
    * waiting for a handler that blocks, and however it ends it leaves no key or button down.
    */
   send(call: Call): Promise<void>;
+  /** The part of `latency` for which the toolkit may show a button pressed before it acts. */
+  pressDelay?: number;
+  /** When the app took the input, if it has, and if that may be later than `send` ends. */
+  takenAt?(): number | undefined;
   /** When the app came back from handling the input, if it has, and if that may be later than `send` does. */
   handledAt?(): number | undefined;
   /** Read after `send`. */

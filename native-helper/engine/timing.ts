@@ -91,6 +91,8 @@ export const NOISE_MEMORY_MS = 130_000;
 /** How long an app must have kept still for a change that came late to count, and how long for each ms of the delay. */
 export const CALM_MS = 8_000;
 export const CALM_PER_DELAY = 100;
+/** A change this close to the handling of an input needs no such stillness, even in an app that has just been met. */
+export const AT_ONCE_MS = 30;
 /** An app that has changed by itself three times within this is restless. */
 export const RESTLESS_MS = 30_000;
 /** For this long after an input's effect, what else changes is put down to that input. */

@@ -50,6 +50,21 @@ test(`${CALLS} mixed calls from ${CLIENTS} clients, beside news and a person`, {
     startForm(desktop, "qt"),
     startPage(),
   ]);
+  // A form that is raised must not cover the place where the person clicks.
+  for (const { pid } of subjects.slice(0, 3))
+    await stage.run(
+      "xdotool",
+      "search",
+      "--all",
+      "--onlyvisible",
+      "--pid",
+      String(pid),
+      "--name",
+      ".",
+      "windowmove",
+      "0",
+      "0",
+    );
   const leaving = new AbortController();
   onTestFinished(async () => {
     leaving.abort();

@@ -45,7 +45,12 @@ export async function action(element: Element, ...names: string[]): Promise<Mess
 }
 
 /** Sends messages in order on one connection. Resolves to a function that tells what the app has refused so far. */
-export async function post(messages: Message[], call: Call, before: () => void): Promise<() => string[]> {
+export async function post(
+  messages: Message[],
+  call: Call,
+  before: () => void,
+  taken?: () => void,
+): Promise<() => string[]> {
   const refusals: string[] = [];
   const to = messages[0]?.to;
   if (!to) return () => refusals;
@@ -61,6 +66,7 @@ export async function post(messages: Message[], call: Call, before: () => void):
   } finally {
     // The connection stays until the app has answered: a stopped app has yet to read it.
     const pressed = messages.some(({ member }) => member === "DoAction");
+    void replies[0]?.then(taken);
     void Promise.all(replies)
       .then(() => (pressed ? dialogsClosed(to.link) : undefined))
       .then(done, done);
@@ -73,11 +79,13 @@ export function byBus(route: string, ...messages: Message[]): Delivery {
   const pressed = messages.find(({ member }) => member === "DoAction")?.to;
   const wait = pressed ? PRESS_MS[pressed.link.toolkit] : 0;
   let refusals = (): string[] => [];
+  let takenAt: number | undefined;
   let handledAt: number | undefined;
   return {
     route,
     presses: "target",
     latency: wait + (messages[0]?.to.link.toolkit === "web" ? 150 : 30),
+    pressDelay: wait,
     async ready(call: Call): Promise<boolean> {
       const busy = (pressed?.busyUntil ?? 0) - performance.now();
       if (busy > 0) await call.sleep(busy);
@@ -85,7 +93,14 @@ export function byBus(route: string, ...messages: Message[]): Delivery {
     },
     async send(call: Call): Promise<void> {
       call.step("sending the input");
-      refusals = await post(messages, call, () => call.markSent());
+      refusals = await post(
+        messages,
+        call,
+        () => call.markSent(),
+        () => {
+          takenAt = performance.now();
+        },
+      );
       if (pressed) pressed.busyUntil = performance.now() + wait;
       // The app answers a press before it runs the handler, and this question only afterwards.
       void pressed?.link.root.ask("Accessible.GetRole").then(
@@ -93,6 +108,7 @@ export function byBus(route: string, ...messages: Message[]): Delivery {
         () => {},
       );
     },
+    takenAt: () => takenAt,
     handledAt: () => handledAt,
     async measure(): Promise<Measurement[]> {
       return refusals().map((detail) => ({ of: "app-error", detail }));

@@ -2,13 +2,15 @@
  * Decides which changes an input accounts for, in an app that does not say why it changed. A change needs a tie:
  *
  * - it is the target's own, or a menu or a dialog came or went;
- * - it came while the app was handling the input, in a place that is not known for changing by itself;
+ * - it came while the app was handling the input, in a place that is not known for changing by itself, and the app
+ *   has been heard for far longer than it was free to make news of its own meanwhile;
  * - it came later, and the app has kept still for far longer than that delay, before it or after it; or
  * - it has followed this same input three times running, each time as soon.
  *
  * While the user works in the app, only the target's own changes count. A change without a tie is shown, with the doubt.
  */
 import {
+  AT_ONCE_MS,
   CALM_MS,
   CALM_PER_DELAY,
   CLOCK_TICK_MS,
@@ -189,8 +191,24 @@ export class Attributor {
     if (leaving && change.tree.window.id === admitted.handle.window.id) return "effect";
     if (leaving || (surprises > 0 && (delay > 0 || idle)) || background.isFamilyRestless(place, now, delay > 0))
       return { doubt: DOUBTS.habit };
-    if (!idle && delay <= (large ? PROMPT_MS : 0)) return "effect";
-    return this.#byCalm(first, idle ? CALM_MS : delay * CALM_PER_DELAY, stillSince, now);
+    const forDelay = delay > (large ? PROMPT_MS : 0) ? delay * CALM_PER_DELAY : 0;
+    const forExposure = large ? 0 : Math.min(CALM_MS, (this.#exposure(first) - AT_ONCE_MS) * CALM_PER_DELAY);
+    const wanted = idle ? CALM_MS : Math.max(forDelay, first - monitor.firstRead < forExposure ? forExposure : 0);
+    return wanted > 0 ? this.#byCalm(first, wanted, stillSince, now) : "effect";
+  }
+
+  /**
+   * For how long before this change the app was free to do things of its own: until it took the input, as on a busy
+   * machine, and since its handler or the toolkit's showing of the press ended.
+   */
+  #exposure(first: number): number {
+    const { from, to, route } = this.#sent;
+    const { takenAt, handledAt, pressDelay = 0 } = route.delivery;
+    const taken = takenAt?.() ?? to;
+    const handled = Math.max(taken, handledAt?.() ?? 0);
+    const released = taken + pressDelay;
+    const acted = first > released - SAME_DELAY_MS ? Math.max(handled, released) : handled;
+    return taken - from + Math.max(0, first - acted);
   }
 
   /** `wanted` is how long the app must keep still for a change this late to be no chance. */

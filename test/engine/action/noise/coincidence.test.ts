@@ -85,3 +85,39 @@ test("the end of earlier work is not the effect of a dead click", async () => {
   expect((await app.call("click", { target: "Dead" })).code).toBe("no-effect");
   await app.end();
 });
+
+test.concurrent.for(["status", "list", "board"])(
+  "an app's first news is no effect of the dead key that it happens to follow: %s",
+  { timeout },
+  async (NEWS, { expect }) => {
+    const own = await startStage();
+    try {
+      const app = await own.fixture("inbox", [], { NEWS, TIMED: "1" });
+      const { text } = await app.call("press", { keys: "f9", foreground: true, timeout: 30_000 });
+      expect(text).toMatch(/^unverified \(no-effect\)/);
+      expect(app.events().map(([event]) => event)).toEqual(expect.arrayContaining(["key", "news"]));
+    } finally {
+      await own.stop();
+    }
+  },
+);
+
+/** The share of wrong verdicts, times the span, is how close to a click an app's first news must come to pass for its effect. */
+test.concurrent("an app's first news seldom passes for an effect, even aimed at a click", { timeout }, async ({
+  expect,
+}) => {
+  const SPAN_MS = 400;
+  const starts = Math.ceil(CLICKS / 3);
+  let wrong = 0;
+  for (let start = 0; start < starts; start++) {
+    const app = await stage.fixture("inbox", [], { NEWS: "status", TIMED: "1" });
+    await sleep(1500);
+    const news = sleep(((start + 0.5) / starts) * SPAN_MS).then(() => app.child.kill("SIGUSR1"));
+    await sleep(SPAN_MS / 8);
+    if ((await app.call("click", { target: "Dead", timeout: 30_000 })).status !== "unverified") wrong++;
+    await news;
+    await app.end();
+  }
+  console.log(`first news: ${wrong} of ${starts} wrong, a window of ${Math.round((wrong / starts) * SPAN_MS)} ms`);
+  expect(wrong / starts).toBeLessThanOrEqual(0.5);
+});
