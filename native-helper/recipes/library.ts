@@ -151,10 +151,7 @@ export class Library extends EventEmitter<{ change: [] }> {
       .entries()
       .filter(({ session, number }) => session === record.session && number >= next && number <= last)
       .map(({ number, recorded }) => stepLine(number, recorded.verb, recorded.args.target));
-    return [
-      `Last time you went on with: ${rest.join("; ")}`,
-      `If this is the same job, do the rest in one batch. To make it one call from then on: ${saving}`,
-    ];
+    return [`Last time you went on with: ${rest.join("; ")}`, `If so again, batch those. To keep it: ${saving}`];
   }
 
   async #find({ query, name, app: written }: Args<"recipe">, context: CallContext): Promise<Outcome> {

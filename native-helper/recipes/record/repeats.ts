@@ -19,6 +19,8 @@ interface Done {
   shape?: string;
   /** It put in a value, which a recipe could take as a parameter. */
   enters: boolean;
+  /** It opened an app or a page, as a new job does. */
+  opens: boolean;
 }
 
 /** The numbers of a job's steps in the session's history. */
@@ -49,11 +51,12 @@ function repeatedJob(steps: Done[], own: number): Done[] | undefined {
   return undefined;
 }
 
-/** The round since the call's own steps were last done, if it went well, took several calls and filled something in. */
+/** The job that last began with the call's own steps, if it went well, took several calls and filled something in. */
 function begunJob(steps: Done[], own: number): Done[] | undefined {
   const [earlier, start] = [steps.slice(0, -own), steps.slice(-own)];
   const at = earlier.findLastIndex((_, index) => isAt(index, start, earlier));
-  const job = at < 0 ? [] : earlier.slice(at);
+  const end = earlier.findIndex(({ opens }, index) => opens && index >= at + own);
+  const job = at < 0 ? [] : earlier.slice(at, end < 0 ? undefined : end);
   const rest = job.slice(own);
   const isWorthIt = new Set(rest.map(({ call }) => call)).size > 1 && rest.some(({ enters }) => enters);
   return isWorthIt && job.length <= LONGEST_BEGUN && job.every(({ shape }) => shape) ? job : undefined;
@@ -69,6 +72,7 @@ export class Repeats {
       call: record.parent ?? record.id,
       shape: succeeded(status) ? shapeOf(record) : undefined,
       enters: record.verb === "type" || record.verb === "set",
+      opens: record.verb === "open",
     };
     this.#sessions.set(record.session, { steps: [...steps.slice(1 - KEPT), step], offered });
   }

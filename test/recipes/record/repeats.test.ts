@@ -41,3 +41,14 @@ test("single calls are offered it as their second round begins, and one step rep
   await call("recipe", { action: "run", name: "Add again", params: { name: "Di", town: "Derby" } });
   expect(await page.evaluate("added.at(-1)")).toBe("Di");
 });
+
+test("an earlier job ends where another page was opened, so a short one is not offered with the next one's steps", async () => {
+  const { call } = await start();
+  const [first, second] = [web.site.page(FORM), web.site.page(`${FORM}<p>Other</p>`)];
+  await call("open", { url: first });
+  await call("batch", { steps: job("Ann") });
+  await call("open", { url: second });
+  for (const { verb, ...args } of job("Bo")) await call(verb, args);
+  expect(await call("open", { url: first })).not.toContain("went on with");
+  expect(await call("open", { url: second })).toMatch(/went on with: 6\. type .*; 8\. click button "Add"\n/);
+});
