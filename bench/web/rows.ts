@@ -38,6 +38,7 @@ async function putUnderHeading(tab: TestTab, html: string): Promise<void> {
 }
 
 const overMcpPeers = (factor: number): Goal => faster(factor, "the MCP peers", /MCP/);
+const overAgentBrowser = faster(1.5, "agent-browser", /agent-browser/);
 const levelWithAgentBrowser = faster(1, "agent-browser, unchecked", /agent-browser/);
 
 function row(name: string, rounds: number, goals: Goal[], load: Load, job: Job): Row<Setting> {
@@ -74,13 +75,21 @@ async function fill({ tool, tab }: Lane, field: string, text: string): Promise<A
   };
 }
 
-const form: Job = async ({ tool, tab }, round) => {
-  const texts = FIELDS.map((field) => `${field} of order ${round}`);
-  return {
-    run: await tool.form(FIELDS.map((field, index) => [field, texts[index]])),
-    check: async () => assert.deepEqual(await tab.evaluate(`saved.slice(${round})`), [texts]),
+const form =
+  (see: boolean): Job =>
+  async ({ tool, tab }, round) => {
+    const texts = FIELDS.map((field) => `${field} of order ${round}`);
+    return {
+      run: await tool.form(
+        FIELDS.map((field, index) => [field, texts[index]]),
+        see,
+      ),
+      async check(reply) {
+        if (see) mustHold(reply, `Saved ${round + 1}`);
+        assert.deepEqual(await tab.evaluate(`saved.slice(${round})`), [texts]);
+      },
+    };
   };
-};
 
 const tick: Job = async ({ tool, tab }, round) => ({
   run: await tool.tick(round % 2 === 0),
@@ -192,12 +201,13 @@ export const web: Suite<Setting> = {
     row("click and see the result, large page", 3, [faster(10)], largePage, click(true)),
     row("screenshot, large page", 7, [leads], largePage, screenshot),
     row("snapshot, small page", 15, [leads], smallPage, snapshot),
-    row("click and see the result, small page", 15, [overMcpPeers(3)], smallPage, click(true)),
+    row("click and see the result, small page", 15, [overMcpPeers(3), overAgentBrowser], smallPage, click(true)),
     row("click, with the peers not looking", 15, [levelWithAgentBrowser], smallPage, click(false)),
     row("fill a field", 15, [overMcpPeers(2)], smallPage, (lane, round) => fill(lane, "Name", `Ada ${round}`)),
     row("set a checkbox", 9, [leads], smallPage, tick),
     row("press a key", 9, [leads], smallPage, backspace),
-    row("five fields and submit", 9, [overMcpPeers(3), levelWithAgentBrowser], smallPage, form),
+    row("five fields, submit and see the result", 9, [overMcpPeers(3), overAgentBrowser], smallPage, form(true)),
+    row("five fields and submit, with the peers not looking", 9, [levelWithAgentBrowser], smallPage, form(false)),
     ...Object.entries(VERB_JOBS).map(([name, job]) => verbRow(name, 9, verbsPage, job)),
     verbRow("hover and see the result", 5, verbsPage, VERB_JOBS.hover, true),
     verbRow("go to a page and see it", 5, verbsPage, VERB_JOBS["go to a page"], true),

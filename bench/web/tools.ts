@@ -22,8 +22,8 @@ export interface WebTool extends Pick<Entrant, "name" | "kind"> {
   /** Clicks the counter's button and, given `effect`, finds out that it now shows. */
   click(effect?: string): Promise<Step>;
   fill(field: string, text: string): Promise<Step>;
-  /** Fills the fields and clicks Save. */
-  form(values: [field: string, text: string][]): Promise<Step>;
+  /** Fills the fields and clicks Save. With `see`, the reply shows what came of it. */
+  form(values: [field: string, text: string][], see: boolean): Promise<Step>;
   /** Turns the checkbox from the other state to this one. */
   tick(checked: boolean): Promise<Step>;
   /** Presses Backspace in the focused field. */
@@ -86,10 +86,11 @@ export const playwright: StartTool = async (stack, { port }) => {
     snapshot: async () => on("browser_snapshot"),
     click: async (effect) => thenLook(on("browser_click", { target: "#add" }), on("browser_snapshot"), effect),
     fill: async (field, text) => on("browser_type", { target: `#${field}`, text }),
-    async form(values) {
+    async form(values, see) {
       const fills = values.map(([field, text]) => `await page.fill("#${field}", ${JSON.stringify(text)});`);
+      const look = see ? 'return page.locator("body").ariaSnapshot();' : "";
       return on("browser_run_code_unsafe", {
-        code: `async (page) => { ${fills.join(" ")} await page.click("#save"); }`,
+        code: `async (page) => { ${fills.join(" ")} await page.click("#save"); ${look} }`,
       });
     },
     tick: async () => on("browser_click", { target: "#Gift" }),
@@ -117,12 +118,12 @@ export const devtools: StartTool = async (stack, { port }) => {
     snapshot: async () => on("take_snapshot"),
     click: async (effect) => on("click", { uid: (await uids())('button "Add one"'), includeSnapshot: Boolean(effect) }),
     fill: async (field, value) => on("fill", { uid: (await uids())(`textbox "${field}`), value }),
-    async form(values) {
+    async form(values, includeSnapshot) {
       const uid = await uids();
       const fill = on("fill_form", {
         elements: values.map(([field, value]) => ({ uid: uid(`textbox "${field}`), value })),
       });
-      return () => fill().then(on("click", { uid: uid('button "Save"') }));
+      return () => fill().then(on("click", { uid: uid('button "Save"'), includeSnapshot }));
     },
     tick: async () => on("click", { uid: (await uids())('checkbox " ?Gift') }),
     backspace: async () => on("press_key", { key: "Backspace" }),
@@ -153,8 +154,10 @@ export const agentBrowser: StartTool = async (stack, { port }) => {
     snapshot: async () => on("snapshot"),
     click: async (effect) => thenLook(on("click", "#add"), on("snapshot", "--delta"), effect),
     fill: async (field, text) => on("fill", `#${field}`, text),
-    form: async (values) =>
-      on("batch", ...values.map(([field, text]) => `fill "#${field}" "${text}"`), 'click "#save"'),
+    async form(values, see) {
+      const fills = values.map(([field, text]) => `fill "#${field}" "${text}"`);
+      return on("batch", ...fills, 'click "#save"', ...(see ? ["snapshot --delta"] : []));
+    },
     tick: async (checked) => on(checked ? "check" : "uncheck", "#Gift"),
     backspace: async () => on("press", "Backspace"),
     screenshot: async () => async () => {
