@@ -42,14 +42,14 @@ export function nextRead(target: string | undefined): ReadRequest {
   return { scope: "view", limit: VIEW_NODES, seek: { keys: target ? [target] : [] } };
 }
 
-/** A read made ahead serves the one that it was made for, and if it left nothing out, the next step of a batch. */
+/** A read made ahead serves the one that it was made for, and the next step if it holds all that that one seeks. */
 function takeAhead(document: PageDocument, { scope, bounds, fresh, seek = {} }: ReadRequest): PageDocument["ahead"] {
   const { ahead } = document;
   const { keys = [], texts, roles, ...rest } = seek;
   const plain = scope === "view" && !bounds && !fresh && Object.values(rest).every((value) => value === undefined);
   const foreseen = !texts && !roles && keys.every((key) => ahead?.request.seek?.keys?.includes(key));
   const age = performance.now() - (ahead?.at ?? 0);
-  const again = age < REUSE_MS && ahead?.complete && keys.length === 0;
+  const again = age < REUSE_MS && (keys.length === 0 ? ahead?.complete : foreseen);
   if (ahead && plain && (ahead.taken ? again : foreseen && age < AHEAD_MS))
     return Object.assign(ahead, { taken: true });
   document.ahead = undefined;

@@ -26,6 +26,7 @@ const INLINE: ReadonlySet<string> = new Set(["text", "link", ...IMAGES]);
 /** Around the content of a page, these say nothing unless they have a name. */
 const WRAPPERS: ReadonlySet<string> = new Set(["list", "listitem", "search", "form", "blockquote"]);
 
+export const FORM_CONTROLS: string[] = [...FIELDS, ...SWITCHES, "button"];
 export const GLANCE_NOTE = "(shortened: a snapshot has the whole texts and what is out of view)";
 
 export function needsGlance(root: UiNode): boolean {
@@ -39,8 +40,7 @@ function isWithin(node: UiNode, tree: WindowTree, ...groups: ReadonlySet<string>
 
 /** A form often goes on below the view, and can be filled in with one call only if all of it is known. */
 export function isPartOfForm(node: UiNode, tree: WindowTree): boolean {
-  const isControl = FIELDS.has(node.role) || SWITCHES.has(node.role) || node.role === "button";
-  return isControl && !isWithin(node, tree, PAGE_MARGINS);
+  return FORM_CONTROLS.includes(node.role) && !isWithin(node, tree, PAGE_MARGINS);
 }
 
 /** Cuts the long texts of one page, and writes links on one line with their neighbours. */

@@ -13,7 +13,7 @@ import type { CallContext } from "../context.ts";
 import type { Verb } from "../job.ts";
 import { resolve } from "../locate/resolve.ts";
 import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
-import { GLANCE_NOTE, needsGlance } from "../tree/glance.ts";
+import { FORM_CONTROLS, GLANCE_NOTE, needsGlance } from "../tree/glance.ts";
 import { label } from "../tree/lines.ts";
 import { paginate, reaching, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
 import { overviewLines } from "../tree/overview.ts";
@@ -66,6 +66,7 @@ async function readPage(
   };
   let tree = first;
   let known = 0;
+  let formsRead = false;
   for (let limit = NODES_A_PAGE * page, beyond = false; ; limit *= 4, beyond = true) {
     const root = (key === undefined ? tree.root : tree.get(key)) ?? tree.root;
     if (![...tree.nodes()].some((node) => node.fromPixels)) await addDrawnNodes(tree, context);
@@ -78,17 +79,21 @@ async function readPage(
     // A higher limit brings nothing where the last one brought nothing, as in a sheet of empty rows.
     const dry = beyond && count <= known;
     known = count;
-    if (!cut || dry || (full && inOrder) || (glance && beyond) || limit >= LIMITS.nodes * 4) {
+    if (!cut || dry || (full && inOrder) || formsRead || limit >= LIMITS.nodes * 4) {
       return {
         glance,
         lines: shown.lines,
         more: shown.more || (cut && full) || (!find && !withRows && isCut(root, tree, true)),
       };
     }
+    formsRead = glance;
     const seek = key === undefined ? undefined : { keys: [key] };
+    const part: Partial<ReadRequest> = glance
+      ? { seek: { roles: FORM_CONTROLS } }
+      : { scope: "all", within: key, seek };
     tree = await readTree(
       first,
-      { scope: "all", within: key, seek, limit: Math.min(limit + [...first.nodes()].length, LIMITS.nodes) },
+      { ...part, limit: Math.min(limit + [...first.nodes()].length, LIMITS.nodes) },
       context,
     );
   }

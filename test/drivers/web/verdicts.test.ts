@@ -172,3 +172,10 @@ test.each([
   expect(answered.status, answered.text).toBe("verified");
   expect(await page.evaluate("document.title")).toBe(title);
 });
+
+test("a dialog that is only hidden has closed, so a distant timer is named and not waited for", async () => {
+  const page = await web.show(`<style>.shut { display: none }</style><div id=box><div role=dialog aria-label=Hold>
+    <button onclick="box.className = 'shut'; setTimeout(() => {}, 1900)">OK</button></div></div>`);
+  const { status, text } = await page.call("click", { target: "OK" });
+  expect([status, text]).toEqual(["verified", expect.stringMatching(/still running: "a timer[\s\S]*- dialog "Hold"/)]);
+});

@@ -47,3 +47,11 @@ test("punctuation is left out only beside a link, and an icon only where it repe
   expect(text).not.toMatch(/text ","|image "Close"/);
   expect(text).toContain(`text "."`);
 });
+
+test("a form at the end of a very long page arrives too", async () => {
+  const page = await web.show("<title>Start</title>");
+  const prose = Array.from({ length: 2000 }, (_, n) => `<p><a href=#${n}>Part ${n}</a> of many</p>`).join("");
+  const { text } = await page.call("open", { url: web.site.page(`${prose}<label>Email <input></label>`) });
+  expect(text).toContain('textbox "Email"');
+  expect(text).not.toContain("Part 100");
+});

@@ -69,6 +69,14 @@ function patternFor(needles: string[]): RegExp {
   return new RegExp(spaced.join("|"), "iu");
 }
 
+/** Without the page's scripts and styles, which are often longer than all that it says. */
+function wordsOf(parent: Element | Root): string {
+  if (parent === document.documentElement) return "";
+  if (parent !== document.body) return parent.textContent ?? "";
+  const read = [...parent.childNodes].filter((child) => !(isElement(child) && UNREAD.has(child.localName)));
+  return read.map((child) => child.textContent).join("");
+}
+
 /** The innermost elements whose text holds the pattern. */
 function holders(root: Root, holds: (text: string) => boolean): Element[] {
   const found: Element[] = [];
@@ -85,12 +93,13 @@ function holders(root: Root, holds: (text: string) => boolean): Element[] {
       }
     }
     const element = parent instanceof ShadowRoot ? parent.host : parent;
-    const own = below ? holds(ownText) : holds(parent.textContent ?? "");
+    const own = below ? holds(ownText) : holds(wordsOf(parent));
     if (own && isElement(element)) found.push(element);
     return own || below;
   };
   // Pages wrap their content many times over, and asking each wrapper for its text would read the page as often.
   const isWrapper = (element: Element): boolean => {
+    if (element === document.documentElement || element === document.body) return true;
     const count = element.childElementCount;
     return count > 0 && count < 4 && (element as HTMLElement).offsetHeight > 10 * innerHeight;
   };

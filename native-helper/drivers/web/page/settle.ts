@@ -1,8 +1,11 @@
 /** Waits for the work that an input started, and for nothing else. */
+import { DIALOGS } from "../../../../src/protocol/roles.ts";
 import type { Measurement } from "../../measurements.ts";
 import { finishAnimations } from "./animations.ts";
 import type { Work } from "./cause.ts";
+import { isShown, lineage } from "./dom.ts";
 import type { Follow } from "./follow.ts";
+import { liveNode } from "./keys.ts";
 import { wheelWillMove } from "./scrolling.ts";
 import { nextFrame, nextTask, startTimer } from "./timers.ts";
 import { caretMove, changeOutOfView, hasSubstance, writing } from "./unseen.ts";
@@ -28,9 +31,19 @@ export interface Answer {
   script: boolean;
 }
 
+/** Many libraries keep a closed dialog in the document, and only restyle a box around it. */
+function hidDialog({ before, ledger }: Follow): boolean {
+  const dialogs = [...(before?.nodes.values() ?? [])].filter(({ role }) => DIALOGS.has(role));
+  return dialogs
+    .flatMap(({ key }) => liveNode(key) ?? [])
+    .some((dialog) => !isShown(dialog) && lineage(dialog).some((box) => ledger.caused.restyled(box)));
+}
+
 /** How long after the input a timer may still decide the outcome. A tick or a value is more often taken back late. */
-function reachOf({ ledger }: Follow): number {
+function reachOf(follow: Follow): number {
+  const { ledger } = follow;
   const written = writing(ledger);
+  if (written !== "promise" && hidDialog(follow)) return HORIZON;
   if (written === "promise" || !hasSubstance(ledger)) return Number.POSITIVE_INFINITY;
   return written === "outcome" ? HORIZON : 1.7 * HORIZON;
 }
