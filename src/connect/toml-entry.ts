@@ -16,12 +16,14 @@ function read(text: string): Table {
   }
 }
 
+/** Strings, comments, brackets and line ends. */
+const TOKENS = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*|[[\]{}\n]/gs;
+
 /** Lines, each with the following ones that its value runs on into, so that none inside a value passes for a heading. */
 function statements(text: string): string[] {
-  const tokens = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|#[^\n]*|[[\]{}\n]/gs;
   const found: string[] = [];
   let [start, depth] = [0, 0];
-  for (const { 0: token, index } of text.matchAll(tokens)) {
+  for (const { 0: token, index } of text.matchAll(TOKENS)) {
     if (token === "[" || token === "{") depth++;
     else if (token === "]" || token === "}") depth--;
     else if (token === "\n" && depth === 0) {
@@ -32,7 +34,7 @@ function statements(text: string): string[] {
   return [...found, text.slice(start)];
 }
 
-/** The text without the table and those under it, and the lines of comment that stood among their fields. */
+/** The text without the table and those under it, and the comments that stood among their fields, each on a line. */
 function withoutTable(text: string, section: string, name: string): { rest: string; comments: string } {
   const ours = new RegExp(`^\\s*\\[\\s*["']?${section}["']?\\s*\\.\\s*["']?${name}["']?\\s*[.\\]]`);
   const kept: string[] = [];
@@ -48,6 +50,7 @@ function withoutTable(text: string, section: string, name: string): { rest: stri
     } else {
       if (!trailing && kept.at(-1)?.trim() === "") kept.pop();
       comments += trailing?.filter((each) => each.trim()).join("") ?? "";
+      for (const [token] of line.matchAll(TOKENS)) if (token.startsWith("#")) comments += `${token}\n`;
       trailing = [];
     }
   }

@@ -99,11 +99,11 @@ test("an entry that is brought up to date keeps the user's comments and tuning",
 
   const before = `seed = 9007199254740993\nnotes = """\n[mcp_servers.deskhand]\n"""\n`;
   const ours =
-    '[mcp_servers."deskhand"]\n# mine\ntool_timeout_sec = 30\nenv_vars = [\n  "MINE", # ]\n]\nx = [\n  [1],\n]\n';
+    '[mcp_servers."deskhand"]\n# mine\ntool_timeout_sec = 30 # slow\nenv_vars = [\n  "MINE", # ]\n]\nx = [\n  [1],\n]\n';
   write(".codex/config.toml", before + ours);
   expect(run(CLI, "connect", "codex").stderr).toBe("");
   const text = read(".codex/config.toml");
-  expect(text).toContain(`${before}\n# mine\n`);
+  expect(text).toContain(`${before}\n# mine\n# slow\n# ]\n[mcp_servers.deskhand]`);
   expect(parseToml(text, { integersAsBigInt: "asNeeded" }).mcp_servers).toMatchObject({
     deskhand: { tool_timeout_sec: 30, env_vars: expect.arrayContaining(["MINE", "DISPLAY"]), x: [[1]], args: ["mcp"] },
   });
