@@ -66,6 +66,8 @@ export async function xa11y(stack: AsyncDisposableStack): Promise<OpenTool> {
 export const windowOf = ({ pid, window }: App): object => ({ pid, window_id: window.id });
 
 export interface Cua extends OpenTool {
+  /** Its tools and their descriptions, as JSON. */
+  listTools(): Promise<string>;
   /** The arguments that name the element whose row in the tree starts with this regular expression. */
   tokenOf(app: App, row: string): Promise<object>;
 }
@@ -94,6 +96,7 @@ export async function startCua(stack: AsyncDisposableStack): Promise<Cua> {
   return {
     call,
     tokenOf,
+    listTools: () => driver.listToolsJson(),
     name: "cua-driver",
     kind: "peer",
     snapshot: async (app) => state(app),

@@ -13,9 +13,12 @@ import { agentBrowser, devtools, playwright, type WebPlayer } from "./web-player
 /** A tool with a browser to itself. */
 type Lane = Contender<undefined> & { browser: TestBrowser };
 
-interface Setting {
+interface JobSite {
   site: Site;
-  pages: Record<string, string>;
+  urlOf(job: WebJob): string;
+}
+
+interface Setting extends JobSite {
   lanes: Lane[];
 }
 
@@ -27,25 +30,31 @@ const PLAYERS: [tools.StartTool, WebPlayer][] = [
 ];
 
 /** Evaluates an expression in the tab that shows the site, over the benchmark's own connection. */
-async function inPage(browser: TestBrowser, site: Site, expression: string): Promise<unknown> {
+export async function inPage(browser: TestBrowser, site: Site, expression: string): Promise<unknown> {
   const { targetInfos } = await browser.send("Target.getTargets");
   const page = targetInfos.find(({ type, url }) => type === "page" && url.startsWith(site.origin));
   return page && (await browser.attach(page.targetId)).evaluate(expression);
 }
 
-async function playIn(lane: Lane, job: WebJob, { site, pages }: Setting): Promise<Score> {
+async function playIn(lane: Lane, job: WebJob, { site, urlOf }: Setting): Promise<Score> {
   await inPage(lane.browser, site, "localStorage.clear()");
-  const open: Action = { do: "open", url: pages[job.page] ?? site.origin + job.page };
+  const open: Action = { do: "open", url: urlOf(job) };
   // What to look for is known from the goal, before the page has been seen.
   const [first, ...rest] = job.turns;
   const turns = first[0].do === "find" ? [[open, ...first], ...rest] : [[open], ...job.turns];
   return play({ ...job, turns }, lane, undefined, () => inPage(lane.browser, site, job.done));
 }
 
+/** Serves the apps that the jobs are done in. */
+export async function startJobSite(stack: AsyncDisposableStack): Promise<JobSite> {
+  const site = stack.adopt(await startSite({ packages: PACKAGES, docs: PYTHON_DOCS }), (it) => it.stop());
+  const pages: Record<string, string> = { quill: site.page(QUILL_PAGE), booking: site.page(await bookingPage()) };
+  return { site, urlOf: ({ page }) => pages[page] ?? site.origin + page };
+}
+
 export const webJobs: Suite<Setting> = {
   async start(stack) {
-    const site = stack.adopt(await startSite({ packages: PACKAGES, docs: PYTHON_DOCS }), (it) => it.stop());
-    const pages = { quill: site.page(QUILL_PAGE), booking: site.page(await bookingPage()) };
+    const { site, urlOf } = await startJobSite(stack);
     const warmUp = site.page("<button>Warm up</button>");
     const lanes: Lane[] = [];
     for (const [start, player] of PLAYERS) {
@@ -57,7 +66,7 @@ export const webJobs: Suite<Setting> = {
       await play({ goal: "", turns: [[{ do: "open", url: warmUp }]] }, lane, undefined, () => true);
       lanes.push(lane);
     }
-    return { site, pages, lanes };
+    return { site, urlOf, lanes };
   },
   rows: Object.entries(WEB_JOBS).map(([name, job]) => ({
     name: `webjobs: ${name}`,
