@@ -75,12 +75,15 @@ export type PageReading =
       error?: string;
       /** Its status was good, and its body held an error. */
       objects?: "wholly" | "partly";
+      /** It asked for a change, and its answer does not tell whether the errors in it kept that from being made. */
+      inDoubt?: boolean;
       /** A write of the same input had been accepted when it left. */
       followsWrite?: boolean;
     }
   /** Of a page that the input loaded. `broken` if the page cannot be working. */
   | { of: "load-error"; sort: "exception" | "console" | "script" | "request"; status?: number; broken: boolean }
-  | { of: "browser-asks"; about: Question }
+  /** With `holdsRequest`, a request of the input's goes on once the user has answered. */
+  | { of: "browser-asks"; about: Question; holdsRequest?: boolean }
   | { of: "download"; state: "running" | "retrying" | "saved" | "failed" }
   | { of: "console-error" | "write-unanswered" | "asks-to-leave" | "untied-change" | "only-dismissed" };
 

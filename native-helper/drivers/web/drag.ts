@@ -3,7 +3,7 @@ import type { Protocol } from "devtools-protocol";
 import type { Point } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
 import { between } from "../common/drag.ts";
-import type { Delivery, Input } from "../driver.ts";
+import type { Aim, Delivery, Input } from "../driver.ts";
 import { deliver, dispatch, findSpot, type Spot } from "./gesture.ts";
 import { type MouseEvent, mouse, PRESS, whileButtonDown } from "./pointer.ts";
 import type { Tab } from "./tab.ts";
@@ -12,6 +12,7 @@ const DRAG = ["pointermove", "mousemove", "dragstart", "dragenter", "dragover", 
 const DRAG_STEP_MS = 16;
 /** Pages spend the first pixels on telling a drag from a click, and some leave the thing behind by as much. */
 const PICK_UP_PX = 12;
+const PAST_PX = 1.5;
 const FEWEST_MOVES = 3;
 
 /** Where the first short move ends: on the way to the goal, if its place is known yet. */
@@ -20,10 +21,24 @@ function pickUp(from: Point, goal: Point = { x: from.x + 100, y: from.y + 100 })
   return between(from, goal, part);
 }
 
+/** A list moves an item past another only once the pointer has crossed the other's middle. */
+function justPast(from: Point, goal: Point): Point {
+  const distance = Math.hypot(goal.x - from.x, goal.y - from.y);
+  return distance === 0 ? goal : between(from, goal, 1 + PAST_PX / distance);
+}
+
+/** Resolves to whether the page was scrolled. A point would come to mean another place, so with one it never is. */
+async function scrollClearOfEdges(tab: Tab, aims: Aim[]): Promise<boolean> {
+  const keys = aims.flatMap(({ node, point }) => (node && !point ? node.key : []));
+  const [document, another] = new Set(keys.map((key) => tab.documentOf(key)));
+  return document && !another && keys.length === aims.length ? document.ask("scrollClearOfEdges", keys) : false;
+}
+
 export function drag(tab: Tab, { from, via = [], to, duration }: Extract<Input, { kind: "drag" }>): Delivery {
   return deliver(tab, { node: from.node, following: { events: [...PRESS, ...DRAG], drags: true } }, async () => {
     // The goals are tried first, so that a drag with nowhere to go is refused before the button goes down.
     const aims = [...via, to];
+    const cleared = await scrollClearOfEdges(tab, [from, ...aims]);
     const goals: Spot[] = [];
     for (const aim of aims) goals.push(await findSpot(tab, aim));
     const start = await findSpot(tab, from);
@@ -84,7 +99,8 @@ export function drag(tab: Tab, { from, via = [], to, duration }: Extract<Input, 
         await glide(pickUp(here, shifted ? undefined : goals[0]?.inTab), 1, call);
         for (const [index, aim] of aims.entries()) {
           const { inTab } = shifted ? await tab.wait(findSpot(tab, aim), call) : (goals[index] as Spot);
-          await glide(inTab, Math.max(1, Math.round(duration / aims.length / DRAG_STEP_MS)), call);
+          const end = aim === to && !aim.point ? justPast(here, inTab) : inTab;
+          await glide(end, Math.max(1, Math.round(duration / aims.length / DRAG_STEP_MS)), call);
         }
         // A native drop is taken only where the page has agreed to it in a move before.
         if (data) await Promise.all([dispatch(tab, call, () => moveTo(here)), call.sleep(DRAG_STEP_MS)]);
@@ -100,7 +116,7 @@ export function drag(tab: Tab, { from, via = [], to, duration }: Extract<Input, 
       });
     }
     const approach = (): Promise<void> => mouse(session, start.inTab, { type: "mouseMoved" });
-    const moved = [start, ...goals].some(({ scrolled }) => scrolled);
+    const moved = cleared || [start, ...goals].some(({ scrolled }) => scrolled);
     return { document: start.document, approach, moved, control: start.control, send };
   });
 }

@@ -3,8 +3,8 @@ import type { Protocol } from "devtools-protocol";
 import { clip } from "../../../src/protocol/text.ts";
 import type { Measurement, RequestPurpose } from "../measurements.ts";
 import type { Session } from "./cdp.ts";
-import { objection, tellingPart } from "./log/bodies.ts";
-import { bodyOf } from "./log/network.ts";
+import { isQuery, objection, tellingPart } from "./log/bodies.ts";
+import { bodyOf, sentWith } from "./log/network.ts";
 import { originOf, sameSite, shortAddress } from "./origins.ts";
 import type { Answer } from "./page/settle.ts";
 
@@ -26,6 +26,8 @@ interface Request {
   wrapped: boolean;
   /** A write of this input had been accepted when it left. */
   followsWrite: boolean;
+  /** It is a GraphQL query, which is posted and changes nothing. */
+  queries: boolean;
   /** Set once the status has come, while the body is waited for. */
   answered?: { status: number; timer: NodeJS.Timeout };
 }
@@ -77,10 +79,11 @@ export class Requests {
       session.on("Network.responseReceived", ({ requestId, response: { status, mimeType } }) => {
         const request = this.#open.get(requestId);
         if (!request) return;
-        const { purpose, writes, wrapped } = request;
+        const { purpose, writes, queries, wrapped } = request;
         if (purpose !== "report" && !wrapped) this.answers.push({ at: Date.now(), script: purpose === "script" });
         this.#wrote ||= writes && status < 400;
-        const telling = status >= 400 ? purpose === "write" || purpose === "read" : writes && /json/.test(mimeType);
+        const telling =
+          status >= 400 ? purpose === "write" || purpose === "read" : (writes || queries) && /json/.test(mimeType);
         if (!telling) this.#end(requestId, { status });
         else request.answered = { status, timer: setTimeout(() => this.#end(requestId, { status }), BODY_MS).unref() };
       }),
@@ -111,12 +114,14 @@ export class Requests {
         ? TELEMETRY.test(new URL(url).hostname)
         : TELEMETRY.test(address) || pageWide;
       const report = originOf(url) !== originOf(pageUrl) && suspect;
-      const writes = !/^(GET|HEAD)$/.test(method) && !report && !TELEMETRY.test(address);
+      const queries = !report && isQuery(sentWith(event.request) ?? "");
+      const writes = !/^(GET|HEAD)$/.test(method) && !queries && !report && !TELEMETRY.test(address);
       this.#open.set(requestId, {
         page: /^(https?|file):/.test(documentURL) ? documentURL : pageUrl,
         label: `${method} ${address}`,
         purpose: type === "Script" ? "script" : report ? "report" : writes && !pageWide ? "write" : "read",
         writes,
+        queries,
         wrapped: type !== "Script" && this.next !== undefined,
         followsWrite: this.#wrote,
       });
@@ -139,7 +144,7 @@ export class Requests {
 
   async #addWithBody(
     measurement: Measurement & { of: "request" },
-    { label, page }: Request,
+    { label, page, writes }: Request,
     body: Promise<string>,
   ): Promise<void> {
     const text = await body;
@@ -147,6 +152,6 @@ export class Requests {
     const word = (hide: (text: string) => string): string =>
       [label, clip(tellingPart(hide(text)), MESSAGE_LENGTH)].filter(Boolean).join(" → ");
     const told = objects || hasFailed(measurement) ? await this.#host.tell(page, word) : {};
-    this.#host.add({ ...measurement, objects, ...told });
+    this.#host.add({ ...measurement, objects, inDoubt: writes && objects === "partly", ...told });
   }
 }

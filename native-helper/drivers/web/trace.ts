@@ -11,6 +11,7 @@ import type { Session } from "./cdp.ts";
 import { Departures } from "./departures.ts";
 import { documentIdOf, type PageDocument } from "./document.ts";
 import { PageErrors } from "./errors.ts";
+import { isBehindDialog } from "./modal-probe.ts";
 import { sameOrigin } from "./origins.ts";
 import type { FollowRequest } from "./page/follow.ts";
 import type { Report } from "./page/report.ts";
@@ -68,6 +69,7 @@ export class TabTrace implements Trace {
   #url = "";
   #loaderId = "";
   #mustReach = false;
+  #probed = false;
   #changed = (): void => {};
 
   constructor(tab: Tab, target?: string) {
@@ -155,6 +157,7 @@ export class TabTrace implements Trace {
       if (this.departures.retrying && patience > 0)
         await this.#until(() => !this.departures.retrying, performance.now() + call.remaining() - RESERVE_MS, call);
       if (this.departures.arrived === "document") await this.#awaitContent(deadline, call);
+      else if (patience > 0 && this.#requests.running.length > 0) await this.#lookForLogin(call);
       await this.#complete(call);
       if (!this.#settled.some(({ certain }) => certain) && !this.#hasOutcome()) await this.#infer(patience, call);
       await this.#complete(call);
@@ -243,6 +246,16 @@ export class TabTrace implements Trace {
         this.add(this.#censored(untied, document));
     };
     await this.#tab.wait(Promise.all(doubtful.map(decide)), call);
+  }
+
+  /** The browser holds a request back while it asks for a login, and tells of that by no event. */
+  async #lookForLogin(call: Call): Promise<void> {
+    const [document] = this.#documents;
+    const isKnown = this.#measurements.some(({ of }) => of === "browser-asks");
+    if (!document || isKnown || this.#probed || call.remaining() < RESERVE_MS) return;
+    this.#probed = true;
+    const probe = isBehindDialog(this.#tab.session, document);
+    if (await this.#tab.wait(probe, call)) this.add({ of: "browser-asks", about: "login", holdsRequest: true });
   }
 
   #causedDialog(): boolean {

@@ -9,9 +9,9 @@ import { detailOf, isWorthTelling, weighPageReading } from "./page-facts.ts";
 export interface Fact {
   /**
    * An `effect` is proof that the input did something. A `fault` is against it, and a `symptom` is if no effect shows.
-   * While something is `pending` the outcome is not known. A `note` is none of these.
+   * While something is `pending` the outcome is not known, and a `doubt` leaves it open for good. A `note` is none of these.
    */
-  kind: "effect" | "fault" | "symptom" | "pending" | "note";
+  kind: "effect" | "fault" | "symptom" | "pending" | "doubt" | "note";
   what: string;
   detail?: string;
   /** It is the very thing that the input was asked to do, which the reply's summary says already. */

@@ -60,6 +60,8 @@ export function judge(sent: SentInput, evidence: ActionEvidence): Verdict {
   }
   if (facts.some(({ kind }) => kind === "pending"))
     return { status: "unverified", code: "still-running", why: "the outcome is still open" };
+  if (facts.some(({ kind }) => kind === "doubt"))
+    return { status: "unverified", code: "unconfirmed", why: "the server may have made only a part of the change" };
   if (reached && sent.route.delivery.echoes) {
     const beyond = effects.some(({ node }) => node.key !== sent.target?.key);
     return beyond

@@ -6,7 +6,7 @@ import { redact } from "../logs/redact.ts";
 
 type Request = Measurement & { of: "request" };
 /** The kinds are those of a `Fact`. */
-type Weighed = [kind: "effect" | "fault" | "symptom" | "pending" | "note", what: string];
+type Weighed = [kind: "effect" | "fault" | "symptom" | "pending" | "doubt" | "note", what: string];
 
 const DOWNLOADS: Record<(Measurement & { of: "download" })["state"], Weighed> = {
   saved: ["effect", "a download was saved as"],
@@ -35,9 +35,10 @@ function succeeded(measurement: Measurement): measurement is Request {
 
 /** A read proves nothing by succeeding, and a script or a report proves nothing either way. */
 function weighRequest(request: Request, all: Measurement[]): Weighed {
-  const { purpose, status, error, objects, followsWrite } = request;
+  const { purpose, status, error, objects, inDoubt, followsWrite } = request;
   const outcome = status === undefined ? `failed with ${error ?? "an error"}` : `was answered with status ${status}`;
   const what = `the handler's request ${outcome}${objects ? " and an error" : ""}`;
+  if (inDoubt) return ["doubt", `${what} beside its data`];
   if (purpose === "script" || purpose === "report" || objects === "partly") return ["note", what];
   // The page has read the answer, and an error that it logs may be about that.
   if (succeeded(request)) return [all.some(({ of }) => of === "console-error") ? "note" : "effect", what];
@@ -68,7 +69,7 @@ export function weighPageReading(reading: PageReading, all: Measurement[], input
     case "browser-asks":
       // A page that wants a login has not been loaded.
       return [
-        reading.about === "login" ? "fault" : "effect",
+        reading.holdsRequest ? "pending" : reading.about === "login" ? "fault" : "effect",
         `the browser is asking the user ${QUESTIONS[reading.about]}; ask them to answer it`,
       ];
     case "console-error":

@@ -1,5 +1,6 @@
 /** Moving, drawing, formatting, selecting and copying change no name or state, and are evidence all the same. */
-import { useWeb } from "../../support/web.ts";
+import { expect, test } from "vitest";
+import { useWeb, verified } from "../../support/web.ts";
 import { runCases } from "./cases.ts";
 
 const web = useWeb();
@@ -74,4 +75,21 @@ runCases(web, "unverified", {
     html: "<textarea aria-label=Go>copy me</textarea>",
     act: ["press", { keys: "cmd+c" }],
   },
+});
+
+test("what a page scrolls into view under a drag is no effect of the drag", async () => {
+  const page =
+    await web.show(`<body style="user-select: none"><p id=card>Card</p><p>Goal</p>${"<p style='margin: 40px'>Filler</p>".repeat(40)}<script>
+    card.onpointerdown = () => { document.body.className = "dragged"; document.documentElement.scrollTop = 200 }</script>`);
+  expect((await page.call("drag", { target: "Card", to: "Goal" })).status).toBe("unverified");
+  expect(await page.evaluate("scrollY")).toBe(200);
+});
+
+test("a drag keeps off the window's edge, where the page would scroll, and crosses its goal's middle", async () => {
+  const page = await web.show(`<div style="height: calc(100vh - 90px)"></div><p id=first>First</p><p id=last>Last</p>
+    <div style="height: 100vh; user-select: none"></div><script>
+    onpointermove = ({ buttons, y }) => { if (buttons && y > innerHeight - 50) document.documentElement.scrollTop += 100 };
+    onpointerup = ({ target, y }) => { const { top, height } = target.getBoundingClientRect(); if (target === first && y < top + height / 2) first.before(last) }</script>`);
+  await verified(page, [["drag", { target: "Last", to: "First" }]]);
+  expect(await page.evaluate("last.nextElementSibling.id")).toBe("first");
 });

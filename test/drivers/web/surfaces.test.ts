@@ -57,7 +57,8 @@ test("what the browser asks the user is named, and what it has decided is not", 
     `<button onclick="navigator.geolocation.getCurrentPosition(() => this.after('Found'))">Locate</button>
     <button onclick="Notification.requestPermission().then((answer) => this.after(answer))">Notify</button>
     <button onclick="navigator.clipboard.readText().then(() => this.after('Pasted'))">Paste</button>
-    <button onclick="navigator.credentials.get(${passkey})">Sign in</button><a href="${login}">Staff</a>`,
+    <button onclick="navigator.credentials.get(${passkey})">Sign in</button><a href="${login}">Staff</a>
+    <button onclick="this.disabled = true; this.after('Loading'); fetch('${login}')">Report</button>`,
     site.other,
   );
   const call = async (verb: string, args: object) =>
@@ -73,6 +74,10 @@ test("what the browser asks the user is named, and what it has decided is not", 
   const second = await browser.open(url);
   expect(await call("click", { target: "Sign in", window: `t${second.targetId.slice(0, 6).toLowerCase()}` })).toMatch(
     /^verified[\s\S]*asking the user for a passkey/,
+  );
+  const third = await browser.open(url);
+  expect(await call("click", { target: "Report", window: `t${third.targetId.slice(0, 6).toLowerCase()}` })).toMatch(
+    /^unverified[\s\S]*asking the user for a user name and a password/,
   );
   const asksAtOnce = site.page("<h1>Map</h1><script>navigator.geolocation.watchPosition(() => {})</script>");
   const named = /^verified[\s\S]*asking the user whether the page may know their location/;

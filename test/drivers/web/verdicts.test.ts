@@ -14,9 +14,16 @@ const answer = (body: object, status = 200) =>
   `"/api?status=${status}&body=${encodeURIComponent(JSON.stringify(body))}"`;
 const post = (body: object, status?: number) => `fetch(${answer(body, status)}, { method: "POST" })`;
 const REFUSAL = { errors: [{ message: "Not authorised" }], data: null };
+const PARTIAL = { ...REFUSAL, data: { pin: { __typename: "Result", item: null } } };
+const graphql = (query: string, body: object) =>
+  `fetch(${answer(body)}, { method: "POST", body: '${JSON.stringify({ query })}' })`;
 const MENU = `<div role=menu id=menu style="position: absolute; top: 200px"><button role=menuitem id=item>Item</button></div>`;
 
 runCases(web, "failed", {
+  "a GraphQL query that gets nothing but an error": {
+    html: onClick(graphql("{ pins { id } }", REFUSAL)),
+    shows: /Not authorised/,
+  },
   "an error in the body of an accepted write": {
     html: onClick(`const { errors } = await (await ${post(REFUSAL)}).json(); if (!errors) done()`),
     shows: /status 200 and an error "POST \/api → Not authorised"/,
@@ -60,8 +67,8 @@ runCases(web, "verified", {
     html: onClick("await fetch('/api'); done()"),
     shows: /^(?!.*\/api).*Finished/s,
   },
-  "some data beside an error": {
-    html: onClick(`await (await ${post({ ...REFUSAL, data: { id: 1 } })}).json(); done()`),
+  "a GraphQL query that gets some data beside an error": {
+    html: onClick(`await (await ${graphql("query Pins { pins { id } }", PARTIAL)}).json(); done()`),
     shows: /Not authorised/,
   },
   "a menu item that works": {
@@ -78,9 +85,14 @@ runCases(web, "verified", {
 });
 
 runCases(web, "unverified", {
+  "a GraphQL mutation that gets some data beside an error, behind a hopeful message": {
+    html: onClick(`note.textContent = "Pinned"; await (await ${graphql("mutation { pin { item } }", PARTIAL)}).json()`),
+    shows: /only a part of the change.*Not authorised/s,
+  },
+  "a GraphQL query that changes nothing": { html: onClick(graphql("{ pins { id } }", { data: { pins: [] } })) },
   "a change whose write has no answer yet": {
     html: onClick("go.textContent = 'Starred'; fetch('/api?status=504&delay=20000', { method: 'POST' })"),
-    shows: /has not answered the handler's request "POST \/api".*Starred/s,
+    shows: /^(?!.*user name).*has not answered the handler's request "POST \/api".*Starred/s,
   },
   "an accepted write after which the page only logs an error": {
     html: onClick(`await ${post({ saved: 0 })}; console.error("not saved")`),

@@ -1,4 +1,4 @@
-/** What a response's body says went wrong. */
+/** What a request's body asks for, and what a response's body says went wrong. */
 
 const MESSAGE = /^(message|msg|error|errors|error_description|detail|details|title|reason)$/i;
 const MOST_MESSAGES = 3;
@@ -13,6 +13,16 @@ function parse(body: string): unknown {
 
 function isFilled(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.values(value).some(isFilled) : Boolean(value);
+}
+
+/** Whether a request's body is GraphQL that only reads. One that is sent by its hash alone may do anything. */
+export function isQuery(body: string): boolean {
+  const reads = (operation: unknown): boolean => {
+    const query = (operation as { query?: unknown } | null | undefined)?.query;
+    return typeof query === "string" && /^\s*(\{|(query|fragment)\b[^{]*\{)/.test(query) && !/\bmutation\b/.test(query);
+  };
+  const operations = body.includes('"query"') ? [parse(body)].flat() : [];
+  return operations.length > 0 && operations.every(reads);
 }
 
 /** For a response whose status says that all is well. `partly` is GraphQL's way: errors beside some data. */

@@ -96,7 +96,7 @@ export class NetworkLog {
       type: type ?? "",
       data: /^(Fetch|XHR|Document|EventSource|Ping)$/.test(type ?? ""),
       started: timestamp,
-      sent: request.postDataEntries?.map(({ bytes = "" }) => Buffer.from(bytes, "base64").toString()).join(""),
+      sent: sentWith(request),
     };
     this.#open.set(id, exchange);
     this.buffer.add(exchange);
@@ -110,6 +110,11 @@ export class NetworkLog {
     exchange.error ||= failed;
     exchange.ended = true;
   }
+}
+
+/** The browser gives a request's body along only if it is short. */
+export function sentWith({ postDataEntries }: Protocol.Network.Request): string | undefined {
+  return postDataEntries?.map(({ bytes = "" }) => Buffer.from(bytes, "base64").toString()).join("");
 }
 
 export function requestText(method: string, url: string, page: string): string {

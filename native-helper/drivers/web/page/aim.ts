@@ -3,13 +3,14 @@
 import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
 import { BUTTONS, CONTROLS } from "../../../../src/protocol/roles.ts";
-import { isClickable, NATIVE_CONTROLS } from "./clickable.ts";
+import { isClickable, isIcon, NATIVE_CONTROLS } from "./clickable.ts";
 import { type Cover, coverOf } from "./covers.ts";
-import { elementAt, isElement, isInside, labelsOf, lineage, rangeOver, viewport } from "./dom.ts";
+import { boxOf, elementAt, isElement, isInside, labelsOf, lineage, rangeOver, viewport } from "./dom.ts";
 import { editorAround, isUnseenField } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { slotOf } from "./read.ts";
 import { roleOf } from "./roles.ts";
+import { tickDrawnFor } from "./sight.ts";
 import { describeWidget } from "./widget.ts";
 
 export interface Aimed {
@@ -23,6 +24,8 @@ export interface Aimed {
   control?: UiNode;
 }
 
+/** The part of the window's height, at its top and at its bottom, in which a drag may set off scrolling. */
+const EDGE = 0.2;
 const SPOTS = [0.5, 0.15, 0.85];
 const ALIGNMENTS: ScrollLogicalPosition[] = ["center", "end", "start"];
 
@@ -42,9 +45,9 @@ export function shownPart(element: Element, box: Rect): Rect {
   return shown;
 }
 
-/** What takes a press on the node's behalf: itself, and the labels of a control. */
+/** What takes a press on the node's behalf: itself, the labels of a control, and what is drawn in its place. */
 function surfacesOf(node: Node): Node[] {
-  return [node, ...labelsOf(node)];
+  return [node, ...labelsOf(node), tickDrawnFor(node) ?? []].flat();
 }
 
 function boxesOf(node: Node): Rect[] {
@@ -101,6 +104,15 @@ function liesOn(label: Element, hit: Element): boolean {
   return shell !== undefined && earlier && (hit instanceof SVGElement || getComputedStyle(hit).zIndex === "auto");
 }
 
+/** A diagram lays an unseen shape over each of its figures, to take the presses for the figure and its label. */
+function isHitAreaOf(label: Element, hit: Element): boolean {
+  if (!(hit instanceof SVGGeometryElement && label instanceof SVGTextContentElement)) return false;
+  const figure = hit.parentElement;
+  if (figure?.localName !== "g" || !lineage(label).slice(1, 4).includes(figure)) return false;
+  const { fill, fillOpacity, opacity } = getComputedStyle(hit);
+  return /^(none|rgba\(.*, 0\))$/.test(fill) || fillOpacity === "0" || opacity === "0";
+}
+
 /** A custom element may take the presses for the one control in its shadow root, which then lets them through. */
 function isPressedThroughHost(control: Element, hit: Element): boolean {
   const root = control.getRootNode();
@@ -116,7 +128,7 @@ export function reaches(hit: Element | undefined, node: Node): boolean {
   const [element] = lineage(isUnseenField(node) ? editorAround(node) : node);
   if (!hit || !element) return false;
   if (surfacesOf(element).some((surface) => isInside(hit, surface)) || isDressing(hit, element)) return true;
-  if (isPressedThroughHost(element, hit)) return true;
+  if (isPressedThroughHost(element, hit) || isHitAreaOf(element, hit)) return true;
   // Text that takes no pointer events, or that lies in a slot, is pressed through what is around it.
   const passive = !isElement(node) || (!CONTROLS.has(roleOf(node)) && getComputedStyle(node).pointerEvents === "none");
   return (passive && isInside(element, hit)) || liesOn(element, hit);
@@ -170,13 +182,18 @@ export function drawnElement(node: Node): Element {
   return elements.find((element) => element.getClientRects().length > 0) ?? document.documentElement;
 }
 
+/** An icon with a title may be a command whose presses the box around it hears. */
+function mayBePressed(element: Element): boolean {
+  return isClickable(element) || (element.matches("[title], [aria-label]") && isIcon(element, boxOf(element)));
+}
+
 /** Adds the control that the point would press: one inside the target, one around it, or the one that a label is for. */
 function withControl(aimed: Aimed, target: Node | undefined): Aimed {
   const hit = aimed.point && elementAt(aimed.point);
   const around = hit ? lineage(hit) : [];
   const proper = around.find((element) => CONTROLS.has(roleOf(element)) || element.localName === "label");
   const inner = around.slice(0, proper && around.indexOf(proper));
-  const plain = inner.find((element) => isClickable(element) && !(target && isInside(target, element)));
+  const plain = inner.find((element) => mayBePressed(element) && !(target && isInside(target, element)));
   const pressed = proper && proper !== target && BUTTONS.has(roleOf(proper)) ? proper : (plain ?? proper);
   const control = pressed instanceof HTMLLabelElement ? pressed.control : pressed;
   return control && control !== target ? { ...aimed, control: describeWidget(control, roleOf(control)) } : aimed;
@@ -207,4 +224,15 @@ export function aimThroughFrame(frame: Element, inner: Point): Aimed {
     const hit = elementAt(point);
     return hit === frame ? { point } : { cover: hit && coverOf(hit, frame) };
   });
+}
+
+/** Many pages scroll under a drag that nears the window's edge, and the goal then moves away from the pointer. */
+export function scrollClearOfEdges(nodes: Node[]): boolean {
+  const heights = nodes.map((node) => centre(drawnElement(node).getBoundingClientRect()).y);
+  const [top, bottom] = [Math.min(...heights), Math.max(...heights)];
+  const margin = innerHeight * EDGE;
+  if ((top > margin && bottom < innerHeight - margin) || bottom - top > innerHeight - 2 * margin) return false;
+  const before = scrollY;
+  scrollBy({ top: (top + bottom - innerHeight) / 2, behavior: "instant" });
+  return scrollY !== before;
 }

@@ -49,7 +49,12 @@ export class Changes {
   /** Its attributes are not what they were, so it or what it holds may have appeared or gone. */
   restyled(element: Element): boolean {
     const first = this.attributes.get(element) ?? [];
-    return this.uncovered.has(element) || [...first].some(([name, value]) => element.getAttribute(name) !== value);
+    // A style or a class that was set and taken back leaves an empty attribute where there was none.
+    const isOther = ([name, old]: [string, string | null]): boolean =>
+      /^(class|style)$/.test(name)
+        ? (element.getAttribute(name) ?? "") !== (old ?? "")
+        : element.getAttribute(name) !== old;
+    return this.uncovered.has(element) || [...first].some(isOther);
   }
 
   /** The node was put in, taken out or rewritten, alone or with something around it. */
@@ -146,6 +151,8 @@ export class Ledger {
   suspectTimes: [from: number, to: number][] = [];
   /** What the input has scrolled. Whatever is new in it is worth showing, though an observer may have put it there. */
   scrolled: Element | undefined;
+  /** What has scrolled by itself under a drag, as a view does when the pointer nears its edge. */
+  drifted: Element[] = [];
 
   addUntraced(record: MutationRecord, source: Untraced["source"]): void {
     const { target, attributeName, oldValue } = record;
@@ -184,7 +191,7 @@ export class Ledger {
       const texts = [...(before.texts.get(key) ?? []), ...(after.texts.get(key) ?? [])];
       const nodes = texts.length > 0 ? texts : [holder];
       if (old && now && was === is) return this.#explainsChange(holder, nodes, old, now);
-      return navigated || this.#explainsPresence(holder, nodes, is);
+      return navigated || this.#explainsPresence(holder, nodes, is, before);
     });
     const explained = keys.flatMap((key) =>
       isReordered(before.nodes.get(key), after.nodes.get(key)) ? outwards(key, after) : key,
@@ -206,7 +213,7 @@ export class Ledger {
     });
   }
 
-  #explainsPresence(holder: Node, nodes: Node[], shows: boolean): boolean {
+  #explainsPresence(holder: Node, nodes: Node[], shows: boolean, before: Seen): boolean {
     const around = lineage(holder);
     // A tooltip goes at any press, which says nothing of the control under it.
     if (!shows && around.some((element) => element.role === "tooltip" && roleOf(element) === "tooltip")) return false;
@@ -216,6 +223,8 @@ export class Ledger {
       return true;
     if (this.noise.replaced(nodes)) return false;
     if (this.caused.replaced(nodes)) return true;
+    const wasOrIsHidden = (): boolean => (shows ? around.some((at) => before.hidden.includes(at)) : !isShown(holder));
+    if (this.drifted.some((view) => around.includes(view)) && !wasOrIsHidden()) return false;
     const nearest = around.find((element) => this.caused.restyled(element) || this.noise.restyled(element));
     if (!nearest) return false;
     if (this.caused.restyled(nearest) && !this.noise.restyled(nearest)) return true;

@@ -3,7 +3,15 @@ import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { Point, Rect } from "../../../../src/protocol/node.ts";
 import type { Direction, ReadRequest } from "../../driver.ts";
 import type { Measurement } from "../../measurements.ts";
-import { type Aimed, aimAtNode, aimAtPoint, aimThroughFrame, drawnElement, shownPart } from "./aim.ts";
+import {
+  type Aimed,
+  aimAtNode,
+  aimAtPoint,
+  aimThroughFrame,
+  drawnElement,
+  scrollClearOfEdges,
+  shownPart,
+} from "./aim.ts";
 import { finishAnimations } from "./animations.ts";
 import { Bridge, type HookCommand, type HookMessage } from "./bridge.ts";
 import { CERTAIN } from "./cause.ts";
@@ -34,6 +42,7 @@ import { record, watch } from "./listen.ts";
 import { listenForNews } from "./news.ts";
 import { partsFrom, spread } from "./parts.ts";
 import { pastRequests } from "./past-requests.ts";
+import { expectProbe, missedProbe } from "./probe.ts";
 import { type Reading, readDocument, seen } from "./read.ts";
 import { report } from "./report.ts";
 import { roleOf } from "./roles.ts";
@@ -264,6 +273,11 @@ const api = {
       return certain;
     return [...certain, ...ledger.explain(before, seen, navigated)];
   },
+
+  expectProbe,
+  missedProbe,
+
+  scrollClearOfEdges: (keys: string[]): boolean => scrollClearOfEdges(keys.map(node)),
 
   infer: async (patience: number): Promise<Measurement[]> => (following ? infer(following, patience) : []),
 

@@ -17,6 +17,11 @@ export class ScrollWatch {
     return this.#stopped && this.#moving.size === 0 && !this.#push?.defaultPrevented;
   }
 
+  /** What has scrolled without having been asked to. */
+  get unasked(): Element[] {
+    return [...this.#restless].map((target) => (isElement(target) ? target : document.documentElement));
+  }
+
   /** A key or a turn of the wheel, which may begin another scroll. */
   pushed(event: Event): void {
     this.#push = event;

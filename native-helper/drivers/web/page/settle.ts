@@ -138,6 +138,7 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
   ];
   const files = [...(follow.fileInput?.files ?? [])].map(({ name }) => name);
   if (files.length > 0) measurements.push({ of: "file-held", detail: files.join(", ") });
+  if (follow.request.drags) ledger.drifted = scrolling.unasked;
   if (scrolling.scroller) {
     const { scrollTop, scrollHeight, clientHeight, scrollLeft } = scrolling.scroller;
     measurements.push({

@@ -4,8 +4,18 @@ import { intersection } from "../../../../src/protocol/rect.ts";
 import { isTickable } from "./describe.ts";
 import { boxOf, elementAt, isInside, shadowOf, touches } from "./dom.ts";
 
-/** A control that is not drawn, and that a person works through this label. */
+/** The box that a library draws after a checkbox or a radio button which it has hidden. */
+export function tickDrawnFor(input: Node | null): Element | undefined {
+  if (!isTickable(input) || input.checkVisibility()) return undefined;
+  const box = input.nextElementSibling;
+  const isTick = box?.matches(":is(div, span):not([role])") && /check|radio|switch/i.test(box.className);
+  return box && isTick && !input.labels?.length ? box : undefined;
+}
+
+/** A control that is not drawn, and that a person works through this label or box. */
 export function hiddenControl(element: Element): HTMLElement | undefined {
+  const before = element.previousElementSibling;
+  if (tickDrawnFor(before) === element) return before as HTMLElement;
   const control = element instanceof HTMLLabelElement ? element.control : null;
   const operable = isTickable(control) || (control instanceof HTMLInputElement && control.type === "file");
   if (!operable || control.checkVisibility({ visibilityProperty: true })) return undefined;
