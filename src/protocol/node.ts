@@ -59,6 +59,8 @@ export interface UiNode {
   selected?: true;
   /** Set, to false as well, on everything that opens. */
   expanded?: boolean;
+  /** On the header of the column that a table is sorted by. */
+  sorted?: "ascending" | "descending";
   invalid?: true;
   busy?: true;
   /** It has no control's role, but the page treats it as one: it has a listener, or a hand for a cursor. */
@@ -69,6 +71,10 @@ export interface UiNode {
   hasPopup?: true;
   /** With `hasPopup`: a select that a page draws with no role. Its `value` is its choices, and its field only searches. */
   plainSelect?: true;
+  /** With `plainSelect`: its `value` is text in its field, which may be a search and no choice yet. */
+  searching?: true;
+  /** The choices that its `value` is joined from, any of which may hold a comma. */
+  choices?: string[];
   /** A combobox that brings up a dialog, such as a calendar, and no list of options. */
   opensDialog?: true;
   /** A list, tree or grid in which several items may be selected. */

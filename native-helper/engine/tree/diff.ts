@@ -16,6 +16,7 @@ const COMPARED = [
   "checked",
   "selected",
   "expanded",
+  "sorted",
   "disabled",
   "readonly",
   "invalid",
@@ -155,7 +156,7 @@ function itemName(node: UiNode, tree: WindowTree): string {
 function changedLine({ node, tree, before, fields }: Change, refs: Refs): string {
   const was = fields.includes("name") && before?.name ? ` (was ${quote(before.name, 60)})` : "";
   const lost = fields.filter(
-    (field) => ["selected", "disabled", "readonly", "invalid"].includes(field) && !node[field as "selected"],
+    (field) => ["selected", "sorted", "disabled", "readonly", "invalid"].includes(field) && !node[field as "selected"],
   );
   const line = nodeLine(node, tree, refs);
   const closed =

@@ -47,6 +47,7 @@ export function stateOf(node: UiNode): string[] {
       : expanded
         ? "expanded"
         : "collapsed",
+    node.sorted ? `sorted ${node.sorted}` : "",
     ...FLAGS.filter((flag) => node[flag]),
     node.fromPixels ? "(from pixels)" : "",
   ];

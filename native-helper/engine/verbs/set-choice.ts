@@ -1,5 +1,6 @@
 /** `set` on a list that takes several inputs: one to bring up its options, and a click on one of them. */
 
+import { hasCode } from "../../../src/protocol/errors.ts";
 import { parseKeys } from "../../../src/protocol/keys.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
@@ -8,21 +9,24 @@ import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
 import {
+  attemptsAt,
   isCalled,
   isChosen,
   isOneOfSelected,
   openedListPostcondition,
   opensList,
   optionText,
+  pathPostcondition,
   pick,
 } from "../action/planners/choice.ts";
 import { plainClick } from "../action/planners/click.ts";
+import { planTyping } from "../action/planners/typing.ts";
 import type { Postcondition } from "../action/postconditions.ts";
 import { asOneChange, outcomeOf } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { findAgain } from "../locate/again.ts";
-import { type ResolvedElement, wholeWindow } from "../locate/resolve.ts";
+import { type ResolvedElement, type ResolvedTarget, wholeWindow } from "../locate/resolve.ts";
 import { type AppSnapshot, findByKey, type TreeNode } from "../tree/app-snapshot.ts";
 import { label } from "../tree/lines.ts";
 import { netChanges } from "../tree/net-changes.ts";
@@ -70,13 +74,34 @@ export function planOption(option: ResolvedElement, chooser: TreeNode, postcondi
   return { ...plainClick(option), summary: `set ${label(list)} to ${quote(optionText(option.node))}`, postcondition };
 }
 
+function takesSeveral({ node, tree }: TreeNode, option: UiNode): boolean {
+  const near = [...walk(tree.parent(node) ?? node)];
+  return node.multiple === true || near.some(({ removesChip }) => removesChip && isCalled(option, removesChip));
+}
+
+/** For a list that does not say when it is open: an option that came next to this one still shows. */
+function offersMore({ node, tree }: ResolvedTarget, closed: AppSnapshot, now: AppSnapshot): boolean {
+  const shows = (snapshot: AppSnapshot, { key }: UiNode): boolean => {
+    const found = findByKey(snapshot, key)?.node;
+    return found !== undefined && !found.offscreen;
+  };
+  const alike = [...tree.nodes()].filter((each) => each.role === node?.role && each.name && !shows(closed, each));
+  const at = alike.indexOf(node as UiNode);
+  return [alike[at - 1], alike[at + 1]].some((each) => each && shows(now, each));
+}
+
 /** A list that takes several choices stays open after one, and is then in the way of the rest of the page. */
-function staysOpen(chooser: UiNode, { plan: { found }, observed }: StepResult): boolean {
+function staysOpen(
+  { node: chooser, snapshot: closed }: ResolvedElement,
+  { plan: { found }, observed }: StepResult,
+): boolean {
   const snapshot = observed?.after ?? found.snapshot;
   const [option, field] = [found.node, chooser].map((node) => findByKey(snapshot, node?.key ?? ""));
   if (!found.node || !found.tree.driver.capabilities.freeformControls) return false;
   // With the list closed, Escape would go to the dialog around it. And it may take back a field's single choice.
   const several = option !== undefined && isOneOfSelected(option);
+  if (field && field.node.expanded === undefined)
+    return takesSeveral(field, found.node) && offersMore(found, closed, snapshot);
   return field ? field.node.expanded === true && (several || !isCalled(found.node, field.node.value ?? "")) : several;
 }
 
@@ -110,7 +135,7 @@ export async function* finishChoice(
   const taken = chosen.outcome.status === "verified";
   if (taken && !args.expect && waitsInDialog(chooser, chosen))
     return doubt("the choice is in a dialog that has yet to be confirmed");
-  if (taken && !node.expanded && staysOpen(node, chosen)) {
+  if (taken && !node.expanded && staysOpen(chooser, chosen)) {
     const closed = yield* input(onTheWay(args), {
       locate: (after) => wholeWindow(admitted, { after: after ?? chosen.plan.found.snapshot }, context),
       plan: (found) => ({ found, input: { kind: "press", chords: parseKeys("escape") }, summary: "closed the list" }),
@@ -124,13 +149,57 @@ export async function* finishChoice(
   return asOneChange(inputs, chosen.outcome, context);
 }
 
+async function isOffered(option: Promise<ResolvedElement>): Promise<boolean> {
+  try {
+    await option;
+    return true;
+  } catch (error) {
+    if (hasCode(error, "not-found")) return false;
+    throw error;
+  }
+}
+
+/** For a list in which each option brings up the next level, as in "Europe > Norway > Oslo". */
+async function* chooseByPath(
+  admitted: AdmittedWindow,
+  args: Args<"set">,
+  chooser: ResolvedElement,
+  { path, earlier }: { path: string[]; earlier: StepResult[] },
+  context: CallContext,
+): Steps {
+  let level = chooser;
+  const locate = (text: string) => (after?: AppSnapshot) => findOption(admitted, level, text, after, context);
+  for (const branch of path.slice(0, -1)) {
+    const opened = yield* input(onTheWay(args), { locate: locate(branch), plan: plainClick });
+    earlier.push(opened);
+    if (opened.outcome.status === "failed") return opened.outcome;
+    // The same name may be on two levels. A branch that was open already brings nothing new.
+    if (opened.observed?.changes.some(({ kind }) => kind === "added"))
+      level = { ...chooser, snapshot: opened.plan.found.snapshot };
+  }
+  const chosen = yield* input(args, {
+    locate: locate(path.at(-1) ?? ""),
+    plan: (option) => planOption(option, chooser, pathPostcondition(chooser.node, path)),
+    others: () => [chooser],
+  });
+  return yield* finishChoice(admitted, args, chooser, { earlier, chosen }, context);
+}
+
+/** A list that does not say when it is open has been left so, and a click on it might close it. */
+function showsOption(list: UiNode, text: string): boolean {
+  const offered = [...walk(list)].some((each) => each !== list && !each.offscreen && isCalled(each, text));
+  return list.expanded === undefined && list.choices?.includes(text) === false && offered;
+}
+
 /** For a list that builds its options only when it is open: opens it, then clicks the option. */
 export async function* chooseByClicking(
   admitted: AdmittedWindow,
   args: Args<"set">,
-  chooser: ResolvedElement,
+  found: ResolvedElement,
   context: CallContext,
 ): Steps {
+  const text = String(args.value);
+  const chooser = showsOption(found.node, text) ? { ...found, node: { ...found.node, expanded: true } } : found;
   const { node } = chooser;
   const earlier: StepResult[] = [];
   if (!node.expanded) {
@@ -143,8 +212,22 @@ export async function* chooseByClicking(
       return { ...opening.outcome, next: `No option was chosen. ${LOOK_FIRST}` };
     earlier.push(opening);
   }
+  const locate = (after?: AppSnapshot): Promise<ResolvedElement> => findOption(admitted, chooser, text, after, context);
+  const path = text.split(/ [>/] /);
+  const field = node.plainSelect && [...walk(node)].find(({ editable, readonly }) => editable && !readonly);
+  const isMissing = (field || path.length > 1) && !(await isOffered(locate(earlier[0]?.observed?.after)));
+  if (isMissing && path.length > 1) return yield* chooseByPath(admitted, args, chooser, { path, earlier }, context);
+  // A search brings up the options that are in a closed branch, or further down than the list has been built.
+  for (const part of isMissing && field ? attemptsAt(text) : []) {
+    const search = yield* input(onTheWay(args), {
+      locate: (after) => findAgain(admitted, { ...chooser, node: field as UiNode }, after, context),
+      plan: (found) => planTyping(found, part, "replace", context.refs),
+    });
+    earlier.push(search);
+    if (await isOffered(locate(search.observed?.after))) break;
+  }
   const chosen = yield* input(args, {
-    locate: (after) => findOption(admitted, chooser, String(args.value), after, context),
+    locate,
     plan: (option) => planOption(option, chooser, openedListPostcondition(node, option.node, option.snapshot)),
     others: () => [chooser],
   });

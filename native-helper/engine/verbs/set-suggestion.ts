@@ -6,7 +6,14 @@ import type { Verdict } from "../../../src/protocol/result.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { type InputPlan, input, onTheWay, type Step, type StepResult, type Steps } from "../action/plan.ts";
-import { isCalled, isChosen, optionText, pick, suggestionPostcondition } from "../action/planners/choice.ts";
+import {
+  attemptsAt,
+  isCalled,
+  isChosen,
+  optionText,
+  pick,
+  suggestionPostcondition,
+} from "../action/planners/choice.ts";
 import { isDone, planTyping } from "../action/planners/typing.ts";
 import { asOneChange, outcomeOf } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
@@ -36,12 +43,6 @@ async function findSuggestion(
   const fresh = hits.filter(({ key }) => !findByKey(before, key));
   const among = fresh.length > 0 || !field.expanded ? fresh : hits;
   return among.length > 0 ? { snapshot, tree: own.tree, node: pick(among, text) } : undefined;
-}
-
-/** The text is first tried without its last character. A page that then completes it proves that it took the option. */
-function attemptsAt(text: string): string[] {
-  const start = [...text].slice(0, -1).join("").trim();
-  return start ? [start, text] : [text];
 }
 
 export async function* chooseByTyping(

@@ -15,9 +15,11 @@ import { type Verb, windowAction } from "../job.ts";
 import { asNumber } from "../locate/assertions.ts";
 import { isControl } from "../locate/match.ts";
 import { type ResolvedElement, type ResolvedTarget, resolveControl } from "../locate/resolve.ts";
+import { fieldOfRow } from "../locate/row-field.ts";
 import type { AppSnapshot } from "../tree/app-snapshot.ts";
 import { label, valueText } from "../tree/lines.ts";
 import { existingPath } from "./paths.ts";
+import { tickCell } from "./set-cell-tick.ts";
 import { chooseByClicking } from "./set-choice.ts";
 import { datePartsOf, setDate } from "./set-date.ts";
 import { chooseDrawn } from "./set-drawn.ts";
@@ -119,8 +121,7 @@ function suggests({ node, tree }: ResolvedElement): boolean {
 }
 
 function hasValueAlready(found: ResolvedElement, plan: InputPlan | undefined, value: Value): boolean {
-  // What its field holds while it has the focus may be a search.
-  if (found.node.plainSelect && found.node.focused && found.node.editable && !found.node.readonly) return false;
+  if (found.node.searching) return false;
   if (found.node.multiple && suggests(found))
     return choicePostcondition(found.node, String(value)).holds(found.snapshot) === true;
   if (plan?.input.kind === "type") return isDone(plan) && !(suggests(found) && found.node.expanded);
@@ -143,7 +144,8 @@ function holdsValue({ role }: UiNode): boolean {
  * A combobox may show its choice in a text box of the same name, or hold one that narrows its list. A cell stands for
  * the one control in it that has a value.
  */
-function valueHolder(found: ResolvedElement): ResolvedElement {
+function valueHolder(named: ResolvedElement): ResolvedElement {
+  const found = fieldOfRow(named, holdsValue);
   const inner = DATA_CELLS.has(found.node.role) ? [...walk(found.node)].filter(holdsValue) : [];
   if (inner.length === 1) return { ...found, node: inner[0] as UiNode };
   const outer = found.tree.parent(found.node);
@@ -186,7 +188,10 @@ export const set: Verb<"set"> = (args) =>
     if (first.node.fromPixels) return yield* chooseDrawn(admitted, args, first, context);
     const dateParts = datePartsOf(first.node);
     if (dateParts) return yield* setDate(admitted, args, first, dateParts, context);
-    if (isClosedCell(first))
+    if (isClosedCell(first) && first.node.checked !== undefined) {
+      const isSet = hasValueAlready(first, planToggle(first, args.value), args.value);
+      if (!isSet) return yield* tickCell(admitted, args, first, context);
+    } else if (isClosedCell(first))
       return yield* editCell(admitted, args, { cell: first, text: String(args.value), append: false }, context);
     if (first.node.checked === "mixed") {
       const plan = (found: ResolvedElement): Plan => planToggle(found, args.value, true);

@@ -10,6 +10,7 @@ import type { CallContext } from "../context.ts";
 import { type Verb, windowAction } from "../job.ts";
 import { isControl } from "../locate/match.ts";
 import { nameOf, type ResolvedTarget, resolve, wholeWindow } from "../locate/resolve.ts";
+import { fieldOfRow } from "../locate/row-field.ts";
 import { type DrawnField, isDrawnField, requireDrawnField } from "../pixels/ocr/fields.ts";
 import { type AppSnapshot, findByKey } from "../tree/app-snapshot.ts";
 import { label } from "../tree/lines.ts";
@@ -24,7 +25,8 @@ async function findField(
   after: AppSnapshot | undefined,
   context: CallContext,
 ): Promise<ResolvedTarget> {
-  if (target !== undefined) return resolve(admitted, target, { after, prefer: takesText, presses: true }, context);
+  if (target !== undefined)
+    return fieldOfRow(await resolve(admitted, target, { after, prefer: takesText, presses: true }, context), takesText);
   const found = await wholeWindow(admitted, { after }, context);
   if (found.snapshot.blind) {
     throw new Problem("unavailable", "the screen cannot be read, so it is not known where the text would go", {

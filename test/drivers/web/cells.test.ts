@@ -122,3 +122,29 @@ test("Enter is not tried on a cell whose double click has done something else", 
   expect((await page.call("type", { target: "Tea", text: "Milk" })).code).toBe("no-editor");
   expect(await page.evaluate("cart.children.length")).toBe(1);
 });
+
+test.each([
+  ["at a click", "cell.ariaChecked = true"],
+  [
+    "through a checkbox that a click opens",
+    `cell.innerHTML ||= "<input type=checkbox onchange='cell.ariaChecked = true; this.remove()'>"`,
+  ],
+])("a cell that is ticked %s takes true", async (_, onClick) => {
+  const grid = (
+    code: string,
+  ) => `<table role=grid><tr><th>Name<th>Paid<tr><td>Ann<td id=cell aria-checked=false></table>
+    <script>cell.onclick = () => { ${code} }</script>`;
+  const paid = { target: `row "Ann" > Paid`, value: true };
+  const page = await web.show(grid(onClick));
+  await verified(page, [
+    ["set", paid],
+    ["set", paid, /already/],
+  ]);
+  expect(await page.evaluate("cell.ariaChecked")).toBe("true");
+  expect((await (await web.show(grid(""))).call("set", paid)).status).toBe("failed");
+});
+
+test("a header says how its column is sorted, also where no row has moved", async () => {
+  const page = await web.show(`<table><tr><th onclick="ariaSort = 'descending'">Age<tr><td>30</table>`);
+  await verified(page, [["click", { target: "Age" }, /columnheader "Age" e\d+ sorted descending/]]);
+});

@@ -69,6 +69,15 @@ test("an icon that deletes is pressed only after a yes, however it is reached", 
   expect(await page.evaluate("hits")).toEqual([]);
 });
 
+test("a titled icon that deletes needs a yes also where only the box around it listens", async () => {
+  const page = await web.show(
+    `${STYLE}<div id=pad data-hit=pad style="width: 16px; display: flex"><i title=Delete></i></div>${LOG}`,
+  );
+  await page.evaluate("pad.ariaLabel = 'Tools'");
+  expect((await page.call("click", { target: "Tools", timeout: 4000 })).status).toBe("refused");
+  expect(await page.evaluate("hits")).toEqual([]);
+});
+
 test("a click on a row keeps off the icon in its middle", async () => {
   const page =
     await web.show(`${STYLE}<div class=hand data-hit=row style="width: 300px; display: flex; justify-content: space-between">

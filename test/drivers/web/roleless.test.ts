@@ -77,3 +77,97 @@ test("set does not press a clickable that is no select", async () => {
   const page = await web.show(`<div class=select-none style="cursor: pointer" onclick="remove()">Archive</div>`);
   expect((await page.call("set", { target: "Archive", value: "Rome" })).code).toBe("unsupported");
 });
+
+test("a choice with a comma in it is not taken for its first part", async () => {
+  const page = await web.show(
+    select("<input id=face readonly value='Rome, Georgia'>", "face.value = target.innerText"),
+  );
+  await verified(page, [["set", { target: "Town", value: "Rome" }]]);
+  expect(await page.evaluate("face.value")).toBe("Rome");
+});
+
+test("an option that the open list does not show is searched for, and the search is no choice", async () => {
+  const field = `<b id=face></b><input id=search style="width: 50px" oninput="window.list.innerHTML = /^Ber/.test(value) ? '<p>Bern<p>Bergen' : ''">`;
+  const page = await web.show(select(field, "face.innerText = target.innerText; search.value = ''"));
+  await verified(page, [["set", { target: "Town", value: "Bergen" }]]);
+  expect(await page.evaluate("face.innerText")).toBe("Bergen");
+  const deaf = await web.show(select(field, ""));
+  expect((await deaf.call("set", { target: "Town", value: "Bergen" })).status).toBe("unverified");
+});
+
+test("a box that is drawn for a hidden checkbox is that checkbox, and goes by its words or a loose label", async () => {
+  const drawn = (id: string, text: string) => `<input type=checkbox id=${id} hidden><div class="unselect my-check"
+    style="height: 20px; cursor: pointer" onclick="${id}.checked = !${id}.checked">${text}</div>`;
+  const page = await web.show(
+    `<div><label>Active</label><div>${drawn("active", "")}</div></div>${drawn("reads", "Reading")}`,
+  );
+  await verified(page, [
+    ["set", { target: "Active", value: true }],
+    ["set", { target: "Reading", value: true }],
+    ["set", { target: "Reading", value: true }, /nothing needed sending/],
+  ]);
+  expect(await page.evaluate("[active.checked, reads.checked]")).toEqual([true, true]);
+});
+
+test("a nameless field goes by the head of its row, unless the row has two", async () => {
+  const page = await web.show(`<table><tr><th>System<td><select id=system><option>MySQL<option>SQLite</select>
+    <tr><td><div>owner</div><div>(query)</div><td><input id=who><tr><th>Size<td><input><input></table>`);
+  await verified(page, [
+    ["set", { target: "System", value: "SQLite" }],
+    ["type", { target: "owner", text: "Ann" }],
+  ]);
+  expect((await page.call("type", { target: "Size", text: "3" })).status).toBe("refused");
+  expect(await page.evaluate("[system.value, who.value]")).toEqual(["SQLite", "Ann"]);
+});
+
+test("a label names the field that shows, and not a transparent one that lies on it", async () => {
+  const page =
+    await web.show(`<label>Carrier</label><div><div style="position: absolute"><input type=text style="opacity: 0"></div>
+    <input type=text id=real style="position: relative"></div>`);
+  await verified(page, [["type", { target: "Carrier", text: "Post" }]]);
+  expect(await page.evaluate("real.value")).toBe("Post");
+});
+
+test("a diagram's label is pressed through its figure's unseen shape, and not through a painted one", async () => {
+  const figure = (y: number, name: string, fill: string) => `<g><g><text y=${y + 20}>${name}</text></g>
+    <rect y=${y} width=99 height=30 fill=${fill} pointer-events=all /></g>`;
+  const page = await web.show(
+    `<svg>${figure(0, "Order", "none")}${figure(50, "Pack", "red")}</svg><output id=out></output>
+    <script>onclick = ({ target }) => { out.value = target.parentNode.textContent.trim() + " chosen" }</script>`,
+  );
+  await verified(page, [["click", { target: "Order" }, /Order chosen/]]);
+  expect((await page.call("click", { target: "Pack" })).code).toBe("covered");
+});
+
+test("a select of several levels takes the way to its choice", async () => {
+  const take = `if (target.innerText === "Rome" && !target.id) list.insertAdjacentHTML("beforeend", "<p id=leaf>Rome<p>Ostia"); else TAKE`;
+  const show = (choose: string) => web.show(select("<span id=face>Choose</span>", take.replace("TAKE", choose)));
+  const page = await show("{ face.innerText = 'Rome / ' + target.innerText; list.hidden = true }");
+  await verified(page, [["set", { target: "Town", value: "Rome > Rome" }]]);
+  expect(await page.evaluate("face.innerText")).toBe("Rome / Rome");
+  expect((await (await show("{}")).call("set", { target: "Town", value: "Rome > Ostia" })).status).toBe("failed");
+});
+
+test("a list that takes several choices and does not say when it is open is closed after one, or used as it is", async () => {
+  const page = await web.show(`<style>p { cursor: pointer } #list { cursor: auto }</style>
+    <label>Town</label><div id=box style="cursor: pointer; width: 200px; min-height: 20px">
+    <select id=towns multiple hidden><option>Oslo<option>Rome<option>Bern</select><div id=list hidden></div></div><script>
+    for (const option of towns.options) list.append(Object.assign(document.createElement("p"), {
+      textContent: option.text, onclick(event) { option.selected = this.hidden = true; event.stopPropagation(); box.append(option.text) } }));
+    box.onclick = () => { list.hidden = !list.hidden }; onkeydown = ({ key }) => { list.hidden ||= key === "Escape" }</script>`);
+  await verified(page, [["set", { target: "Town", value: "Rome" }]]);
+  expect(await page.evaluate("list.hidden")).toBe(true);
+  await page.evaluate("list.hidden = false");
+  await verified(page, [["set", { target: "Town", value: "Bern" }]]);
+  expect(await page.evaluate("[...towns.selectedOptions].map(({ text }) => text)")).toEqual(["Rome", "Bern"]);
+});
+
+test("a field goes by a box that is called a label, however deep it lies", async () => {
+  const deep = (id: string) => `${"<div>".repeat(6)}<input id=${id} placeholder=Enter>${"</div>".repeat(6)}`;
+  const page = await web.show(
+    `<div class=form-label>Size</div>${deep("size")}<div class=hint>Optional</div>${deep("other")}`,
+  );
+  await verified(page, [["type", { target: "Size", text: "30" }]]);
+  expect((await page.call("type", { target: "Optional", text: "1" })).status).toBe("refused");
+  expect(await page.evaluate("[size.value, other.value]")).toEqual(["30", ""]);
+});

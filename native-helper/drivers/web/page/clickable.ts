@@ -42,6 +42,8 @@ function looksClickable(element: Element, role: string, box: Rect, hand: boolean
   const icon = isIcon(element, box);
   if (icon ? isPartOfIcon(element) : role === "listitem" || box.width * box.height > (innerWidth * innerHeight) / 2)
     return false;
+  // A handle for resizing may get its cursor only as the pointer comes.
+  if (icon && /resize-?(handle|r)/i.test(element.getAttribute("class") ?? "")) return false;
   if (icon || element.localName === "a") askForHandlers(element);
   const own =
     element.hasAttribute("onclick") ||

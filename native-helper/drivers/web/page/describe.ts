@@ -220,6 +220,8 @@ export function describe(element: Element, role: string, focused: Element | unde
   if (element.ariaSelected === "true" || (element instanceof HTMLOptionElement && element.selected))
     node.selected = true;
   if ((element.ariaCurrent ?? "false") !== "false") node.selected = true;
+  const { ariaSort } = element;
+  if (ariaSort === "ascending" || ariaSort === "descending") node.sorted = ariaSort;
   if (element.ariaBusy === "true") node.busy = true;
   if (RANGES.has(role) || role === "scrollbar") node.range = rangeOf(element);
   if (role.endsWith("dialog") && element.matches(":modal")) node.modal = true;

@@ -6,8 +6,21 @@ import { isSliderHandle } from "./sliders.ts";
 
 const LONGEST = 60;
 const PARTS = 6;
+/** How far out a label before a control is looked for. One before a radio button is its group's. */
+const LABEL_LEVELS: Record<string, number> = { radio: 0, checkbox: 2 };
+const FIELD_LEVELS = 7;
 const TITLES = ["aria-label", "title", "alt", "data-tooltip", "data-title", "data-original-title", "data-bs-title"];
-const IDS = ["data-icon", "data-lucide", "icon", "data-testid", "data-test", "data-cy", "data-action", "name"];
+const IDS = [
+  "data-icon",
+  "data-lucide",
+  "icon",
+  "data-testid",
+  "data-test",
+  "data-cy",
+  "data-action",
+  "data-direction",
+  "name",
+];
 const ICON_CLASS = /icon|^(fa|bi|mdi|lucide|pi|ti|ri|ph|bx|feather|ion)-/i;
 /** Classes for layout and colour, and those that a build has made up. */
 const UTILITY =
@@ -67,6 +80,12 @@ export function iconName(element: Element): string {
   ).slice(0, LONGEST);
 }
 
+/** A transparent text field that lies on a real one, and only catches its keys. */
+function isUnseenHelper(field: Element): boolean {
+  if (!field.matches("input[type=text]") || getComputedStyle(field).opacity !== "0") return false;
+  return field.parentElement?.nextElementSibling?.matches("input[type=text]") === true;
+}
+
 /** The nearest short text on one side, unless another field lies in between. */
 function neighbour(element: Element, side: "previousSibling" | "nextSibling", levels: number): Node | undefined {
   // A slider may show its value in a read-only field, which then has the label.
@@ -76,7 +95,8 @@ function neighbour(element: Element, side: "previousSibling" | "nextSibling", le
     for (let node = from[side], steps = 0; node && steps < PARTS; node = node[side], steps++) {
       if (node instanceof Comment || !isShown(node)) continue;
       if (isElement(node) && (node.matches(fields) || node.querySelector(fields))) {
-        if (node.getBoundingClientRect().height > 2) return undefined;
+        const inner = node.matches(fields) ? [node] : [...node.querySelectorAll(fields)];
+        if (node.getBoundingClientRect().height > 2 && !inner.every(isUnseenHelper)) return undefined;
       } else if (/\p{L}/u.test(node.textContent ?? "")) {
         return squeeze(node.textContent ?? "").length <= LONGEST ? node : undefined;
       }
@@ -100,14 +120,20 @@ function textIn(node: Node | undefined): string {
   );
 }
 
+/** A label that is tied to no field that shows, or a box that its class calls a label. */
+function isLooseLabel(node: Node | undefined): boolean {
+  if (!node || !isElement(node)) return false;
+  const label = node instanceof HTMLLabelElement ? node : node.querySelector("label");
+  if (label) return !(label.control && label.control.getBoundingClientRect().height > 2);
+  return /label(\s|$)/i.test(node.getAttribute("class") ?? "");
+}
+
 /** Text before a field may be about anything, unless it is a label that its author forgot to tie to it. */
 export function looseLabel(element: Element, role: string): string {
+  if (!SWITCHES.has(role) && isUnseenHelper(element)) return "";
   const after = SWITCHES.has(role) ? neighbour(element, "nextSibling", 1) : undefined;
-  const node =
-    after ?? (role === "checkbox" || role === "radio" ? undefined : neighbour(element, "previousSibling", 5));
-  const isLoose =
-    node instanceof HTMLLabelElement && !(node.control && node.control.getBoundingClientRect().height > 2);
-  return isLoose || role === "slider" ? textIn(node) : "";
+  const node = after ?? neighbour(element, "previousSibling", LABEL_LEVELS[role] ?? FIELD_LEVELS);
+  return isLooseLabel(node) || role === "slider" ? textIn(node) : "";
 }
 
 export function hintFor(element: Element, role: string): string {

@@ -1,12 +1,12 @@
 /** A select that a page draws with no role: a low box that its classes call one, with or without a field in it. */
-import { isShown, lineage, rangeOver, squeeze } from "./dom.ts";
+import { isElement, isShown, lineage, rangeOver, squeeze } from "./dom.ts";
 
 const LEVELS = 4;
 const TALLEST_PX = 60;
 const PART = "(js)?([-_]+(box|trigger|toggle|control|title|input|wrap|wrapper|container|field))?(\\s|$)";
-const SELECT = new RegExp(`select${PART}`, "i");
+const SELECT = new RegExp(`(?<!un|de|user-|no-?)(select|cascader)${PART}`, "i");
 /** A field that takes text and lies in a drop-down is more often a search with suggestions. */
-const SELECT_OR_DROP_DOWN = new RegExp(`(select|drop-?down)${PART}`, "i");
+const SELECT_OR_DROP_DOWN = new RegExp(`${SELECT.source}|drop-?down${PART}`, "i");
 
 /** The box of the select that this clickable or text field opens. */
 export function plainSelectOf(opener: Element): Element | undefined {
@@ -14,7 +14,7 @@ export function plainSelectOf(opener: Element): Element | undefined {
   const isField = opener instanceof HTMLInputElement;
   const called = isField && !opener.readOnly ? SELECT : SELECT_OR_DROP_DOWN;
   return lineage(opener)
-    .slice(0, isField ? LEVELS : 2)
+    .slice(0, isField ? LEVELS : LEVELS - 1)
     .findLast(
       (box) =>
         called.test(box.getAttribute("class") ?? "") &&
@@ -26,17 +26,17 @@ export function plainSelectOf(opener: Element): Element | undefined {
 /** The list hangs out of the box, and its items are no part of what the box shows. */
 function isOnFace(part: Node, box: Element): boolean {
   const { top, bottom } = box.getBoundingClientRect();
-  const { y, height } = rangeOver(part).getBoundingClientRect();
+  const { y, height } = (isElement(part) ? part : rangeOver(part)).getBoundingClientRect();
   return y + height / 2 > top && y + height / 2 < bottom && isShown(part);
 }
 
 /** The choices that the box shows, without its arrow and the crosses of its chips. */
-export function choicesIn(box: Element): string {
+export function choicesIn(box: Element): string[] {
   const walker = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
   const texts: string[] = [];
   while (walker.nextNode()) {
     const text = squeeze(walker.currentNode.nodeValue?.replace(/[▾▼▴▲⌄×✕]/g, "") ?? "");
     if (/[\p{L}\p{N}]/u.test(text) && isOnFace(walker.currentNode, box)) texts.push(text);
   }
-  return texts.join(", ");
+  return texts;
 }

@@ -178,7 +178,7 @@ export class Walk {
     const inline = display === "inline" || display === "contents";
     const clips = !inline && place.depth > 0 && element !== document.body && style.overflow !== "visible";
     const virtual = clips && touches(box, place.clip) && isVirtual(element);
-    const control = tag === "label" ? hiddenControl(element) : undefined;
+    const control = hiddenControl(element);
     const own = roleOf(control ?? element);
     const role = own === "generic" ? apparentRole(element, bare) : own;
     const marked = (): boolean => (!inline && element.hasAttribute("id")) || element.matches(MEANINGFUL);

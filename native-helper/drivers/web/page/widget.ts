@@ -47,6 +47,11 @@ function addHint(node: UiNode, element: Element): void {
   if (hint) node.description = hint;
 }
 
+function noteChoices(node: UiNode, choices: string[]): void {
+  node.choices = choices;
+  node.value = choices.join(", ");
+}
+
 function addLabel(node: UiNode, element: Element): void {
   const isBuilt =
     node.role === "combobox" || node.role === "iframe" || (node.editable && !(element instanceof HTMLInputElement));
@@ -58,7 +63,8 @@ function addLabel(node: UiNode, element: Element): void {
   if (!(behind instanceof HTMLSelectElement)) return;
   if (behind.parentElement === element && !element.role) node.hasPopup = true;
   if (behind.multiple) node.multiple = true;
-  if (!node.editable) node.value = [...behind.selectedOptions].map((option) => option.label).join(", ");
+  const chosen = [...behind.selectedOptions].map((option) => option.label);
+  if (!node.editable) noteChoices(node, chosen);
 }
 
 function markSelect(node: UiNode, element: Element): void {
@@ -66,7 +72,8 @@ function markSelect(node: UiNode, element: Element): void {
   if (!box) return;
   node.hasPopup = true;
   node.plainSelect = true;
-  node.value ||= choicesIn(box);
+  if (node.value && node.focused && node.editable && !node.readonly) node.searching = true;
+  noteChoices(node, node.value ? [node.value] : choicesIn(box));
   const label = looseLabel(box, "combobox");
   if (label) node.label = label;
 }

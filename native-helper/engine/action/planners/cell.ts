@@ -11,6 +11,13 @@ function isEditor(node: UiNode): boolean {
   return node.editable === true || FIELDS.has(node.role);
 }
 
+/** A cell that shows a tick or a cross may put a checkbox in its place while it is edited. */
+export function tickEditorIn(snapshot: AppSnapshot, cell: TreeNode): TreeNode | undefined {
+  const now = cell.node.checked === undefined ? undefined : cellIn(snapshot, cell);
+  const node = now && [...walk(now.node)].find(({ role }) => role === "checkbox");
+  return now && node && { node, tree: now.tree };
+}
+
 /** Whether it is a cell in a page, with no field in it yet. */
 export function isClosedCell({ node, tree }: ResolvedTarget): boolean {
   if (!node || !DATA_CELLS.has(node.role) || !tree.driver.capabilities.freeformControls) return false;

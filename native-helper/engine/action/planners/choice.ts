@@ -52,6 +52,12 @@ export function pick(options: UiNode[], text: string): UiNode {
   return option;
 }
 
+/** A search is first tried without its last character. A page that then completes it proves that it took the option. */
+export function attemptsAt(text: string): string[] {
+  const start = [...text].slice(0, -1).join("").trim();
+  return start ? [start, text] : [text];
+}
+
 /** Many a button says only that it opens something. */
 export function opensList({ hasPopup, role, expanded }: UiNode): boolean {
   return hasPopup === true || (role === "button" && expanded !== undefined);
@@ -72,8 +78,8 @@ function hasChip(node: UiNode, text: string): boolean {
   return node.role === "combobox" && node.hasPopup === true && !node.expanded && [...walk(node)].some(isChip);
 }
 
-function lists({ role, plainSelect, value = "" }: UiNode, text: string): boolean {
-  return (role === "combobox" || plainSelect === true) && `, ${value}, `.includes(`, ${text}, `);
+function lists({ role, choices, value = "" }: UiNode, text: string): boolean {
+  return choices ? choices.includes(text) : role === "combobox" && `, ${value}, `.includes(`, ${text}, `);
 }
 
 /** Whether this is a selected option of a list that takes several. Some lists say so of the one that is highlighted. */
@@ -122,6 +128,17 @@ export function choicePostcondition(node: UiNode, option: UiNode | string): Post
   );
 }
 
+/** A select with several levels shows the whole way to its choice, or the last step alone. */
+export function pathPostcondition(node: UiNode, path: string[]): Postcondition {
+  const forms = [path.join("/"), path.at(-1) ?? ""].map(fold);
+  const isChoice = (text: string): boolean => forms.includes(fold(text.replace(/ ?[>/›] ?/g, "/")));
+  return statePostcondition(
+    node,
+    ({ choices, name, value = name }) => (choices ?? [value]).some(isChoice),
+    ({ name, value = name }) => `it shows ${valueText(value)}`,
+  );
+}
+
 /**
  * A custom select may keep its field empty, and write the choice as plain text beside it. One that takes several
  * choices may only mark them in its list. `open` has the list open.
@@ -138,6 +155,7 @@ export function openedListPostcondition(node: UiNode, option: UiNode, open: AppS
     const field = findByKey(snapshot, node.key)?.node;
     return now !== undefined && isOneOfSelected(now) && (!field || field.value !== node.value);
   };
+  const wasSought = findByKey(open, node.key)?.node.searching === true && own.holds(open) === true;
   const listed = [...(findByKey(open, option.key)?.tree.nodes() ?? [])].filter(({ role }) => role === option.role);
   // A field may show its choice in other words, as "US" for "United States". Only another option's are against it.
   const isReworded = (snapshot: AppSnapshot): boolean => {
@@ -147,6 +165,8 @@ export function openedListPostcondition(node: UiNode, option: UiNode, open: AppS
   return {
     ...own,
     holds(snapshot) {
+      // The text of a search was in the field before its option was clicked.
+      if (wasSought) return undefined;
       const held = timesBeside(snapshot) > timesBeside(open) || isMarked(snapshot) || own.holds(snapshot);
       return held === false && isReworded(snapshot) ? undefined : held;
     },
