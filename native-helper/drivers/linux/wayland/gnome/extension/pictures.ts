@@ -51,7 +51,8 @@ export class Pictures {
     const frame = rectOf(actor.meta_window.get_frame_rect());
     const picture = { version, area: { ...frame, x: 0, y: 0 } };
     if (version === known) return [picture];
-    const image = actor.get_image(null);
+    // Asked for a window that has drawn nothing yet, Mutter crashes, and the session ends with it.
+    const image = actor.get_texture()?.get_texture() && actor.get_image(null);
     if (!image) return [null];
     try {
       const scale = image.getWidth() / actor.width;
