@@ -14,6 +14,8 @@ export interface Owned {
 export interface Details {
   title: string;
   bounds: Rect;
+  /** With the shadow, where the window system knows of one. */
+  surface?: Rect;
   minimized: boolean;
   maximized: boolean;
   modal: boolean;

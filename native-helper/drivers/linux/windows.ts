@@ -7,6 +7,7 @@ import type { Element } from "./atspi/element.ts";
 import { ariaRole, has, ROLE } from "./atspi/roles.ts";
 import type { Desktop } from "./desktop.ts";
 import { distance, type Frame, framesOf, pageUrl } from "./frames.ts";
+import { menuSurfaces } from "./menu-surfaces.ts";
 import { isMistaken, twinsOf } from "./twins.ts";
 import type { Owned, WindowSystem } from "./window-system.ts";
 
@@ -108,9 +109,15 @@ export class Windows {
     const { scale, origin } = mapping;
     const open = popovers && frame?.link.toolkit === "gtk4" ? await system.shown() : [];
     const popups = open.filter(({ managed, pid }) => !managed && pid === window.app.pid).map((popup) => popup.bounds);
-    const place: Place = (box, popover) => {
+    const menus = frame?.link.misplacesMenus && (await menuSurfaces(system, window.app.pid));
+    const place: Place = (box, popover, element) => {
       let { x: left, y: top } = origin;
-      if (popover) {
+      const depth = menus && element ? element.menuDepth() : 0;
+      if (menus && depth > 0) {
+        const menu = menus[depth - 1];
+        if (!menu) return undefined;
+        [left, top] = [menu.x - bounds.x, menu.y - bounds.y];
+      } else if (popover) {
         // GTK 4 says that a popover lies where its button does. The window system knows better, and its size tells which it is.
         const unlike = ({ width, height }: Rect): number =>
           Math.abs(width - popover.width * scale) + Math.abs(height - popover.height * scale);
@@ -231,8 +238,11 @@ export class Windows {
       .filter(({ unlike }) => unlike === ranked[0]?.unlike)
       .slice(0, older.length + 1)
       .at(-1);
-    if (best) this.#frames.set(key, best.frame.element);
-    return best?.frame.element;
+    if (!best) return undefined;
+    const { element } = best.frame;
+    element.link.misplacesMenus = Boolean(geometry?.unplaced) && element.link.toolkit === "atk";
+    this.#frames.set(key, element);
+    return element;
   }
 }
 

@@ -3,6 +3,7 @@
 import { centre, contains, type Point, type Rect, type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { area } from "../../../../src/protocol/rect.ts";
 import { NAMED_BY_CONTENT } from "../../../../src/protocol/roles.ts";
+import type { Element } from "./element.ts";
 import type { Item } from "./item.ts";
 import { has, ROLE } from "./roles.ts";
 
@@ -97,12 +98,12 @@ function isNoise({ role, name, children, more }: UiNode): boolean {
 }
 
 /** From the toolkit's coordinates to the window's. `popover` is the box of the GTK 4 popover that `box` lies in. */
-export type Place = (box: Rect, popover?: Rect) => Rect | undefined;
+export type Place = (box: Rect, popover?: Rect, element?: Element) => Rect | undefined;
 
 export function assemble(item: Item, place: Place, outer?: Item): UiNode {
   const node: UiNode = { ...(item.node as UiNode), children: [] };
   const popover = item.element.popover ? item : outer;
-  const bounds = item.box && (!popover || popover.box) ? place(item.box, popover?.box) : undefined;
+  const bounds = item.box && (!popover || popover.box) ? place(item.box, popover?.box, item.element) : undefined;
   if (bounds) node.bounds = bounds;
   for (const child of item.children) {
     if (child.away === "scrolled" && !child.node) node.more = true;

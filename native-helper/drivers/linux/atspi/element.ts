@@ -26,6 +26,7 @@ export interface Kin {
 }
 
 const RELATION = { controls: 3, labelFor: 1, labelledBy: 2, popupFor: 15 } as const;
+const IN_WINDOW = 1;
 const POPUP_LAYER = 5;
 const NOWHERE = -(2 ** 30);
 
@@ -130,7 +131,8 @@ export class Element implements Address {
 
   /** In the toolkit's own coordinates. Undefined for an element that has no place. */
   async box(): Promise<Rect | undefined> {
-    const extents = await this.ask<number[]>("Component.GetExtents", "u", this.link.coordinates);
+    const coordinates = this.link.misplacesMenus && this.menuDepth() > 0 ? IN_WINDOW : this.link.coordinates;
+    const extents = await this.ask<number[]>("Component.GetExtents", "u", coordinates);
     const [x = NOWHERE, y = 0, width = 0, height = 0] = extents ?? [];
     return x > NOWHERE ? { x, y, width, height } : undefined;
   }
@@ -179,6 +181,13 @@ export class Element implements Address {
     const line = new Set<Element>();
     for (let at: Element | undefined = this; at && !line.has(at); at = at.parent) line.add(at);
     return [...line];
+  }
+
+  /** How many of GTK 3's menus must be open for it to show. An item with a submenu has the role of a menu itself. */
+  menuDepth(): number {
+    const [, ...above] = this.lineage();
+    const isOptionList = this.role === ROLE.menu && this.parent?.role === ROLE.combo;
+    return above.filter(({ role }) => role === ROLE.menu).length + Number(isOptionList);
   }
 
   async #introduce(): Promise<void> {

@@ -40,6 +40,8 @@ export class Link {
   minor = 0;
   /** It has stopped answering, although the app goes on working. */
   hung = false;
+  /** What it gives as the place of a menu on the screen is made up, as in GTK 3 under Wayland. */
+  misplacesMenus = false;
   /** The last few elements that were new, or said they were shown or focused. */
   announced: Element[] = [];
   /** The last few menus that were found through them. A menu that is shown again may say nothing. */

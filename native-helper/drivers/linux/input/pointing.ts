@@ -57,7 +57,7 @@ async function middleOf(destination: Destination, node: UiNode, onBox = false): 
     (part, clip) => (part && clip ? overlap(part, clip) : part),
     (await middleOfRun(element, node.key)) ?? box,
   );
-  seen = seen && place(seen, popover);
+  seen = seen && place(seen, popover, element);
   if (seen && whole && popup < 0 && !inList) seen = overlap(seen, whole);
   if (!seen)
     throw new Problem("covered", "the element is out of view, where the pointer cannot reach it", {
