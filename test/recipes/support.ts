@@ -1,7 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect } from "vitest";
-import type { Deskhand, Reply } from "../support/agent.ts";
+import { CLI, type Deskhand, type Reply } from "../support/agent.ts";
 
 export type Call = (verb: string, args?: object) => Promise<Reply>;
 
@@ -20,6 +23,21 @@ export function refAfter({ text }: Reply, before: string): string {
 
 export function fileOf({ home }: Deskhand, name: string): string {
   return readFileSync(join(home, "recipes", `${name}.json`), "utf8");
+}
+
+/** Starts `deskhand record`, and gives the way to press Enter in its terminal. */
+export async function record(deskhand: Deskhand, app: string, name: string) {
+  const child = spawn(process.execPath, [CLI, "record", app, name], { env: deskhand.env });
+  const [output, exited] = [text(child.stdout), once(child, "exit")];
+  expect(String((await once(child.stderr, "data"))[0])).toMatch(/^Recording what you do in/);
+  return async () => {
+    child.stdin.write("\n");
+    expect([(await exited)[0], await output]).toEqual([0, expect.stringMatching(/^ok: saved/)]);
+    const steps = JSON.parse(fileOf(deskhand, name)).steps;
+    return steps.map(({ verb, target, text: typed, value, keys }) =>
+      [verb, target, typed ?? value ?? keys].join(" ").trim(),
+    );
+  };
 }
 
 /** A page whose `log` is the truth. Each of its buttons logs its name. */

@@ -3,13 +3,19 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { INTERFACE, PATH, SOCKET } from "../../native-helper/drivers/linux/wayland/gnome/messages.ts";
 import { connect } from "./dbus.ts";
-import type { DesktopOptions } from "./desktop.ts";
+import type { Desktop, DesktopOptions } from "./desktop.ts";
 import { answerPortal } from "./portal-dialog.ts";
 import { handsOf, startSetUp, type WaylandDesktop } from "./wayland.ts";
 
 const run = promisify(execFile);
 const REMOTE = "org.gnome.Mutter.RemoteDesktop";
 const DISPLAYS = "org.gnome.Mutter.DisplayConfig";
+
+export async function askShell({ env }: Desktop, method: "seat" | "state") {
+  const socket = `--peer=unix:path=${env.XDG_RUNTIME_DIR}/${SOCKET}`;
+  const question = [socket, "--print-reply=literal", PATH, `${INTERFACE}.Call`, `string:${method}`, "string:[]"];
+  return JSON.parse(/\{.*\}/.exec((await run("dbus-send", question)).stdout)[0]);
+}
 
 export async function startGnome(options: DesktopOptions & { animations?: boolean } = {}): Promise<WaylandDesktop> {
   const desktop = await startSetUp({ ...options, compositor: "gnome" }, "GNOME Shell extension", async (env) => {
@@ -54,9 +60,7 @@ export async function startGnome(options: DesktopOptions & { animations?: boolea
     }),
     answer: (answer) => answerPortal(desktop, answer, /Allow remote interaction/i),
     async state() {
-      const socket = `--peer=unix:path=${env.XDG_RUNTIME_DIR}/${SOCKET}`;
-      const question = [socket, "--print-reply=literal", PATH, `${INTERFACE}.Call`, "string:seat", "string:[]"];
-      const { position, focusPid } = JSON.parse(/\{.*\}/.exec((await run("dbus-send", question)).stdout)[0]);
+      const { position, focusPid } = await askShell(desktop, "seat");
       return { pointer: `${position.x},${position.y}`, active: String(focusPid) };
     },
     chooseLayout: (layout) => set("org.gnome.desktop.input-sources", "sources", `[('xkb', '${layout}')]`),

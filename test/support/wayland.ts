@@ -7,7 +7,7 @@ import { startDeskhand } from "./agent.ts";
 import { type Desktop, type DesktopOptions, startDesktop } from "./desktop.ts";
 import type { Answer } from "./portal-dialog.ts";
 
-const LEFT_BUTTON = 0x110;
+export const LEFT_BUTTON = 0x110;
 
 /** Keys and buttons go by the kernel's codes. */
 interface Devices {

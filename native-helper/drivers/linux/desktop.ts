@@ -11,7 +11,6 @@ import { KWin } from "./wayland/kde/kwin.ts";
 import { Portal } from "./wayland/portal.ts";
 import { waylandSystem } from "./wayland/system.ts";
 import type { WindowSystem } from "./window-system.ts";
-import { readKeymap } from "./x11/keyboard.ts";
 import { Server } from "./x11/server.ts";
 import { x11System } from "./x11/system.ts";
 
@@ -104,6 +103,6 @@ export class Desktop {
       for (let round = 0; round < 2; round++) await Promise.all(links.map(({ root }) => root.states()));
       return links.length > 0;
     };
-    return waylandSystem(connection, { portal: this.portal, keymap: async () => readKeymap(await this.x.get()), ping });
+    return waylandSystem(connection, { portal: this.portal, xwayland: () => this.x.get(), ping });
   }
 }

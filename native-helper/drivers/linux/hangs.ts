@@ -27,7 +27,7 @@ function isAsleep(pid: number): boolean {
 async function isIdle(desktop: Desktop, pid: number, call: Call): Promise<boolean> {
   const system = await desktop.optionalSystem();
   const window = (await system?.list())?.find((each) => each.managed && each.pid === pid);
-  return window !== undefined && isAsleep(pid) && (await system?.drained(window.id, LOOK_MS, call, 0)) === true;
+  return window !== undefined && isAsleep(pid) && Boolean(await system?.isResponsive(window.id, LOOK_MS, call));
 }
 
 /** Resolves to whether the link has been marked as hung. */

@@ -285,14 +285,9 @@ class LinuxDriver implements DesktopDriver {
   }
 
   async observe(app: App, listener: (input: UserInput) => void, call: Call): Promise<() => void> {
-    if (onWayland()) {
-      throw new Problem("unsupported", "Wayland does not let one app see the input that goes to another", {
-        next: "Have an agent do the steps, and save those as a recipe.",
-      });
-    }
-    const [x, system] = await call.race(Promise.all([this.#desktop.x.get(), this.#desktop.system()]));
+    const system = await call.race(this.#desktop.whole("see the input that goes to another"));
     return subscription(
-      observeUser(x, this.#foregroundOf(system), app.pid, () => this.#windows.list(app), listener),
+      observeUser(this.#foregroundOf(system), app.pid, () => this.#windows.list(app), listener),
       call,
     );
   }

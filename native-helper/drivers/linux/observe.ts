@@ -1,15 +1,13 @@
 /** Tells which of the user's presses go to one app. The rest are dropped at once. */
+import { Problem } from "../../../src/protocol/errors.ts";
 import { contains, type Rect } from "../../../src/protocol/node.ts";
 import { relativeTo } from "../../../src/protocol/rect.ts";
 import { isDrag } from "../common/drag.ts";
 import type { UserInput, Window } from "../driver.ts";
 import type { Foreground } from "./input/foreground.ts";
-import type { Owned } from "./window-system.ts";
+import type { Owned, Press } from "./window-system.ts";
 import { systemIdOf } from "./windows.ts";
-import { readKeymap } from "./x11/keyboard.ts";
-import { chordOf, modifiersIn, type Press, recordPresses } from "./x11/record.ts";
-import type { Server } from "./x11/server.ts";
-import { activeWindow, openMenus, shownWindows } from "./x11/windows.ts";
+import { chordOf, modifiersIn } from "./x11/record.ts";
 
 const BUTTONS = [undefined, "left", "middle", "right"] as const;
 const WHEEL = [4, 5, 6, 7];
@@ -26,19 +24,24 @@ interface Layout {
 }
 
 export async function observeUser(
-  x: Server,
   foreground: Foreground,
   pid: number | undefined,
   windows: () => Promise<Window[]>,
   listener: (input: UserInput) => void,
 ): Promise<() => void> {
+  const { system } = foreground;
+  if (!system.seat.record) {
+    throw new Problem("unsupported", "this Wayland desktop does not let one app see the input that goes to another", {
+      next: "Have an agent do the steps, and save those as a recipe.",
+    });
+  }
   const survey = async (): Promise<Layout> => {
     const [stack, active, [menu], listed, keymap] = await Promise.all([
-      shownWindows(x),
-      activeWindow(x),
-      openMenus(x),
+      system.shown(),
+      system.active(),
+      system.menus(),
       windows(),
-      readKeymap(x),
+      system.seat.keymap(),
     ]);
     return { stack, focus: menu ?? stack.find(({ id }) => id === active), listed, keymap };
   };
@@ -66,6 +69,7 @@ export async function observeUser(
       return;
     }
     if (!target || target.pid !== pid) return;
+    if (press.kind === "key" && detail === 0) listener({ kind: "missed" });
     if (press.kind === "button" && WHEEL.includes(detail)) listener({ kind: "scroll" });
     // A menu that is not listed is part of its window's tree.
     const window = listed.find((each) => systemIdOf(each) === target.id) ?? listed.find(({ kind }) => kind !== "popup");
@@ -87,12 +91,10 @@ export async function observeUser(
       modifiers: modifiersIn(press.state),
     });
   };
-  const stopRecording = await recordPresses((press) => {
+  const stopRecording = await system.seat.record(pid, (press) => {
     if (!foreground.inUse) void layout.then((known) => known && report(press, known));
   });
-  const stopWatching = x.watchRoot(
-    ({ name = "" }) => /^(Map|Unmap|Configure|Property|Mapping)Notify$/.test(name) && refresh(),
-  );
+  const stopWatching = system.watch(refresh);
   return () => {
     stopRecording();
     stopWatching();

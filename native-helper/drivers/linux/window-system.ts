@@ -64,6 +64,17 @@ export interface Pointer {
   button(button: number, down: boolean): void;
 }
 
+/** What the user does with a key or a button, in X11's terms. */
+export interface Press {
+  kind: "key" | "button" | "release";
+  /** A key code, or the number of a button. 0 for a key that the desktop keeps to itself. */
+  detail: number;
+  /** The modifiers and the layout. */
+  state: number;
+  time: number;
+  point: Point;
+}
+
 /** The user's pointer and keyboard. */
 export interface Seat {
   /** Gets whatever consent the desktop asks for. Comes before each input. */
@@ -85,6 +96,10 @@ export interface Seat {
   watchUser?(listener: (point: Point | undefined) => void): Promise<() => void>;
   /** `watchUser` cannot tell the user's presses from ours, so it reports none while ours are being sent. */
   readonly deafWhileSending?: boolean;
+  /** Reports each press and each release of a button, ours included. Keys may be named only in the windows of `pid`. */
+  record?(pid: number | undefined, listener: (press: Press) => void): Promise<() => void>;
+  /** The keysyms of each key code. */
+  keymap(): Promise<number[][]>;
   /** Keeps the user's clicks waiting, for a moment, until the result is called. */
   holdClicks?(): Promise<() => void>;
 }
@@ -121,8 +136,10 @@ export interface WindowSystem {
   /** Makes a request ready to be sent in one tick. There is no reply: read the result after `caughtUp`. */
   request(id: number, request: WindowRequest): Promise<() => void>;
   caughtUp(call: Call): Promise<void>;
-  /** Waits until the app has taken the input so far off its queue, or `guess` ms where it cannot be asked. X11 resolves to true unless the app stayed silent. */
+  /** Waits until the app has taken the input so far off its queue, or `guess` ms where it cannot be asked. */
   drained(id: number, patience: number, call: Call, guess?: number): Promise<unknown>;
+  /** Whether the app would handle input now. Its accessibility tree has no say in this. */
+  isResponsive(id: number, patience: number, call: Call): Promise<boolean>;
   /** Reports that some window may have come, gone, moved or changed its state. */
   watch(listener: () => void): () => void;
   watchPixels(id: number, listener: () => void): Promise<() => void>;

@@ -1,17 +1,16 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, test, vi } from "vitest";
 import { USER_EFFECT_MS } from "../../../native-helper/engine/timing.ts";
 import { readRecipes, startRecording, stopRecording } from "../../../src/protocol/recipes.ts";
-import { CLI, OPEN } from "../../support/agent.ts";
+import { OPEN } from "../../support/agent.ts";
 import { startBrowser, startSite } from "../../support/browser.ts";
 import { useDesktop } from "../../support/stage.ts";
-import { DESK, fileOf } from "../support.ts";
+import { DESK, fileOf, record } from "../support.ts";
 
 const { desktop, deskhand } = await useDesktop();
 
@@ -24,21 +23,6 @@ async function hand(...args: unknown[]) {
   await delay(700);
 }
 const typeText = (words: string) => hand("type", "--delay", 40, words);
-
-/** Starts `deskhand record`, and gives the way to press Enter in its terminal. */
-async function record(app: string, name: string) {
-  const child = spawn(process.execPath, [CLI, "record", app, name], { env: deskhand.env });
-  const [output, exited] = [text(child.stdout), once(child, "exit")];
-  expect(String((await once(child.stderr, "data"))[0])).toMatch(/^Recording what you do in/);
-  return async () => {
-    child.stdin.write("\n");
-    expect([(await exited)[0], await output]).toEqual([0, expect.stringMatching(/^ok: saved/)]);
-    const steps = JSON.parse(fileOf(deskhand, name)).steps;
-    return steps.map(({ verb, target, text: typed, value, keys }) =>
-      [verb, target, typed ?? value ?? keys].join(" ").trim(),
-    );
-  };
-}
 
 async function replay(...words: string[]) {
   // Until then, what changes may be the effect of the person's last input.
@@ -58,7 +42,7 @@ test("a recording made in a page replays, without its password", { timeout: 180_
       )(document.querySelector("${selector}").getBoundingClientRect())`);
       await hand("mousemove", Math.round(x), Math.round(y), "click", 1);
     }
-    const finish = await record(browser.app, "page");
+    const finish = await record(deskhand, browser.app, "page");
     await clickOn("#who");
     await typeText("Annx");
     await hand("key", "BackSpace", "Tab");
@@ -97,21 +81,7 @@ test("a recording made in a page replays, without its password", { timeout: 180_
   }
 });
 
-/** Where a widget is on the screen, from the toolkit by way of GObject's own AT-SPI library. */
-const LOCATE = `
-import sys, gi
-gi.require_version("Atspi", "2.0")
-from gi.repository import Atspi
-def find(node):
-    if node.get_role_name() == sys.argv[2] and node.get_state_set().contains(Atspi.StateType.SHOWING):
-        labels = [each.get_target(0) for each in node.get_relation_set() if each.get_relation_type() == Atspi.RelationType.LABELLED_BY]
-        if sys.argv[3] in [each.get_name() for each in [node, *labels]]: return node
-    if node.get_role_name() == "table": return None
-    return next(filter(None, (find(node.get_child_at_index(at)) for at in range(node.get_child_count()))), None)
-desk = Atspi.get_desktop(0)
-app = next(each for each in map(desk.get_child_at_index, range(desk.get_child_count())) if each.get_process_id() == int(sys.argv[1]))
-box = find(app).get_extents(Atspi.CoordType.SCREEN)
-print(box.x + box.width // 2, box.y + box.height // 2)`;
+const LOCATE = join(import.meta.dirname, "../../fixtures/linux/locate.py");
 
 async function startForm(file: string, name: string) {
   const path = join(desktop.env.DESKTOP_DIR, `${name}.log`);
@@ -139,7 +109,7 @@ async function startForm(file: string, name: string) {
         .map(({ event, value }) => `${event} ${value ?? ""}`.trim()),
     last: (name: string) => events().findLast(({ event }) => event === name)?.value,
     async click(role: string, label: string) {
-      const locate = () => run("/usr/bin/python3", "-c", LOCATE, child.pid, role, label);
+      const locate = () => run("/usr/bin/python3", LOCATE, child.pid, role, label, "SCREEN");
       const { stdout } = await vi.waitFor(locate, { timeout: 30_000, interval: 200 });
       await hand("mousemove", ...stdout.trim().split(" "), "click", 1);
     },
@@ -149,7 +119,7 @@ async function startForm(file: string, name: string) {
 
 test("a recording made in a native app replays, and holds nothing from another app", { timeout: 180_000 }, async () => {
   const form = await startForm("gtk3.py", "taught");
-  const finish = await record(form.pid, "native");
+  const finish = await record(deskhand, form.pid, "native");
   await form.click("push button", "Add");
   await form.click("text", "Name");
   await typeText("Ann Lee");
@@ -224,7 +194,7 @@ test("Enter is a line break in an editor, and keys typed under a list of complet
   deskhand.configure(OPEN);
   const [first, second] = ["first.txt", "second.txt"].map((name) => join(desktop.env.DESKTOP_DIR, name));
   const { app, stop } = await startApp("mousepad", "--disable-server");
-  const finish = await record(app, "memo");
+  const finish = await record(deskhand, app, "memo");
   await typeText("One");
   await hand("key", "Return");
   await typeText("Two");
@@ -243,7 +213,7 @@ test("Enter is a line break in an editor, and keys typed under a list of complet
 
 test("Enter that works out a sum is a submit, although the field has several lines", { timeout: 180_000 }, async () => {
   const { app, stop } = await startApp("gnome-calculator");
-  const finish = await record(app, "sum");
+  const finish = await record(deskhand, app, "sum");
   await typeText("40+2");
   await hand("key", "Return");
   await deskhand.call("check", { app, target: "textbox", value: "42", timeout: 30_000 });

@@ -2,7 +2,7 @@
 import type { Point, Rect } from "../../../../src/protocol/node.ts";
 import type { Call } from "../../../call.ts";
 import type { Pixels } from "../../driver.ts";
-import type { WindowRequest } from "../window-system.ts";
+import type { Press, WindowRequest } from "../window-system.ts";
 import type { DesktopState, Remote, SeatState, WindowMethods } from "./messages.ts";
 
 /** As the portal names them. */
@@ -30,6 +30,8 @@ export abstract class Compositor implements Remote<WindowMethods> {
   /** The part of `seat` that is needed more often. */
   abstract pointer(): Promise<Pick<SeatState, "position" | "focusPid">>;
   abstract tellPresses(on: boolean): Promise<void>;
+  /** As a seat's, where the compositor tells of presses. */
+  record?(pid: number | undefined, listener: (press: Press) => void): Promise<() => void>;
   /** Resolves to whether the pointer got there. */
   abstract movePointer(point: Point): Promise<boolean>;
   abstract press(kind: Switch, code: number, down: boolean): Promise<void>;

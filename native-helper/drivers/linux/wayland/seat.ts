@@ -13,20 +13,22 @@ const WHEEL: Record<number, [axis: number, steps: number]> = { 4: [0, -1], 5: [0
 
 export class WaylandSeat implements Seat {
   readonly deafWhileSending: boolean;
+  readonly record: Seat["record"];
+  readonly keymap: Seat["keymap"];
   readonly #compositor: Compositor;
   readonly #portal: Portal;
-  readonly #keymap: () => Promise<number[][]>;
   #queue: Promise<void> = Promise.resolve();
   #failure: unknown;
   readonly #down = new Set<number>();
   #text = "";
   readonly #userListeners = new Set<(point: Point | undefined) => void>();
 
-  constructor(compositor: Compositor, portal: Portal, keymap: () => Promise<number[][]>) {
+  constructor(compositor: Compositor, portal: Portal, keymap: Seat["keymap"]) {
     this.#compositor = compositor;
     this.deafWhileSending = compositor.deafWhileSending;
     this.#portal = portal;
-    this.#keymap = keymap;
+    this.record = compositor.record?.bind(compositor);
+    this.keymap = keymap;
     compositor.onPress = (point): void => {
       for (const listener of this.#userListeners) listener(point);
     };
@@ -100,7 +102,7 @@ export class WaylandSeat implements Seat {
       takesText: async () => (await this.#compositor.seat()).takesText,
     };
     this.#text = "";
-    return new Keyboard(outlet, ...(await Promise.all([this.#keymap(), this.#compositor.seat()])));
+    return new Keyboard(outlet, ...(await Promise.all([this.keymap(), this.#compositor.seat()])));
   }
 
   async sync(): Promise<void> {

@@ -3,11 +3,14 @@ import { Problem } from "../../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../../src/protocol/limits.ts";
 import type { Call } from "../../../call.ts";
 import type { Geometry, SystemClipboard, WindowRequest, WindowSystem } from "../window-system.ts";
+import { readKeymap } from "../x11/keyboard.ts";
+import type { Server } from "../x11/server.ts";
 import { Camera } from "./camera.ts";
 import type { Compositor } from "./compositor.ts";
 import { mappingOf } from "./mapping.ts";
 import type { DesktopWindow } from "./messages.ts";
 import type { Portal } from "./portal.ts";
+import { answersXWayland, awaitsEvents } from "./responsive.ts";
 import { WaylandSeat } from "./seat.ts";
 
 /** How long an app that cannot be asked is given. */
@@ -16,7 +19,7 @@ const GUESS_MS = 150;
 /** What Wayland does not offer, and other connections do. */
 export interface Neighbours {
   portal: Portal;
-  keymap(): Promise<number[][]>;
+  xwayland(): Promise<Server>;
   /** Resolves once the app's main loop has turned, or to false at once if it cannot be asked. */
   ping(pid: number | undefined): Promise<boolean>;
 }
@@ -37,9 +40,9 @@ function clipboardOf(compositor: Compositor): SystemClipboard {
   };
 }
 
-export function waylandSystem(compositor: Compositor, { portal, keymap, ping }: Neighbours): WindowSystem {
+export function waylandSystem(compositor: Compositor, { portal, xwayland, ping }: Neighbours): WindowSystem {
   const camera = new Camera(compositor);
-  const seat = new WaylandSeat(compositor, portal, keymap);
+  const seat = new WaylandSeat(compositor, portal, async () => readKeymap(await xwayland()));
   const list = async (): Promise<DesktopWindow[]> => (await compositor.state()).windows;
   const find = async (id: number): Promise<DesktopWindow | undefined> => (await list()).find((each) => each.id === id);
   let requested: Promise<unknown> = Promise.resolve();
@@ -71,6 +74,11 @@ export function waylandSystem(compositor: Compositor, { portal, keymap, ping }: 
       await call.race(seat.sync());
       const asked = await call.within(patience, async () => ping((await find(id))?.pid)).catch(() => true);
       await (asked ? call.signal.throwIfAborted() : call.sleep(Math.min(patience, guess)));
+    },
+    async isResponsive(id: number, patience: number, call: Call): Promise<boolean> {
+      const window = await find(id);
+      if (!window?.pid) return false;
+      return window.xwayland ? answersXWayland(await xwayland(), window.pid, patience, call) : awaitsEvents(window.pid);
     },
     watch(listener: () => void): () => void {
       compositor.changeListeners.add(listener);

@@ -2,7 +2,7 @@
 
 import x11 from "x11";
 import { type Chord, type Modifier, NAMED_KEYS } from "../../../../src/protocol/keys.ts";
-import type { Point } from "../../../../src/protocol/node.ts";
+import type { Press } from "../window-system.ts";
 import { KEYSYMS } from "./keyboard.ts";
 import { Server } from "./server.ts";
 
@@ -17,15 +17,6 @@ const [FAKE_INPUT, FAKE_INPUT_BYTES] = [2, 36];
 const MASK = { shift: 1, lock: 2, ctrl: 4, alt: 8, numLock: 16, meta: 64, level3: 128 } as const;
 /** The keypad's Enter, and what Shift makes of Tab. */
 const TWINS: Record<number, string> = { 65421: "enter", 65056: "tab" };
-
-export interface Press {
-  kind: "key" | "button" | "release";
-  /** A key code, or the number of a button. */
-  detail: number;
-  state: number;
-  time: number;
-  point: Point;
-}
 
 let characters: Map<number, string> | undefined;
 

@@ -1,7 +1,8 @@
 /** The pointer and the keyboard, through XTEST. */
 import type { Point } from "../../../../src/protocol/node.ts";
 import type { Pointer, Seat } from "../window-system.ts";
-import { Keyboard } from "./keyboard.ts";
+import { Keyboard, readKeymap } from "./keyboard.ts";
+import { recordPresses } from "./record.ts";
 import type { Server } from "./server.ts";
 import { userWatch } from "./user.ts";
 import { pidOf, windowsAt } from "./windows.ts";
@@ -49,6 +50,8 @@ export function x11Seat(x: Server): Seat {
     keys: () => Keyboard.take(x),
     sync: () => x.sync(),
     watchUser: userWatch(x),
+    record: (_, listener) => recordPresses(listener),
+    keymap: () => readKeymap(x),
     async holdClicks(): Promise<() => void> {
       // This fails, harmlessly, while a menu or a pressed button has the pointer.
       await x.core.ask("GrabPointer", x.root, 0, 0, FROZEN, FLOWING, 0, 0, 0);

@@ -59,8 +59,9 @@ export function x11System(x: Server): WindowSystem {
     request: (id, request) => askManager(x, id, request),
     caughtUp: (call) => managerCaughtUp(x, call),
     drained: (id, patience, call, guess) => drained(x, id, patience, call, guess),
+    isResponsive: (id, patience, call) => drained(x, id, patience, call, 0),
     watch: (listener) =>
-      x.watchRoot(({ name = "" }) => /^(Map|Unmap|Destroy|Configure|Property)Notify$/.test(name) && listener()),
+      x.watchRoot(({ name = "" }) => /^(Map|Unmap|Destroy|Configure|Property|Mapping)Notify$/.test(name) && listener()),
     watchPixels: (id, listener) => watchDamage(x, id, listener),
     capture: (id, call) => camera.capture(id, call),
     captureArea: (area) => captureScreen(x, area),

@@ -1,7 +1,8 @@
 /** Tells the user's presses from our own. X marks neither, so our requests to XTEST are recorded along with the presses. */
 import type { Point } from "../../../../src/protocol/node.ts";
 import { OwnPresses } from "../own-presses.ts";
-import { type Press, recordPresses } from "./record.ts";
+import type { Press } from "../window-system.ts";
+import { recordPresses } from "./record.ts";
 import type { Server } from "./server.ts";
 
 type Listener = (point: Point | undefined) => void;

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { repair } from "../../../../src/protocol/messages.ts";
+import { startRecording } from "../../../../src/protocol/recipes.ts";
 import { writeAtomically } from "../../../../src/shared/atomic.ts";
 import { OPEN, startDeskhand } from "../../../support/agent.ts";
 import { PLASMA_5, startKde } from "../../../support/kde.ts";
@@ -14,6 +15,14 @@ const desktop = testWayland({
   asks: !PLASMA_5,
   pictures: PLASMA_5,
   tellsModifiers: !PLASMA_5,
+});
+
+test("a recording is refused, since KWin tells no presses", async () => {
+  const { stage, open } = desktop();
+  const { peer } = await stage.deskhand.user();
+  onTestFinished(() => peer.close());
+  const { app } = await open("GTK 3");
+  await expect(peer.request(startRecording, { app })).rejects.toThrow("does not let one app see the input");
 });
 
 test("a password manager's clipboard is not read", async () => {

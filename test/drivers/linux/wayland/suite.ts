@@ -72,6 +72,7 @@ export function testWayland({ name, start, diagnosis, asks, pictures, tellsModif
     test("real input asks the user, an agent cannot answer for them, and a no is a refusal", async () => {
       const form = await open("GTK 3");
       const asking = realClick(form);
+      await user.answer("look");
       const portal = await stage.run(
         "dbus-send",
         "--session",
@@ -81,7 +82,6 @@ export function testWayland({ name, start, diagnosis, asks, pictures, tellsModif
         "org.freedesktop.DBus.GetConnectionUnixProcessID",
         `string:org.freedesktop.impl.portal.desktop.${name}`,
       );
-      await user.answer("look");
       for (const app of [portal.split(" ").at(-1), `xdg-desktop-portal-${name}`])
         expect((await stage.deskhand.call("click", { app, target: "Share" })).text).toMatch(
           /^refused \((denied|no-app)\)/,
@@ -110,7 +110,7 @@ export function testWayland({ name, start, diagnosis, asks, pictures, tellsModif
     });
 
   describe.each(Object.keys(APPS) as (keyof typeof APPS)[])("%s", (app) => {
-    test("clicks, keys, drags and a context menu arrive, the focus goes back, and a dialog blocks", async () => {
+    test("clicks, keys, drags and menus arrive, the focus goes back, and a dialog blocks", async () => {
       const form = await open(app);
       const mine = await stage.userWindow();
       onTestFinished(() => void mine.child.kill());
@@ -131,6 +131,10 @@ export function testWayland({ name, start, diagnosis, asks, pictures, tellsModif
         /^verified/,
       );
       expect((await form.call("click", { target: 'menuitem "Select All"', ...foreground })).text).toMatch(/^verified/);
+      form.events();
+      for (const target of ['menuitem "Tools"', 'menuitem "Bump"'])
+        expect((await realClick(form, { target })).text).toMatch(/^verified[\s\S]*real pointer/);
+      expect(form.events()).toEqual([["Bump", null]]);
       await expect.poll(() => stage.userState()).toEqual(before);
 
       expect((await form.call("click", { target: "Ask", expect: { target: "dialog", timeout: 20_000 } })).text).toMatch(

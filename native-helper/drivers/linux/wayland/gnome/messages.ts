@@ -7,7 +7,7 @@ export const SOCKET = "deskhand-shell";
 export const INTERFACE = "deskhand.Shell";
 export const PATH = "/deskhand/Shell";
 /** Goes up when these messages change, since a running Shell keeps the extension that it started with. */
-export const REVISION = 4;
+export const REVISION = 5;
 
 export interface Picture {
   /** Counts the window's repaints. */
@@ -22,6 +22,8 @@ export interface Methods extends WindowMethods {
   seat(): SeatState;
   /** While on, each press in an app's window is signalled: a button with its place, and a key with null. */
   tellPresses(on: boolean): void;
+  /** While there are any, each press is signalled in full. Keys are named only in the windows of these processes. */
+  record(pids: number[]): void;
   /** Resolves to whether the pointer got there. */
   movePointer(point: Point): boolean;
   commitText(text: string): boolean;

@@ -6,6 +6,7 @@ import type { Point } from "../../../../../src/protocol/node.ts";
 import type { Call } from "../../../../call.ts";
 import { Bus } from "../../atspi/bus.ts";
 import { OwnPresses } from "../../own-presses.ts";
+import type { Press } from "../../window-system.ts";
 import { Compositor, type Picture, type Switch } from "../compositor.ts";
 import type { SeatState } from "../messages.ts";
 import { layOnWhite } from "../pixels.ts";
@@ -24,6 +25,8 @@ export class Shell extends Compositor {
   readonly #bus: Bus;
   readonly #portal: Portal;
   readonly #own = new OwnPresses();
+  /** Each with the process that it records. */
+  readonly #recorders = new Map<(press: Press) => void, number>();
 
   private constructor(path: string, portal: Portal) {
     super();
@@ -33,6 +36,7 @@ export class Shell extends Compositor {
       const value = JSON.parse(body?.[0] as string);
       if (member === "Painted") this.onPaint(value);
       else if (member === "Changed") this.changed();
+      else if (member === "Recorded") for (const listener of this.#recorders.keys()) listener(value);
       else if (!this.#own.strike(value ? "PointerButton" : "KeyboardKeycode")) this.onPress(value ?? undefined);
     };
   }
@@ -68,6 +72,16 @@ export class Shell extends Compositor {
 
   tellPresses(on: boolean): Promise<void> {
     return this.send("tellPresses", on);
+  }
+
+  override async record(pid: number | undefined, listener: (press: Press) => void): Promise<() => void> {
+    const tell = (): Promise<void> => this.send("record", [...this.#recorders.values()]);
+    this.#recorders.set(listener, pid ?? 0);
+    await tell();
+    return () => {
+      this.#recorders.delete(listener);
+      tell().catch(() => {});
+    };
   }
 
   movePointer(point: Point): Promise<boolean> {

@@ -6,7 +6,17 @@ import type { Point } from "../../../../../../src/protocol/node.ts";
 import { INTERFACE, type Methods, PATH, REVISION, SOCKET } from "../messages.ts";
 import { connect, type Gnome, type GObject } from "./gnome.ts";
 import { Pictures } from "./pictures.ts";
-import { commitText, createPointer, currentPress, movePointer, readClipboard, seatOf, writeClipboard } from "./seat.ts";
+import { Recorder } from "./recorder.ts";
+import {
+  commitText,
+  createPointer,
+  currentPress,
+  movePointer,
+  placeOf,
+  readClipboard,
+  seatOf,
+  writeClipboard,
+} from "./seat.ts";
 import { actorOf, carryOut, isAnimated, shellHasInput, stateOf, watchState, windowAt } from "./windows.ts";
 
 const DESCRIPTION = `<node><interface name="${INTERFACE}"><method name="Call">
@@ -21,12 +31,13 @@ type Handlers = {
 
 /** Serves one helper. Returns what ends that. */
 function serve(gnome: Gnome, connection: GObject): () => void {
-  const { Config, Gio, GLib } = gnome;
+  const { Clutter, Config, Gio, GLib } = gnome;
   const signal = (name: string, value: unknown): void => {
     if (connection.is_closed()) return;
     connection.emit_signal(null, PATH, INTERFACE, name, new GLib.Variant("(s)", [JSON.stringify(value)]));
   };
   const pictures = new Pictures(gnome, (id) => signal("Painted", id));
+  const recorder = new Recorder(gnome, (press) => signal("Recorded", press));
   /** One signal is enough until the helper has asked for the state again. */
   let told = true;
   let pointer: GObject;
@@ -38,10 +49,14 @@ function serve(gnome: Gnome, connection: GObject): () => void {
   /** A click both uses and activates a window. */
   let lastPress = "";
   const used = (): void => {
-    const press = tellsPresses ? currentPress(gnome) : undefined;
-    const id = `${gnome.global.get_current_time()} ${JSON.stringify(press)}`;
-    if (press !== undefined && id !== lastPress) signal("Pressed", press);
+    const press = currentPress(gnome);
+    if (!press) return;
+    const place = placeOf(gnome, press);
+    const id = `${press.get_time()} ${place ? JSON.stringify(place) : press.get_key_code()}`;
+    if (id === lastPress) return;
     lastPress = id;
+    recorder.hear(press);
+    if (tellsPresses && !(press.get_flags() & Clutter.EventFlags.FLAG_REPEATED)) signal("Pressed", place);
   };
   const stopWatching = watchState(gnome, changed, used);
   const handlers: Handlers = {
@@ -58,6 +73,7 @@ function serve(gnome: Gnome, connection: GObject): () => void {
     tellPresses(on: boolean): void {
       tellsPresses = on;
     },
+    record: (pids) => recorder.follow(pids),
     windowAt: (point) => windowAt(gnome, point),
     movePointer(point: Point): Promise<boolean> {
       pointer ??= createPointer(gnome);
@@ -87,6 +103,7 @@ function serve(gnome: Gnome, connection: GObject): () => void {
   return () => {
     stopWatching();
     pictures.close();
+    recorder.follow([]);
     pointer?.run_dispose();
     exported.unexport();
     connection.close(null, null);

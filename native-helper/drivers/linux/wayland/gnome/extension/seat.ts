@@ -8,8 +8,12 @@ import { shellHasInput } from "./windows.ts";
 const HELD = ["SHIFT", "CONTROL", "MOD1", "MOD4", "MOD5", "BUTTON1", "BUTTON2", "BUTTON3"];
 const MOVE_MS = 500;
 
+export function layoutOf({ KeyboardManager }: Gnome): number {
+  return KeyboardManager.getKeyboardManager().currentLayout?.groupIndex ?? 0;
+}
+
 export function seatOf(gnome: Gnome): SeatState {
-  const { Clutter, KeyboardManager, Main, global } = gnome;
+  const { Clutter, Main, global } = gnome;
   const [x, y, modifiers] = global.get_pointer();
   const isOn = (name: string): boolean => Boolean(modifiers & Clutter.ModifierType[`${name}_MASK`]);
   const focus = shellHasInput(gnome) ? undefined : global.display.focus_window;
@@ -18,21 +22,24 @@ export function seatOf(gnome: Gnome): SeatState {
     idle: global.backend.get_core_idle_monitor().get_idletime(),
     held: HELD.some(isOn),
     capsLock: isOn("LOCK"),
-    layout: KeyboardManager.getKeyboardManager().currentLayout?.groupIndex ?? 0,
+    layout: layoutOf(gnome),
     focusPid: focus?.get_pid(),
     takesText: Boolean(focus && Main.inputMethod.currentFocus),
   };
 }
 
-/** The press that Mutter is handling: a button's place, or null for a key. Which key it is goes unread. */
-export function currentPress({ Clutter }: Gnome): Point | null | undefined {
+/** The press that Mutter is handling, if it is handling one. An input method hands each key back once it has seen it. */
+export function currentPress({ Clutter }: Gnome): GObject | undefined {
   const event = Clutter.get_current_event();
-  // A held key repeats, and an input method hands each key back once it has seen it.
-  if (!event || event.get_flags() & (Clutter.EventFlags.FLAG_REPEATED | Clutter.EventFlags.FLAG_INPUT_METHOD))
-    return undefined;
-  if (event.type() === Clutter.EventType.KEY_PRESS) return null;
-  const [x, y] = event.get_coords();
-  return [Clutter.EventType.BUTTON_PRESS, Clutter.EventType.TOUCH_BEGIN].includes(event.type()) ? { x, y } : undefined;
+  if (!event || event.get_flags() & Clutter.EventFlags.FLAG_INPUT_METHOD) return undefined;
+  const { KEY_PRESS, BUTTON_PRESS, TOUCH_BEGIN } = Clutter.EventType;
+  return [KEY_PRESS, BUTTON_PRESS, TOUCH_BEGIN].includes(event.type()) ? event : undefined;
+}
+
+/** A button's place, or null for a key. */
+export function placeOf({ Clutter }: Gnome, press: GObject): Point | null {
+  const [x, y] = press.get_coords();
+  return press.type() === Clutter.EventType.KEY_PRESS ? null : { x, y };
 }
 
 /** The portal takes a place only on a monitor that is being filmed, and a warp is not told to the app under the pointer. */
