@@ -7,9 +7,9 @@ import { LIMITS } from "../src/protocol/limits.ts";
 import { SHARED_ARGUMENTS } from "../src/protocol/verbs.ts";
 
 const APPROVALS: Record<CatalogEntry["approval"], string> = {
-  app: "Needs the approval of the app that it names.",
+  app: "",
   "each-use": "See [what the user confirms](security.md#what-is-confirmed).",
-  "each-step": "Each step passes the gate by itself.",
+  "each-step": "Each step needs the same approvals as a call of its own.",
 };
 
 const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
@@ -50,7 +50,7 @@ function section({
   const own = entries.filter((entry) => !shared.includes(entry));
   return [
     `### ${name}`,
-    `${description} ${APPROVALS[approval]}`,
+    `${description} ${APPROVALS[approval]}`.trim(),
     `Takes ${shared.map(([key]) => code(key)).join(", ")}${own.length > 0 ? ", and:" : "."}`,
     ...(own.length > 0
       ? [
@@ -67,7 +67,7 @@ export function reference(): string {
   return `${[
     "# Tools",
     "<!-- Generated from src/protocol/verbs.ts by `npm run reference`. -->",
-    "Each verb is an MCP tool, a [CLI command](cli.md) and a [REST route](clients.md#containers-and-the-rest-api). [Results](results.md) explains targets, statuses and snapshots.",
+    "Each verb is an MCP tool, a [CLI command](cli.md) and a [REST route](clients.md#containers-and-the-rest-api). [Results](results.md) explains targets, statuses and snapshots. A verb needs [the approval](security.md) of the app that it names.",
     "## Shared arguments",
     table(
       ["Argument", "Means"],

@@ -69,9 +69,9 @@ test("a phone's screen at half size maps 100,200 to 200,400", () => {
 });
 
 test("the pictures least recently used are let go when they take too much memory", () => {
-  for (const id of ["s3", "s4", "s5"]) storeScreenshot(picture(id, { width: 9, height: 9 }, { bytes: 30 * 2 ** 20 }));
+  for (const id of ["s3", "s4", "s5"]) storeScreenshot(picture(id, { width: 9, height: 9 }, { bytes: 10 * 2 ** 20 }));
   storedScreenshot("s3", session);
-  storeScreenshot(picture("s6", { width: 9, height: 9 }, { bytes: 30 * 2 ** 20 }));
+  storeScreenshot(picture("s6", { width: 9, height: 9 }, { bytes: 10 * 2 ** 20 }));
   expect(() => storedScreenshot("s4", session)).toThrow("no picture s4");
   expect(["s3", "s5", "s6"].map((id) => storedScreenshot(id, session).id)).toEqual(["s3", "s5", "s6"]);
 });

@@ -16,6 +16,8 @@ export interface Fact {
   detail?: string;
   /** It is the very thing that the input was asked to do, which the reply's summary says already. */
   inSummary?: boolean;
+  /** It is a fault of the input's aim, and not of the app. */
+  missed?: boolean;
 }
 
 type Weighed = [kind: Fact["kind"], what: string];
@@ -152,6 +154,7 @@ export function factsOf(all: Measurement[], input?: Input): Fact[] {
       what: measurement.inOtherSite ? `${what} in a frame of another site` : what,
       detail: detailOf(measurement),
       inSummary: kind === "effect" && measurement.of === "navigation" && input?.kind === "navigate",
+      missed: measurement.of === "stray-input" && measurement.device === "pointer",
     };
   });
   // An input that had an effect has arrived, whether or not the page saw its events.

@@ -54,6 +54,7 @@ export function judge(sent: SentInput, evidence: ActionEvidence): Verdict {
   const gone = snapshot.handles.length === 0 && !meantToLeave(sent);
   const expected = judgeExpectation(expectation, gone);
   if (expected) return expected;
+  if (facts.some(({ missed }) => missed)) return { status: "failed", code: "stale", why: "it was stopped on its way" };
   if (hasFault(facts)) return APP_ERROR;
   if (gone) {
     return { status: "unverified", code: "app-gone", why: "the app has exited or has no window left" };

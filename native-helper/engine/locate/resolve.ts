@@ -111,7 +111,9 @@ async function resolveElement(
   const [first, ...others] = reachable(look?.matches ?? []);
   if (!look || !first) throw missing(locator, written, context);
   const lines = (): string[] =>
-    [first, ...others].slice(0, CANDIDATES).map(({ node, tree }) => candidateLine(node, tree, context.refs));
+    [first, ...others]
+      .slice(0, CANDIDATES)
+      .map(({ node, tree }) => candidateLine(node, tree, context.refs) + (node.offscreen ? " (out of view)" : ""));
   if (others.length > 0) {
     throw new Problem("ambiguous", `${plural(others.length + 1, "element")} match ${quote(written)}`, {
       next: "Use one of:",

@@ -2,8 +2,7 @@ import { Problem } from "../../../src/protocol/errors.ts";
 import { LIMITS } from "../../../src/protocol/limits.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import type { Outcome } from "../../../src/protocol/result.ts";
-import { ROWS } from "../../../src/protocol/roles.ts";
-import { fold, mention, plural, quote } from "../../../src/protocol/text.ts";
+import { mention, plural, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import type { ReadRequest } from "../../drivers/driver.ts";
 import { reportLateEffects } from "../action/late-effects.ts";
@@ -13,9 +12,10 @@ import type { CallContext } from "../context.ts";
 import type { Verb } from "../job.ts";
 import { resolve } from "../locate/resolve.ts";
 import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
+import { findLines } from "../tree/find.ts";
 import { FORM_CONTROLS, GLANCE_NOTE, needsGlance } from "../tree/glance.ts";
 import { label } from "../tree/lines.ts";
-import { paginate, reaching, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
+import { paginate, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
 import { overviewLines } from "../tree/overview.ts";
 import { readTree } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
@@ -35,19 +35,6 @@ function isCut(root: UiNode, tree: WindowTree, withRows: boolean): boolean {
   const cut = ({ more, rows }: UiNode): boolean =>
     rows ? withRows && rows.last - rows.first + 1 < rows.total : more === true;
   return tree.partial || [...walk(root)].some(cut);
-}
-
-function* findLines(root: UiNode, tree: WindowTree, text: string, context: CallContext): Generator<string> {
-  const holds = (each: string | undefined): boolean =>
-    Boolean(each) && context.passwords.holds(each as string, text, (whole, part) => fold(whole).includes(fold(part)));
-  const hits = [...walk(root)].filter((node) => [node.name, node.value, node.description, node.identifier].some(holds));
-  // A hit comes with its whole row or item, since what is beside it is usually what was wanted.
-  const around = hits.map((hit) => tree.lineage(hit).find(({ role }) => ROWS.has(role)) ?? hit);
-  const whole = new Set(
-    around.flatMap((node) => (node === tree.root || node.role === "document" ? [] : [...walk(node)].slice(0, 30))),
-  );
-  const shown = reaching([root], tree, (node) => whole.has(node));
-  yield* treeLines(root === tree.root ? root.children : [root], tree, context.refs, (node) => shown.has(node));
 }
 
 /** Reads no more than the page needs: the view first, then ever more of what lies beyond it. */
@@ -70,7 +57,7 @@ async function readPage(
   for (let limit = NODES_A_PAGE * page, beyond = false; ; limit *= 4, beyond = true) {
     const root = (key === undefined ? tree.root : tree.get(key)) ?? tree.root;
     if (![...tree.nodes()].some((node) => node.fromPixels)) await addDrawnNodes(tree, context);
-    const glance = request.openedBy !== undefined && needsGlance(root);
+    const glance: boolean = formsRead || (request.openedBy !== undefined && needsGlance(root));
     const shown = paginate(render(root, tree, glance), page);
     const inOrder = format === "tree" || beyond;
     const full = shown.more || (!beyond && page === 1 && shown.lines.join().length > LIMITS.page / 2);

@@ -4,6 +4,7 @@ import { type Outcome, type Status, succeeded } from "../../../src/protocol/resu
 import { mention, plural } from "../../../src/protocol/text.ts";
 import { VERBS } from "../../../src/protocol/verbs.ts";
 import type { CallContext } from "../../engine/context.ts";
+import { withoutState } from "../../engine/locate/recover/refusal.ts";
 import type { WindowTree } from "../../engine/tree/window-tree.ts";
 import { netDiff, placeOf } from "./net-diff.ts";
 import type { Performed } from "./sequence.ts";
@@ -48,6 +49,15 @@ function stillShows(opened: Performed, later: Performed[]): boolean {
     });
 }
 
+/** Whether an earlier `open` and the batch's diff together show the window that this step worked in. */
+function isShownAlready(done: Performed[], index: number): boolean {
+  const place = placeOf(done[index] as Performed);
+  return done.some(
+    (each, at) =>
+      at < index && each.step.verb === "open" && placeOf(each) === place && stillShows(each, done.slice(at + 1)),
+  );
+}
+
 /** One line for a step that held, with only what its caller must hear. All of the evidence for one that did not. */
 function linesOf(done: Performed[], index: number, budget: { left: number }): string[] {
   const performed = done[index] as Performed;
@@ -61,6 +71,7 @@ function linesOf(done: Performed[], index: number, budget: { left: number }): st
   const brief = step.verb === "open" ? evidence : (record?.notes ?? []);
   const whole = reads || !succeeded(status);
   let shown = whole ? (data?.lines ?? []) : [];
+  if (status === "refused" && isShownAlready(done, index)) shown = withoutState(shown);
   budget.left -= shown.join().length;
   if (budget.left < 0 && shown.length > 0 && !isLast) shown = ["(left out: the steps show too much for one result)"];
   const details = whole ? [...evidence, ...(next ? [next] : []), ...shown] : brief;

@@ -142,3 +142,20 @@ test.each([
   expect((await page.call("snapshot")).text).toContain(shown);
   expect((await page.call("click", { target: "@300,300" })).status).toBe("unverified");
 });
+
+test("find gives the rest of a sentence that a link has split, and no more", async () => {
+  const page = await web.show(`<p>The limit is set in <a href=#a>config</a> to 4300. It is <a href=#b>old</a>.</p>
+    <p>A second limit</p><p><a href=#c>Next</a></p>`);
+  const { text } = await page.call("snapshot", { find: "limit" });
+  expect(text).toMatch(/link "config"[\s\S]*to 4300[\s\S]*second limit/);
+  expect(text).not.toMatch(/link "old"|Next/);
+});
+
+test("a button is found without its count, a file is not, and a twin out of view is told apart", async () => {
+  const page = await web.show(`<button onclick="this.remove()">Clear done (2)</button><a href=#a>Report (1)</a>
+    <input aria-label=Search><div style="height: 3000px"></div><input aria-label=Search>`);
+  expect((await page.call("click", { target: "Clear done" })).status).toBe("verified");
+  expect((await page.call("click", { target: "Report" })).text).toMatch(/^refused \(not-found\)/);
+  const { text } = await page.call("type", { target: "Search", text: "tea" });
+  expect(text).toMatch(/^refused \(ambiguous\)[\s\S]*= ""\n.*= "" \(out of view\)/);
+});

@@ -12,7 +12,7 @@ test("a control that opens as the pointer comes is verified, and what took its p
     `${control("Layers", "aria-haspopup=true")}${control("Reply", "")}<script>var pressed = 0</script>`,
   );
   await verified(page, [["click", { target: "Layers" }, /opened as the pointer came[\s\S]*\+ button "Streets"/]]);
-  expect((await page.call("click", { target: "Reply" })).text).toMatch(/^failed[\s\S]*press was stopped/);
+  expect((await page.call("click", { target: "Reply" })).text).toMatch(/^failed \(stale\)[\s\S]*press was stopped/);
   expect(await page.evaluate("pressed")).toBe(0);
 });
 

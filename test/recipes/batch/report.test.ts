@@ -45,3 +45,9 @@ test("says which tab a diff is of, when another's page is shown", async () => {
   );
   expect(text).toMatch(/heading "Bank".*^in tab "Cart" id t\w+ .*:\n\+ text "Added"/ms);
 });
+
+test("a refusal does not list the page again after an open has shown it", async () => {
+  const text = await batch(open("<h1>Hall</h1><button>Enter</button>"), click("Enter now"));
+  expect(text).toMatch(/refused \(not-found\)[\s\S]*button "Enter" e/);
+  expect(text.match(/heading "Hall"/g)).toHaveLength(1);
+});
