@@ -47,13 +47,14 @@ async function deskhand(stack: AsyncDisposableStack): Promise<Tool> {
 }
 
 async function agentBrowserIn(stack: AsyncDisposableStack, browser: TestBrowser): Promise<Tool> {
-  const { direct } = await agentBrowser(stack, browser, await browser.open("about:blank"));
+  const { targetInfos } = await browser.send("Target.getTargets", { filter: [{ type: "page" }] });
+  const { direct } = await agentBrowser(stack, browser, await browser.attach(targetInfos[0].targetId));
   const run = (words: string[]): Promise<Reply> => (direct as NonNullable<typeof direct>)(...words)();
   return {
     help: async () => (await run(["--help"])).text + (await run(["skills", "get", "core"])).text,
     example: '["command", "argument", "argument"]',
     async call(words) {
-      const { text } = await run(words);
+      const { text } = await run(words).catch(({ stdout, stderr }) => ({ text: stdout + stderr }));
       const picture = /\/\S+\.(png|jpe?g)$/m.exec(text)?.[0];
       return { text, image: picture ? readFileSync(picture) : undefined };
     },
