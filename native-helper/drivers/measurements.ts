@@ -9,6 +9,7 @@ export type PlainEvent =
   | "page-restyled"
   | "element-restyled"
   | "target-restyled"
+  | "target-marked"
   | "element-moved"
   | "shape-drawn"
   | "text-formatted"

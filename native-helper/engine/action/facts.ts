@@ -30,6 +30,7 @@ const EVENTS: Record<PlainEvent, Weighed> = {
   "page-restyled": ["effect", "the look of the whole page changed"],
   "element-restyled": ["effect", "another element changed its look"],
   "target-restyled": ["effect", "the target changed its look, and kept it"],
+  "target-marked": ["effect", "the page now marks the target as the chosen one"],
   "element-moved": ["effect", "something was moved or resized"],
   "shape-drawn": ["effect", "a shape was drawn or changed"],
   "text-formatted": ["effect", "the formatting of text changed"],

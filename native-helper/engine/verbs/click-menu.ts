@@ -4,7 +4,7 @@ import { hasCode, Problem } from "../../../src/protocol/errors.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { BUTTONS } from "../../../src/protocol/roles.ts";
-import { quote } from "../../../src/protocol/text.ts";
+import { fold, quote } from "../../../src/protocol/text.ts";
 import { type ActionArgs, input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
 import { plainClick, plainHover } from "../action/planners/click.ts";
 import { defaultWindow } from "../apps/admission.ts";
@@ -27,6 +27,8 @@ import { mayBeEnabled, refreshMenu } from "./click-stale-menu.ts";
 /** Whether an element can be an item of the menu that the path has led to so far. */
 type InMenu = (node: UiNode, tree: WindowTree) => boolean;
 
+const NOTHING_OPENED: InMenu = () => true;
+
 /** What showed while a menu was `closed` is none of its items. */
 function broughtSince(closed: AppSnapshot): InMenu {
   return ({ key, offscreen }) => {
@@ -39,6 +41,15 @@ function broughtSince(closed: AppSnapshot): InMenu {
 function inOpenMenu(node: UiNode, tree: WindowTree): boolean {
   const around = tree.lineage(node).slice(1);
   return !node.offscreen && (tree.window.kind === "popup" || around.some(({ role }) => role === "menu"));
+}
+
+/** A page's menu may give its items no role, so that they are only words that came with it. */
+function wordsOfItem(trees: WindowTree[], name: string, inMenu: InMenu): TreeNode | undefined {
+  const [item, another] = trees
+    .filter(({ driver }) => driver.capabilities.freeformControls && inMenu !== NOTHING_OPENED)
+    .flatMap((tree) => [...tree.nodes()].map((node) => ({ node, tree })))
+    .filter(({ node, tree }) => node.children.length === 0 && fold(node.name) === fold(name) && inMenu(node, tree));
+  return another ? undefined : item;
 }
 
 /** In an app that only draws its menus: the item in the front one that has it, or else the topmost text of that name. */
@@ -70,8 +81,11 @@ async function deepest(
   const [best] = trees
     .map((tree) => ({ tree, ...matchMenu(path, tree, (node) => inMenu(node, tree)) }))
     .sort((a, b) => b.depth - a.depth);
-  const drawn = best?.depth ? undefined : await drawnItem(trees, path[0] ?? "", inMenu, context);
-  if (drawn) return { found: { snapshot, ...drawn }, depth: 1 };
+  const [name = ""] = path;
+  const plain = best?.depth
+    ? undefined
+    : (wordsOfItem(trees, name, inMenu) ?? (await drawnItem(trees, name, inMenu, context)));
+  if (plain) return { found: { snapshot, ...plain }, depth: 1 };
   const { tree, hits = [], depth = 0 } = best ?? {};
   const [node] = hits;
   // A menu whose items are known and do not include the next name is not opened just to find that out.
@@ -140,7 +154,7 @@ async function* walkMenu(
 ): Steps {
   let start: AppSnapshot | undefined;
   let latest: AppSnapshot | undefined;
-  let inMenu: InMenu = () => true;
+  let inMenu = NOTHING_OPENED;
   for (let rest = path; ; ) {
     const { found: shown, depth } = await deepest(admitted, rest, latest, inMenu, context).catch((error: unknown) => {
       if (!context.call.sent || !(error instanceof Problem)) throw error;

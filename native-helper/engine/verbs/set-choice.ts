@@ -76,7 +76,10 @@ export function planOption(option: ResolvedElement, chooser: TreeNode, postcondi
 
 function takesSeveral({ node, tree }: TreeNode, option: UiNode): boolean {
   const near = [...walk(tree.parent(node) ?? node)];
-  return node.multiple === true || near.some(({ removesChip }) => removesChip && isCalled(option, removesChip));
+  const hasBox = [...walk(option)].some(({ role }) => role === "checkbox");
+  return (
+    node.multiple === true || hasBox || near.some(({ removesChip }) => removesChip && isCalled(option, removesChip))
+  );
 }
 
 /** For a list that does not say when it is open: an option that came next to this one still shows. */
@@ -85,7 +88,9 @@ function offersMore({ node, tree }: ResolvedTarget, closed: AppSnapshot, now: Ap
     const found = findByKey(snapshot, key)?.node;
     return found !== undefined && !found.offscreen;
   };
-  const alike = [...tree.nodes()].filter((each) => each.role === node?.role && each.name && !shows(closed, each));
+  const alike = [...tree.nodes()].filter(
+    (each) => each.role === node?.role && optionText(each) && !shows(closed, each),
+  );
   const at = alike.indexOf(node as UiNode);
   return [alike[at - 1], alike[at + 1]].some((each) => each && shows(now, each));
 }
@@ -115,6 +120,13 @@ function waitsInDialog({ node, snapshot: closed }: ResolvedElement, { plan, obse
   return !shown && [...walk(dialog)].some(({ role }) => role === "button");
 }
 
+/** A click on an option may leave nothing with the focus, and the list then hears no key unless its field is given it. */
+function planClosing(window: ResolvedTarget, { key }: UiNode): Plan {
+  const node = window.tree.focused() ? undefined : window.tree.get(key);
+  const found = node ? { ...window, node } : window;
+  return { found, input: { kind: "press", node, chords: parseKeys("escape") }, summary: "closed the list" };
+}
+
 /** Closes a list that the `earlier` inputs opened, and gives the outcome of them all. */
 export async function* finishChoice(
   admitted: AdmittedWindow,
@@ -133,12 +145,12 @@ export async function* finishChoice(
       context,
     );
   const taken = chosen.outcome.status === "verified";
-  if (taken && !args.expect && waitsInDialog(chooser, chosen))
+  if ((taken || chosen.outcome.code === "mismatch") && !args.expect && waitsInDialog(chooser, chosen))
     return doubt("the choice is in a dialog that has yet to be confirmed");
   if (taken && !node.expanded && staysOpen(chooser, chosen)) {
     const closed = yield* input(onTheWay(args), {
       locate: (after) => wholeWindow(admitted, { after: after ?? chosen.plan.found.snapshot }, context),
-      plan: (found) => ({ found, input: { kind: "press", chords: parseKeys("escape") }, summary: "closed the list" }),
+      plan: (found) => planClosing(found, node),
     });
     inputs.push(closed);
     const lasting = netChanges(inputs.flatMap(({ observed }) => observed ?? [])).filter(

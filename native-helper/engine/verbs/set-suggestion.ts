@@ -24,6 +24,9 @@ import { findByKey } from "../tree/app-snapshot.ts";
 import { readApp } from "../tree/read.ts";
 import { finishChoice, planOption } from "./set-choice.ts";
 
+/** A list that takes several choices may be a menu. */
+const SUGGESTIONS = /^(option|menuitem(checkbox|radio))$/;
+
 /** The option with this text that a combobox offers now. `field` is as it was before the typing. */
 async function findSuggestion(
   admitted: AdmittedWindow,
@@ -38,7 +41,7 @@ async function findSuggestion(
   // A list may set the typed text apart in each option, where it would pass for the title of "York Beach".
   const fits = (option: UiNode): boolean =>
     own.node.value === text ? fold(optionText(option)) === fold(text) : isCalled(option, text);
-  const hits = [...own.tree.nodes()].filter((each) => each.role === "option" && !each.offscreen && fits(each));
+  const hits = [...own.tree.nodes()].filter((each) => SUGGESTIONS.test(each.role) && !each.offscreen && fits(each));
   // A list that was there all along is another control's, unless this one was open already.
   const fresh = hits.filter(({ key }) => !findByKey(before, key));
   const among = fresh.length > 0 || !field.expanded ? fresh : hits;

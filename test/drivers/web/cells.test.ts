@@ -148,3 +148,12 @@ test("a header says how its column is sorted, also where no row has moved", asyn
   const page = await web.show(`<table><tr><th onclick="ariaSort = 'descending'">Age<tr><td>30</table>`);
   await verified(page, [["click", { target: "Age" }, /columnheader "Age" e\d+ sorted descending/]]);
 });
+
+test.each([
+  ["verified", "checked"],
+  ["failed", ""],
+])("a checkbox that its grid draws anew is read back, and %s", async (status, state) => {
+  const page = await web.show(`<table role=grid><tr><th>Name<th>Paid<tr><td>Ann<td id=cell><input type=checkbox></table>
+    <script>cell.onchange = () => { cell.innerHTML = "<input type=checkbox ${state}>" }</script>`);
+  expect((await page.call("set", { target: `row "Ann" > Paid`, value: true })).status).toBe(status);
+});

@@ -150,11 +150,11 @@ test("a select of several levels takes the way to its choice", async () => {
 
 test("a list that takes several choices and does not say when it is open is closed after one, or used as it is", async () => {
   const page = await web.show(`<style>p { cursor: pointer } #list { cursor: auto }</style>
-    <label>Town</label><div id=box style="cursor: pointer; width: 200px; min-height: 20px">
+    <label>Town</label><div id=box tabindex=0 style="cursor: pointer; width: 200px; min-height: 20px">
     <select id=towns multiple hidden><option>Oslo<option>Rome<option>Bern</select><div id=list hidden></div></div><script>
     for (const option of towns.options) list.append(Object.assign(document.createElement("p"), {
-      textContent: option.text, onclick(event) { option.selected = this.hidden = true; event.stopPropagation(); box.append(option.text) } }));
-    box.onclick = () => { list.hidden = !list.hidden }; onkeydown = ({ key }) => { list.hidden ||= key === "Escape" }</script>`);
+      textContent: option.text, onclick(event) { option.selected = this.hidden = true; event.stopPropagation(); box.append(option.text); box.blur() } }));
+    box.onclick = () => { list.hidden = !list.hidden }; box.onkeydown = ({ key }) => { list.hidden ||= key === "Escape" }</script>`);
   await verified(page, [["set", { target: "Town", value: "Rome" }]]);
   expect(await page.evaluate("list.hidden")).toBe(true);
   await page.evaluate("list.hidden = false");
@@ -170,4 +170,44 @@ test("a field goes by a box that is called a label, however deep it lies", async
   await verified(page, [["type", { target: "Size", text: "30" }]]);
   expect((await page.call("type", { target: "Optional", text: "1" })).status).toBe("refused");
   expect(await page.evaluate("[size.value, other.value]")).toEqual(["30", ""]);
+});
+
+test("a menu's items may be mere words, and the same words elsewhere are none", async () => {
+  const page = await web.show(`<h2>Large</h2><button onclick="sizes.hidden = false">Size</button>
+    <ul id=sizes hidden><li><h3>Large</h3></ul><script>sizes.onclick = () => sizes.replaceWith("Chosen")</script>`);
+  await verified(page, [["click", { target: "menu:Size > Large" }, /Chosen/]]);
+});
+
+test("an item is confirmed by the class that marks it as chosen, and not by one for the focus", async () => {
+  const page = await web.show(`<ul><li><span>Odeon</span><li><span>Rex</span></ul><script>
+    onclick = ({ target }) => { target.parentNode.className = target.innerText === "Rex" ? "focus-active" : "node-selected" }</script>`);
+  await verified(page, [["click", { target: "Odeon" }, /as the chosen one/]]);
+  expect((await page.call("click", { target: "Rex" })).status).toBe("unverified");
+});
+
+test("a nameless switch goes by the words that it shares a line with", async () => {
+  const line = (text: string, id: string) =>
+    `<div><span>${text}</span><b id=${id} role=switch aria-checked=false onclick="ariaChecked = true" style="padding: 9px"></b></div>`;
+  const page = await web.show(line("Sound", "sound") + line("Notify", "notify"));
+  await verified(page, [["set", { target: "Notify", value: true }]]);
+  expect(await page.evaluate("[sound.ariaChecked, notify.ariaChecked]")).toEqual(["false", "true"]);
+});
+
+test("a choice for a read-only field in a button waits for its dialog's OK", async () => {
+  const page = await web.show(`<div role=button onclick="picker.show()"><input id=city readonly aria-label=City></div>
+    <dialog id=picker><button onclick="window.picked = 'Bern'">Bern</button><button onclick="city.value = picked; picker.close()">OK</button></dialog>`);
+  expect((await page.call("set", { target: "City", value: "Bern" })).code).toBe("unconfirmed");
+  await verified(page, [["click", { target: "OK" }, /"City" e\d+ = "Bern"/]]);
+});
+
+test("a combobox whose list is a menu of checkboxes ticks one, and only once", async () => {
+  const page =
+    await web.show(`<input role=combobox aria-label=Foods aria-expanded=false id=foods><div role=menu id=menu hidden>
+    <p role=menuitemcheckbox aria-checked=false id=meat>Meat</p></div><script>
+    const show = (open) => { menu.hidden = !open; foods.ariaExpanded = open };
+    foods.oninput = () => show(true); onkeydown = ({ key }) => key === "Escape" && show(false);
+    meat.onclick = () => { meat.ariaChecked = meat.ariaChecked === "false"; foods.value = ""; document.title = "Meat" }</script>`);
+  await verified(page, [["set", { target: "Foods", value: "Meat" }]]);
+  await page.call("set", { target: "Foods", value: "Meat" });
+  expect(await page.evaluate("meat.ariaChecked")).toBe("true");
 });

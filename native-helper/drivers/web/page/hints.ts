@@ -8,6 +8,7 @@ const LONGEST = 60;
 const PARTS = 6;
 /** How far out a label before a control is looked for. One before a radio button is its group's. */
 const LABEL_LEVELS: Record<string, number> = { radio: 0, checkbox: 2 };
+const LINE_PX = 80;
 const FIELD_LEVELS = 7;
 const TITLES = ["aria-label", "title", "alt", "data-tooltip", "data-title", "data-original-title", "data-bs-title"];
 const IDS = [
@@ -128,12 +129,25 @@ function isLooseLabel(node: Node | undefined): boolean {
   return /label(\s|$)/i.test(node.getAttribute("class") ?? "");
 }
 
+/** The words and the control are all that one line of a form or of a list of settings holds. */
+function isPairedWith(words: Node | undefined, control: Element): boolean {
+  const line = words?.parentElement;
+  if (!line || line === document.body || line.getBoundingClientRect().height > LINE_PX) return false;
+  const others = [...line.querySelectorAll("a, button, input, select, textarea, [tabindex]")].filter(
+    (each) => !each.contains(control) && !control.contains(each) && isShown(each),
+  );
+  return (
+    others.length === 0 &&
+    squeeze(line.textContent.replace(control.textContent, "")) === squeeze(words.textContent ?? "")
+  );
+}
+
 /** Text before a field may be about anything, unless it is a label that its author forgot to tie to it. */
 export function looseLabel(element: Element, role: string): string {
   if (!SWITCHES.has(role) && isUnseenHelper(element)) return "";
   const after = SWITCHES.has(role) ? neighbour(element, "nextSibling", 1) : undefined;
   const node = after ?? neighbour(element, "previousSibling", LABEL_LEVELS[role] ?? FIELD_LEVELS);
-  return isLooseLabel(node) || role === "slider" ? textIn(node) : "";
+  return isLooseLabel(node) || isPairedWith(node, element) || role === "slider" ? textIn(node) : "";
 }
 
 export function hintFor(element: Element, role: string): string {

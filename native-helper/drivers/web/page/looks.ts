@@ -7,9 +7,13 @@ import { isElement, isInside, isShown, lineage } from "./dom.ts";
 import type { Ledger } from "./ledger.ts";
 import { nameOf, textOf } from "./names.ts";
 import { roleOf } from "./roles.ts";
+import { writing } from "./unseen.ts";
 
 /** Classes that say no more than that the pointer or the focus has been there. */
 const PASSING = /focus|hover|over|press|down|click|touch|ripple|wave|anim|tooltip/i;
+
+const CHOSEN = /(?<!un|de|in|not-)(selected|checked|current|active)$/i;
+const ITEM_LEVELS = 4;
 
 function lastingClasses(classes: string | null): string {
   return (classes ?? "")
@@ -33,22 +37,42 @@ export class Looks {
   readonly #colours = pageColours();
   readonly #from: number;
   readonly #target: Node;
+  /** What was pressed and what is close around it, unless that is a control, which has states of its own. */
+  readonly #item: Element[];
   readonly #plain: [element: Element, classes: string] | undefined;
 
   constructor({ caused }: Ledger, event: Event) {
     this.#from = caused.records.length;
     const around = lineage(event.composedPath().find(isElement) ?? document);
     this.#target = around.find((element) => CONTROLS.has(roleOf(element))) ?? around[0] ?? document;
+    this.#item = around.some((element) => CONTROLS.has(roleOf(element))) ? [] : around.slice(0, ITEM_LEVELS);
     const plain = around.find(isClickable);
     this.#plain = plain && [plain, lastingClasses(plain.getAttribute("class"))];
   }
 
-  change({ caused, noise }: Ledger): Measurement | undefined {
+  /** An item with no role is shown as the chosen one by a class, on itself or on its row. */
+  #hasMarked(element: Element, { caused }: Ledger): boolean {
+    const first = caused.attributes.get(element);
+    const marks = (classes: string | null | undefined): number =>
+      lastingClasses(classes ?? "")
+        .split(",")
+        .filter((name) => CHOSEN.test(name)).length;
+    return (
+      this.#item.includes(element) &&
+      first?.has("class") === true &&
+      marks(element.getAttribute("class")) > marks(first.get("class"))
+    );
+  }
+
+  change(ledger: Ledger): Measurement | undefined {
+    const { caused, noise } = ledger;
     const styled = caused.records
       .slice(this.#from)
       .flatMap(({ target, attributeName }) => (attributeName && isElement(target) ? [{ target, attributeName }] : []));
     const lasting = styled.filter(({ target }) => caused.restyled(target) && !noise.attributes.has(target));
     if (lasting.length > 0 && pageColours() !== this.#colours) return { of: "page-restyled" };
+    if (writing(ledger) === "none" && lasting.some(({ target }) => this.#hasMarked(target, ledger)))
+      return { of: "target-marked" };
     // A change in the tree says more, and says it already.
     if (caused.moved.size > 0 || caused.restated.size > 0) return undefined;
     const other = lasting.find(({ target, attributeName }) => {

@@ -3,7 +3,7 @@ import { isElement, isShown, lineage, rangeOver, squeeze } from "./dom.ts";
 
 const LEVELS = 4;
 const TALLEST_PX = 60;
-const PART = "(js)?([-_]+(box|trigger|toggle|control|title|input|wrap|wrapper|container|field))?(\\s|$)";
+const PART = "(js)?([-_]+(box|trigger|toggle|control|title|input|wrap|wrapper|container|field|view))?(\\s|$)";
 const SELECT = new RegExp(`(?<!un|de|user-|no-?)(select|cascader)${PART}`, "i");
 /** A field that takes text and lies in a drop-down is more often a search with suggestions. */
 const SELECT_OR_DROP_DOWN = new RegExp(`${SELECT.source}|drop-?down${PART}`, "i");
@@ -13,6 +13,9 @@ export function plainSelectOf(opener: Element): Element | undefined {
   if (opener.role || opener.closest("[role=combobox]")) return undefined;
   const isField = opener instanceof HTMLInputElement;
   const called = isField && !opener.readOnly ? SELECT : SELECT_OR_DROP_DOWN;
+  // A read-only field in a button shows what was chosen in the list that the button opens.
+  const button = isField && opener.readOnly ? opener.closest("[role=button]") : null;
+  if (button && button.getBoundingClientRect().height <= TALLEST_PX) return button;
   return lineage(opener)
     .slice(0, isField ? LEVELS : LEVELS - 1)
     .findLast(

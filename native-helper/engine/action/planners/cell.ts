@@ -11,6 +11,22 @@ function isEditor(node: UiNode): boolean {
   return node.editable === true || FIELDS.has(node.role);
 }
 
+/** A page's grid may draw a cell's control anew when it changes. The new one is then read in its place. */
+export function evenIfRebuilt(postcondition: Postcondition, { node, tree }: TreeNode): Postcondition {
+  const cell = tree.driver.capabilities.freeformControls && tree.lineage(node).find(({ role }) => DATA_CELLS.has(role));
+  if (!cell) return postcondition;
+  const withSuccessor = (snapshot: AppSnapshot): AppSnapshot => {
+    const now = cellIn(snapshot, { node: cell, tree });
+    const [control, another] = now ? [...walk(now.node)].filter(({ role }) => role === node.role) : [];
+    return control && !another ? { ...snapshot, successor: { of: node.key, node: control } } : snapshot;
+  };
+  return {
+    ...postcondition,
+    holds: (snapshot) => postcondition.holds(withSuccessor(snapshot)),
+    instead: (snapshot) => postcondition.instead(withSuccessor(snapshot)),
+  };
+}
+
 /** A cell that shows a tick or a cross may put a checkbox in its place while it is edited. */
 export function tickEditorIn(snapshot: AppSnapshot, cell: TreeNode): TreeNode | undefined {
   const now = cell.node.checked === undefined ? undefined : cellIn(snapshot, cell);

@@ -94,6 +94,7 @@ export function isOneOfSelected({ node, tree }: TreeNode): boolean {
 export function isChosen(option: TreeNode, chooser: TreeNode): boolean {
   const title = optionTitle(option.node);
   const near = walk(chooser.tree.parent(chooser.node) ?? chooser.node);
+  if (option.node.role === "menuitemcheckbox" && option.node.checked === true) return true;
   if (isOneOfSelected(option) && lists(chooser.node, title)) return true;
   return option.node.selected === true && [...near].some(({ removesChip }) => removesChip === title);
 }
@@ -180,7 +181,7 @@ export function openedListPostcondition(node: UiNode, option: UiNode, open: AppS
 export function suggestionPostcondition(field: UiNode, option: UiNode, before: AppSnapshot): Postcondition {
   const text = fold(optionTitle(option));
   const shows = (node: UiNode): boolean =>
-    node.role === "option"
+    node.role === option.role
       ? Boolean(node.selected ?? node.checked) && isCalled(node, text)
       : (node.key === field.key || !findByKey(before, node.key)) && fold(node.value || node.name).includes(text);
   const valueIn = (snapshot: AppSnapshot): string | undefined => findByKey(snapshot, field.key)?.node.value;
@@ -189,6 +190,8 @@ export function suggestionPostcondition(field: UiNode, option: UiNode, before: A
     holds(snapshot) {
       const value = valueIn(snapshot);
       if (value === undefined) return undefined;
+      const now = findByKey(snapshot, option.key)?.node;
+      if (now?.checked === true && option.checked === false) return true;
       if (isCalled(option, value) && !isCalled(option, valueIn(before) ?? "")) return true;
       const reworded = value !== "" && value !== valueIn(before) && fold(optionText(option)).includes(fold(value));
       return reworded || snapshot.trees.some((tree) => [...tree.nodes()].some(shows)) ? undefined : false;

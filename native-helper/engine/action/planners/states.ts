@@ -9,6 +9,7 @@ import { TOGGLE_HOLD_MS } from "../../timing.ts";
 import { checkedText, label } from "../../tree/lines.ts";
 import type { InputPlan } from "../plan.ts";
 import { statePostcondition } from "../postconditions.ts";
+import { evenIfRebuilt } from "./cell.ts";
 
 type Value = string | number | boolean;
 
@@ -39,7 +40,7 @@ export function planToggle(found: ResolvedElement, value: Value, onTheWay = fals
     found,
     input: { kind: "toggle", node: box ?? node, checked },
     summary: `set ${label(node)} to ${checkedText(checked)}`,
-    postcondition,
+    postcondition: evenIfRebuilt(postcondition, found),
   };
 }
 
