@@ -48,6 +48,14 @@ function isCaret({ width, height, count }: Blob, scale: number): boolean {
   );
 }
 
+/** Motif and Athena draw a caret as a stem with a bar at each end, and as dots in that shape while it has no focus. */
+function isBeam({ x, y, width, height }: Rect, runs: Blob["runs"], scale: number): boolean {
+  if (height < 10 || height > 40 * scale || width > 7 * scale || height < 2.2 * width) return false;
+  const middle = x + width / 2;
+  const inBar = (row: number): boolean => row < y + 2 * scale || row >= y + height - 2 * scale;
+  return runs.every((run) => inBar(run.y) || (run.left >= middle - 1.5 * scale && run.right <= middle + 1.5 * scale));
+}
+
 function isOutline(blob: Blob, scale: number): boolean {
   const { width, height, runs, count } = blob;
   if (Math.min(width, height) <= 3 * scale) return Math.max(width, height) > 14 * scale;
@@ -76,13 +84,12 @@ function patchOf(pixels: Mask, { x, y, width, height, runs }: Blob, scale: numbe
   });
   const box = shapes.reduce<Rect>(hull, shapes[0] as Blob);
   const bounds = placed(box);
-  if (shapes.length <= 2 && shapes.every((shape) => isCaret(shape, scale)))
+  const strokes = shapes.flatMap((shape) => shape.runs);
+  if ((shapes.length <= 2 && shapes.every((shape) => isCaret(shape, scale))) || isBeam(box, strokes, scale))
     return { bounds, kind: "caret", pieces: [] };
   // A dotted ring is one shape only when taken as a whole.
   const count = shapes.reduce((sum, shape) => sum + shape.count, 0);
-  const dotted =
-    Math.min(box.width, box.height) >= 20 * scale &&
-    isOutline({ ...box, count, runs: shapes.flatMap((shape) => shape.runs) }, scale);
+  const dotted = Math.min(box.width, box.height) >= 20 * scale && isOutline({ ...box, count, runs: strokes }, scale);
   const rest = dotted ? [] : shapes.filter((shape) => shape.width < 20 || !isOutline(shape, scale));
   const ringed = rest.length < shapes.length && rest.length <= 1 && rest.every((shape) => isCaret(shape, scale));
   const pieces = (ringed ? [] : rest).map((shape) => ({

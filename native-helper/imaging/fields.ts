@@ -1,4 +1,4 @@
-/** Finds one-line text fields in a picture by their frames. All lengths are in pixels. */
+/** Finds text fields in a picture by their frames. All lengths are in pixels. */
 import { centre, type Rect } from "../../src/protocol/node.ts";
 import { bottom, right } from "../../src/protocol/rect.ts";
 import type { Bitmap } from "./bitmap.ts";
@@ -13,6 +13,8 @@ export interface Box {
   bounds: Rect;
   /** The stretch of it that holds text or an icon. Absent if it is empty, or holds only a caret. */
   ink?: { from: number; to: number };
+  /** It has room for several lines. */
+  tall?: true;
 }
 
 interface Stroke {
@@ -79,6 +81,19 @@ export function boxAround(image: Bitmap, place: Rect, unit: number): Box | undef
   return undefined;
 }
 
+/** A frame several lines high whose top left corner is just under a label. */
+function tallBoxUnder(image: Bitmap, label: Rect, unit: number): Box | undefined {
+  const tops = strokes(image, { ...label, x: label.x + unit, width: 2 }, 1, unit);
+  // A bevel is several lines, and the field lies inside the last.
+  const top = tops.findLast(({ y, from }) => y <= bottom(label) + 1.2 * unit && Math.abs(from - label.x) <= unit);
+  if (!top) return undefined;
+  let base = top.y + 2;
+  while (differs(image, top.from, base, "x", FRAME)) base++;
+  if (base - top.y < 3 * unit || !hasSide(image, top.to, top.y, base, 2)) return undefined;
+  const bounds = { x: top.from, y: top.y, width: top.to - top.from, height: base - top.y };
+  return { bounds, ink: inkIn(image, bounds, unit), tall: true };
+}
+
 /** A button has its label in the middle, with room on both sides. */
 export function isButton({ bounds, ink }: Box, unit: number): boolean {
   if (!ink) return false;
@@ -96,5 +111,6 @@ export function boxBeside(image: Bitmap, label: Rect, limit: number, unit: numbe
   }
   const under = { x: label.x + unit, y: Math.round(bottom(label) + 1.6 * unit), width: 2, height: 1 };
   const box = boxAround(image, under, unit);
-  return box && box.bounds.y >= bottom(label) && Math.abs(box.bounds.x - label.x) <= unit ? box : undefined;
+  const aligned = box && box.bounds.y >= bottom(label) && Math.abs(box.bounds.x - label.x) <= unit;
+  return aligned ? box : tallBoxUnder(image, label, unit);
 }

@@ -4,6 +4,7 @@ import { flatpakOf } from "./apps/sandbox.ts";
 import type { Link } from "./atspi/link.ts";
 import { Session } from "./atspi/session.ts";
 import { Lazy } from "./lazy.ts";
+import { withUntypedMenus } from "./untyped-menus.ts";
 import type { Compositor } from "./wayland/compositor.ts";
 import { desktopName } from "./wayland/environment.ts";
 import { Shell } from "./wayland/gnome/shell.ts";
@@ -96,7 +97,8 @@ export class Desktop {
   }
 
   #systemOn(connection: Server | Compositor): WindowSystem {
-    if (connection instanceof Server) return { ...x11System(connection), partial: onWayland() };
+    if (connection instanceof Server)
+      return { ...withUntypedMenus(x11System(connection), connection), partial: onWayland() };
     const ping = async (pid: number | undefined): Promise<boolean> => {
       const links = await this.linksOf(pid);
       // The first answer may overtake input that arrived in the same turn of the app's loop.

@@ -1,6 +1,6 @@
 /** Tells the shapes that may be letters from the outlines of buttons, fields and tables. */
 import { centre, contains, type Rect } from "../../../src/protocol/node.ts";
-import { bottom, encloses, hull, right } from "../../../src/protocol/rect.ts";
+import { bottom, encloses, hull, overlap, right } from "../../../src/protocol/rect.ts";
 import { type Blob, blobsOf, contrast, edgesOf, type Mask } from "../blobs.ts";
 
 const EDGE_STEP = 36;
@@ -10,6 +10,8 @@ const LARGE = 20;
 const TALLEST = 160;
 /** A taller field has room enough round its text. */
 const FIELD_HEIGHT = 26;
+/** A straight stretch of edge this long is no part of a small letter. */
+const STRAIGHT = 24;
 /** More shapes than this are a photograph or noise. */
 const MOST_SHAPES = 60_000;
 
@@ -106,6 +108,36 @@ function rubUprights({ data, width }: Mask, field: Rect): void {
   }
 }
 
+/** A frame with nothing in it, of which a bevel may show only two sides. No letter is so wide and so hollow. */
+function isEmptyBox(shape: Blob): boolean {
+  const { width, height, count } = shape;
+  return height >= LARGE && isLineBox(shape, TALLEST, 1.3) && count <= 5 * (width + height);
+}
+
+/** The small letters that touch a large frame, as the first of each line may in a text area. */
+function lettersOn({ x, y, width, height, runs }: Blob): Rect[] {
+  const data = new Uint8Array(width * height);
+  for (const { left, right: end, y: row } of runs) {
+    if (end - left < 2 * STRAIGHT) data.fill(1, (row - y) * width + left - x, (row - y) * width + end - x);
+  }
+  for (let column = 0; column < width; column++) {
+    let length = 0;
+    for (let row = 0; row < height && length < STRAIGHT; row++) length = data[row * width + column] ? length + 1 : 0;
+    // A letter breaks the edge where it touches it, so all of the column goes.
+    if (length === STRAIGHT) for (let row = 0; row < height; row++) data[row * width + column] = 0;
+  }
+  // What lies at the very top or bottom is a round corner.
+  return blobsOf({ data, width, height })
+    .filter((piece) => piece.height >= 7 && piece.height < LARGE && piece.y > 2 && bottom(piece) < height - 2)
+    .map((piece) => ({ x: piece.x + x, y: piece.y + y, width: piece.width, height: piece.height }));
+}
+
+/** The arrow of a scroll bar touches a frame too. It is not as long as a word, and no letters follow it. */
+function beginsText(piece: Rect, others: Rect[]): boolean {
+  const next = { ...piece, x: right(piece), width: piece.height };
+  return piece.width >= 2 * piece.height || (piece.width >= 6 && others.some((other) => overlap(other, next)));
+}
+
 /** Rubs out the frames of fields, since a letter or a caret that touches one would count as a part of it. */
 function shapesOf(image: Mask): { shapes: Blob[]; fields: Rect[] } {
   const edges = edgesOf(image, EDGE_STEP);
@@ -162,7 +194,9 @@ export function glyphsOf(image: Mask): Glyph[] {
     if (sign) signs.push(sign);
     if (sign || !frame) for (const inner of inside) dropped.add(inner);
   }
-  const glyphs: Glyph[] = [...shapes.filter((shape) => !dropped.has(shape)), ...signs];
+  const glyphs: Glyph[] = [...shapes.filter((shape) => !dropped.has(shape) && !isEmptyBox(shape)), ...signs];
+  const areas = all.filter(({ width, height }) => height > 3 * FIELD_HEIGHT && width > TALLEST);
+  glyphs.push(...areas.flatMap(lettersOn).filter((piece) => beginsText(piece, glyphs)));
   for (const glyph of glyphs) glyph.field = fields.find((field) => contains(field, centre(glyph)));
   return glyphs;
 }

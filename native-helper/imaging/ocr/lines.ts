@@ -55,7 +55,9 @@ function trim(image: Mask, { glyphs }: Line): Rect | undefined {
     const baseline = rest.map(bottom).sort((a, b) => a - b)[rest.length >> 1] as number;
     const others = rest.reduce<Rect>(hull, rest[0] as Glyph);
     if (end.y > others.y || bottom(end) < baseline + Math.max(1, 0.08 * end.height)) return false;
-    return isSolid(image, end) || (end.width >= 0.75 * end.height && !overlap(grow(end, 0.2 * end.height), others));
+    // The letters of a small word run together, and one such as "dog" reaches above and below too.
+    const square = end.width >= 0.75 * end.height && end.width <= 1.3 * end.height;
+    return isSolid(image, end) || (square && !overlap(grow(end, 0.2 * end.height), others));
   };
   if (isExtra(sorted.at(-1) as Glyph, sorted.slice(0, -1))) sorted.pop();
   if (sorted.length > 1 && isExtra(sorted[0] as Glyph, sorted.slice(1))) sorted.shift();

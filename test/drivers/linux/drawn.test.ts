@@ -1,4 +1,5 @@
 /** A Tk form has no tree, so all of it goes by pixels. The app's own log is the truth. */
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -52,4 +53,31 @@ test("menu paths lead through a drawn menu bar, and its file dialog takes a path
     ["Tidy", null],
     ["saved", path],
   ]);
+});
+
+test("an empty text area under its label takes text, and one that holds some is not replaced", async () => {
+  await done("type", { target: "Remarks", text: "Add notes" });
+  expect((await act("type", { target: "Remarks", text: "Lost" })).status).toBe("refused");
+  await act("press", { keys: "enter" });
+  expect(form.events()).toEqual([["remarks", "Add notes"]]);
+});
+
+test("Motif's menus are read, its caret proves nothing, and no word is taken for an icon", async () => {
+  const path = join(stage.folder, "pets.txt");
+  writeFileSync(path, "cat one\ndog cat\n");
+  const { call, end } = await stage.launch("nedit", [path], "Search");
+  const work = (verb: string, args: object) => call(verb, { foreground: true, timeout: 60_000, ...args });
+  expect((await call("snapshot")).text).toContain('"dog cat"');
+  for (let round = 0; round < 2; round++) expect((await work("press", { keys: "f11" })).status).toBe("unverified");
+  for (const [verb, args] of [
+    ["click", { target: "menu:Search > Replace" }],
+    ["type", { target: "String to Find", text: "one" }],
+    ["type", { target: "Replace With", text: "two", submit: true }],
+    ["click", { target: "menu:File > Save" }],
+  ] as const) {
+    const reply = await work(verb, args);
+    expect(reply.status, reply.text).toBe("verified");
+  }
+  expect(readFileSync(path, "utf8")).toBe("cat two\ndog cat\n");
+  await end();
 });

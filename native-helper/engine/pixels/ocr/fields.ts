@@ -41,7 +41,8 @@ async function viewOf({ tree }: ResolvedTarget, context: CallContext): Promise<V
 }
 
 function asField(box: Box | undefined, { unit }: View): Box | undefined {
-  return box && !isButton(box, unit) ? box : undefined;
+  // Only one line can be selected with keys that every toolkit knows, so a tall field that holds text is not replaced.
+  return box && !isButton(box, unit) && !(box.tall && box.ink) ? box : undefined;
 }
 
 function stateOf({ bounds, ink }: Box, { shot }: View): Pick<DrawnField, "framed" | "filled"> {
