@@ -79,7 +79,7 @@ test.each([
   ["/usr/bin/java", ["-Xmx1g", "-jar", "/opt/a/tool.jar"], "tool", "/opt/a/tool.jar"],
   ["/usr/bin/java", ["-cp", "/opt/a", "org.a.Main"], "org.a.Main", "/usr/bin/java org.a.Main"],
 ])("%s %j is the app %s", (executable, args, name, signer) => {
-  expect(programOf(executable, args, "/home")).toEqual({ name, signer });
+  expect(programOf(executable, args, "/home")).toMatchObject({ name, signer });
 });
 
 test("two pieces of inline code are two apps, and a package is one whatever its revision", () => {

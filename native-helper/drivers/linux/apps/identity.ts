@@ -1,7 +1,7 @@
 /** Who a process or an installed app is. It comes from /proc and desktop entries, never from what the app says. */
 
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, parse } from "node:path";
 import { fold } from "../../../../src/protocol/text.ts";
 import { isKnownAs } from "../../../known-apps.ts";
 import type { App, Trait } from "../../driver.ts";
@@ -55,17 +55,19 @@ function installed(): Installed[] {
   return apps;
 }
 
-/** An entry often starts a script that has the real program's name, or lies beside it in the app's own folder. */
-function installedAs({ signer, bare }: Program): Installed | undefined {
+/** An entry often starts a script that has the name of the real program or of its jar, or lies beside it in the app's own folder. */
+function installedAs({ signer, bare, jars = [] }: Program): Installed | undefined {
   if (bare) return undefined;
   const apps = installed().filter(({ program }) => !program.bare);
   const folder = dirname(signer);
+  const ownJars = jars.every((jar) => SYSTEM_FOLDER.test(jar)) ? jars : [];
   const isWrapper = ({ program }: Installed): boolean =>
     basename(program.signer) === basename(signer).replace(/[-.]bin$/, "") ||
     (dirname(program.signer) === folder && SYSTEM_FOLDER.test(folder) && !SHARED_FOLDER.test(folder));
   return (
     apps.find(({ program }) => program.signer === signer) ??
-    apps.find((app) => !/\.\w{2,3}$/.test(app.program.signer) && isWrapper(app))
+    apps.find((app) => !/\.\w{2,3}$/.test(app.program.signer) && isWrapper(app)) ??
+    apps.find(({ program }) => ownJars.some((jar) => parse(jar).name === parse(program.signer).name))
   );
 }
 

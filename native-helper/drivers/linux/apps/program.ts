@@ -9,12 +9,15 @@ export interface Program {
   name: string;
   /** The interpreter was given nothing to run, or code on its command line. */
   bare?: true;
+  /** For Java, the jar that runs, or those in which its class is looked for. */
+  jars?: string[];
 }
 
 const INTERPRETER =
   /^(python|pypy|perl|ruby|node|nodejs|gjs|gjs-console|java|mono|mono-sgen|dotnet|lua|luajit|php|wish|tclsh|electron|qml|qmlscene|sh|dash|bash|zsh)[\d.]*$/;
 const TAKES_VALUE =
   /^(-[WXI]|-cp|-classpath|--class-path|--module-path|--add-opens|--add-exports|--add-modules|--require|--import)$/;
+const CLASS_PATH = /^(-cp|-classpath|--class-path)$/;
 const SAYS_NOTHING = /^(__main__|main|app|index|run|start|cli)$/;
 
 function fileProgram(path: string): Program {
@@ -30,15 +33,19 @@ export function programOf(executable: string, args: string[], directory: string)
   const name = basename(executable);
   if (!INTERPRETER.test(name)) return { signer: executable, name };
   const python = name.startsWith("py");
+  const pathOf = (word: string): string => realPath(resolve(directory, word));
+  let jars: string[] | undefined;
   for (let at = 0; at < args.length; at++) {
     const word = args[at] as string;
     const next = args[at + 1] ?? "";
     if (/^(-c|-e|--eval)$/.test(word)) return { signer: `${executable} ${word} ${digest([next])}`, name, bare: true };
     if (word === "-m" && python) return { signer: `${executable} -m ${next}`, name: next };
-    if (word === "-jar") return fileProgram(realPath(resolve(directory, next)));
+    if (word === "-jar") return { ...fileProgram(pathOf(next)), jars: [pathOf(next)] };
+    if (CLASS_PATH.test(word)) jars = next.split(":").filter(Boolean).map(pathOf);
     if (TAKES_VALUE.test(word) && !(python && word === "-I")) at++;
-    else if (name === "java" && !word.startsWith("-")) return { signer: `${executable} ${word}`, name: word };
-    else if (!word.startsWith("-")) return fileProgram(realPath(resolve(directory, word)));
+    else if (name === "java" && !word.startsWith("-"))
+      return { signer: `${executable} ${word}`, name: word, jars: word.endsWith(".java") ? undefined : jars };
+    else if (!word.startsWith("-")) return fileProgram(pathOf(word));
   }
   return { signer: executable, name, bare: true };
 }
