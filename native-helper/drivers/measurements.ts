@@ -29,6 +29,7 @@ export type PlainEvent =
   | "form-invalid"
   | "input-not-seen"
   | "row-not-current"
+  | "cursor-behind"
   | "number-not-entered"
   | "toast-shown"
   | "toast-read"

@@ -7,10 +7,12 @@ import type { Input } from "../../drivers/driver.ts";
 import { looksDestructive } from "../../gate/destructive/labels.ts";
 import { blockerOf } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
+import { isControl } from "../locate/match.ts";
 import type { ResolvedTarget } from "../locate/resolve.ts";
 import { isDrawnMenu } from "../pixels/ocr/drawn.ts";
 import { type AppSnapshot, findByKey, successorOf } from "../tree/app-snapshot.ts";
 import { label, nodeLine } from "../tree/lines.ts";
+import type { Refs } from "../tree/refs.ts";
 import type { InputPlan } from "./plan.ts";
 
 /** How much of a dialog that is in the way a refusal shows. */
@@ -94,9 +96,22 @@ export function awaitsEnabling({ node, tree }: ResolvedTarget, input: Input): bo
   return node?.disabled === true || (admitWindow && [...tree.nodes()].some((each) => each.default && each.disabled));
 }
 
+/** Text with no target is for something that the app only draws. A space would press a button that has the focus. */
+function requireNoFocusedControl({ tree: { window } }: ResolvedTarget, latest: AppSnapshot, refs: Refs): void {
+  const tree = latest.trees.find((each) => each.window.id === window.id);
+  const focus = tree?.focused();
+  if (!tree || !focus || !isControl(focus)) return;
+  throw new Problem("not-found", `the focus is on ${label(focus)}`, {
+    next: "Give a target. This has the focus:",
+    lines: [nodeLine(focus, tree, refs)],
+  });
+}
+
 /** Getting ready takes time, in which the target may have gone, moved to another row or become destructive. */
 export function requireStillActionable({ found, input }: InputPlan, latest: AppSnapshot, context: CallContext): void {
   const { node: target, tree } = found;
+  if (!target && !found.point && input.kind === "type" && !tree.focused())
+    requireNoFocusedControl(found, latest, context.refs);
   if (!target) return;
   const now = findByKey(latest, target.key);
   const changed = now

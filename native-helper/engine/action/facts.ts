@@ -50,6 +50,7 @@ const EVENTS: Record<PlainEvent, Weighed> = {
   "form-invalid": ["fault", "validation kept the form from being submitted"],
   "input-not-seen": ["fault", "the input never reached the page"],
   "row-not-current": ["note", "this does not make it the current row, which the app may act on; a click does"],
+  "cursor-behind": ["note", "if the app still shows another row's data, click with foreground"],
   "number-not-entered": [
     "note",
     "an app that waits for Enter has not used the number yet; type with submit presses it",

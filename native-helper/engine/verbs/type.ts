@@ -21,7 +21,7 @@ import { type Typing, typeInto } from "./type-drawn.ts";
 
 async function findField(
   admitted: AdmittedWindow,
-  target: string | undefined,
+  { target, mode, foreground }: Args<"type">,
   after: AppSnapshot | undefined,
   context: CallContext,
 ): Promise<ResolvedTarget> {
@@ -44,6 +44,8 @@ async function findField(
   const canvases = [...found.tree.nodes()].filter(({ role }) => role === "canvas" && !freeformControls);
   if (fields.length === 1 && canvases.length === 0 && !node) return { ...found, node: fields[0] };
   if (fields.length === 0 && ![...found.tree.nodes()].some(isControl)) return found;
+  // The focus may be on something that the app only draws. That shows once its window is active, before any key is sent.
+  if (mode === "keys" && foreground && !node && !freeformControls) return found;
   const choices = [...fields.slice(0, 8), ...canvases.slice(0, 4)];
   throw new Problem("not-found", "no text field has the focus", {
     next: choices.length > 0 ? "Give a target, such as:" : "None is in view: open one first.",
@@ -92,7 +94,7 @@ async function findAgain(
 
 async function* typeAndSubmit(admitted: AdmittedWindow, args: Args<"type">, context: CallContext): Steps {
   const locate = async (after?: AppSnapshot): Promise<DrawnField> =>
-    withDrawnField(await findField(admitted, args.target, after, context), args, context);
+    withDrawnField(await findField(admitted, args, after, context), args, context);
   const first = await locate();
   if (args.mode !== "keys" && first.node && isClosedCell(first)) {
     const entry = { cell: { ...first, node: first.node }, text: args.text, append: args.mode === "append" };

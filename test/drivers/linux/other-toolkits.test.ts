@@ -15,8 +15,15 @@ beforeAll(async () => {
   stage = await startStage();
   const entries = join(stage.desktop.env.XDG_DATA_HOME, "applications");
   mkdirSync(entries);
-  const exec = `java ${join(FIXTURES, "Tasks.java")}`;
-  writeFileSync(join(entries, "tasks.desktop"), `[Desktop Entry]\nType=Application\nName=Tasks\nExec=${exec}\n`);
+  const commands = {
+    Tasks: `java ${join(FIXTURES, "Tasks.java")}`,
+    // Java ignores HOME, so the installed entry would use the real home's settings.
+    jEdit: `jedit -noserver -settings=${join(stage.folder, "jedit")} %F`,
+  };
+  for (const [name, exec] of Object.entries(commands)) {
+    const entry = `[Desktop Entry]\nType=Application\nName=${name}\nExec=${exec}\n`;
+    writeFileSync(join(entries, `${name.toLowerCase()}.desktop`), entry);
+  }
 });
 afterAll(() => stage.stop());
 
@@ -57,6 +64,18 @@ test("open gives Swing a tree, whose combobox takes the real pointer", async () 
   const path = join(stage.folder, "tasks.txt");
   await done("set", { target: "dialog", value: path });
   await expect.poll(() => readFileSync(path, "utf8")).toBe("Plan High");
+});
+
+test("a Java app that a script starts keeps its name, and keys reach an editor that its tree lacks", async () => {
+  const { done, shows } = working("jEdit");
+  const path = join(stage.folder, "list.txt");
+  writeFileSync(path, "");
+  await done("open", { path });
+  await shows("list.txt");
+  const window = "jEdit - list.txt";
+  await done("type", { window, text: "red apple", mode: "keys", foreground: true });
+  await done("click", { window, target: "menu:File > Save" });
+  expect(readFileSync(path, "utf8")).toContain("red apple");
 });
 
 test("Firefox's form is filled in, and its other tabs hold nothing that a check finds", async () => {

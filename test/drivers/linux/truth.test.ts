@@ -171,3 +171,34 @@ test("a second search of a long table finds what has changed out of view since t
   }
   await app.end();
 });
+
+test("a Qt widget that is given the id of one that has gone is read as itself", async () => {
+  const app = await stage.fixture("swap");
+  await app.call("click", { target: "Next", expect: { target: "Loading", timeout: 20_000 } });
+  await app.call("click", { target: "Next", expect: { target: "Title", timeout: 20_000 } });
+  expect((await app.call("type", { target: 'textbox "Title"', text: "Notes" })).status).toBe("verified");
+  expect(app.events()).toEqual([["title", "Notes"]]);
+  await app.end();
+});
+
+test("a row that is clicked in a window behind is said not to be current, and with foreground it is", async () => {
+  const app = await stage.fixture("ledger");
+  const mine = await stage.userWindow();
+  expect((await app.call("click", { target: "Entry 2" })).text).toContain("click with foreground");
+  expect((await app.call("click", { target: "Entry 3", foreground })).status).toBe("verified");
+  expect(app.events().at(-1)).toEqual(["current", "3"]);
+  mine.child.kill();
+  await app.end();
+});
+
+test("keys with no target go to the drawn part that has the focus, and never to a button", async () => {
+  const draft = await stage.fixture("draft");
+  const mine = await stage.userWindow();
+  const keys = { text: "a b", mode: "keys", foreground };
+  expect((await draft.call("type", keys)).text).toMatch(/^refused.*the focus is on button "Write"/);
+  await draft.call("press", { keys: "shift+tab", foreground });
+  await draft.call("type", keys);
+  expect(draft.events()).toEqual([..."a b"].map((char) => ["key", char]));
+  mine.child.kill();
+  await draft.end();
+});

@@ -66,7 +66,9 @@ export class Element implements Address {
   readonly announced: Record<string, string> = {};
   /** What the last read that reached it found. */
   presence: "shown" | "away" | "hidden" | undefined;
-  readonly #own: Kin = {};
+  #own: Kin = {};
+  /** Qt gives the number of its newest object to the next one, if the first has gone by then. */
+  #mayBeAnother = false;
   #layer: Promise<number | undefined> | undefined;
   #relations: Promise<[number, Reference[]][] | undefined> | undefined;
   #attributes: Promise<Record<string, string> | undefined> | undefined;
@@ -102,11 +104,13 @@ export class Element implements Address {
   }
 
   async look(): Promise<Look | undefined> {
+    const known = this.interfaces && !this.#mayBeAnother;
+    if (this.link.toolkit === "qt") this.#noteId();
     const [states, name = "", description = ""] = await Promise.all([
       this.ask<States>("Accessible.GetState"),
       this.get<string>("Accessible", "Name"),
-      this.interfaces && UNDESCRIBED.has(ariaRole(this.role)) ? "" : this.get<string>("Accessible", "Description"),
-      this.interfaces ? undefined : this.#introduce(),
+      known && UNDESCRIBED.has(ariaRole(this.role)) ? "" : this.get<string>("Accessible", "Description"),
+      known ? undefined : this.#introduce(),
     ]);
     return states && { name, description, states };
   }
@@ -190,7 +194,16 @@ export class Element implements Address {
     return above.filter(({ role }) => role === ROLE.menu).length + Number(isOptionList);
   }
 
+  #noteId(): void {
+    const id = Number(this.path.slice(this.path.lastIndexOf("/") + 1));
+    this.#mayBeAnother = id >= this.link.highestId;
+    if (this.#mayBeAnother) this.link.highestId = id;
+  }
+
   async #introduce(): Promise<void> {
+    const { role } = this;
+    [this.#own, this.#relations, this.#attributes] = [{}, undefined, undefined];
     [this.interfaces] = await Promise.all([this.ask<string[]>("Accessible.GetInterfaces"), this.readRole()]);
+    if (role !== 0 && this.role !== role) this.children = undefined;
   }
 }

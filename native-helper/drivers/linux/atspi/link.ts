@@ -38,6 +38,8 @@ export class Link {
   dialect: Dialect | undefined;
   /** The second number of the toolkit's version, as the 14 of GTK 4.14. */
   minor = 0;
+  /** The highest number that a path of the app has been seen to end in. */
+  highestId = 0;
   /** It has stopped answering, although the app goes on working. */
   hung = false;
   /** What it gives as the place of a menu on the screen is made up, as in GTK 3 under Wayland. */

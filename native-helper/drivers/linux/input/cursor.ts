@@ -8,7 +8,7 @@ import type { Element } from "../atspi/element.ts";
 import { has } from "../atspi/roles.ts";
 import { cellOf } from "./controls.ts";
 import { accessible, type Destination } from "./destination.ts";
-import { message, post } from "./message.ts";
+import { message, noting, post } from "./message.ts";
 
 /** For each frame, the cell that its last click was on. */
 const owed = new WeakMap<Element, Element>();
@@ -17,14 +17,21 @@ async function moveTo(cell: Element, call: Call): Promise<void> {
   await post([message(cell, "Component.GrabFocus")], call, () => call.signal.throwIfAborted());
 }
 
+/** Whether selecting a row would leave the cursor behind. An app may load the row that has it, as wxWidgets apps do. */
+export function leavesCursor({ window, systemId }: Destination, element: Element): boolean {
+  const { toolkit, dialect } = element.link;
+  return toolkit === "atk" && !dialect && !window.active && systemId !== undefined && cellOf(element) !== undefined;
+}
+
 export function withCursor(delivery: Delivery, destination: Destination, input: Input): Delivery {
   const { frame, window } = destination;
   if (frame?.link.toolkit !== "atk" || input.kind === "scroll" || input.kind === "press") return delivery;
   const selects = input.kind === "click" && delivery.route === "accessibility selection";
   const element = selects ? accessible(destination, input.at.node) : undefined;
   const cell = element && cellOf(element);
+  const behind = cell && leavesCursor(destination, cell);
   return {
-    ...delivery,
+    ...(behind ? noting(delivery, { of: "cursor-behind" }) : delivery),
     async send(call: Call): Promise<void> {
       owed.delete(frame);
       await delivery.send(call);

@@ -13,7 +13,7 @@ import { ROLE } from "../atspi/roles.ts";
 import { waylandRefusal } from "../desktop.ts";
 import { keepingText, noticingCaret } from "./caret.ts";
 import { act, activate, cellOf, click, select } from "./controls.ts";
-import { withCursor } from "./cursor.ts";
+import { leavesCursor, withCursor } from "./cursor.ts";
 import { accessible, bringIntoView, type Destination } from "./destination.ts";
 import { setValue, stepNumber, withLengthCheck, writeText } from "./editing.ts";
 import type { Foreground } from "./foreground.ts";
@@ -76,7 +76,7 @@ async function onElement(
       if (input.button !== "left" || input.modifiers.length > 0 || input.hold) return undefined;
       if (input.at.point && !(WHOLE_TARGETS.has(node.role) && node.bounds && contains(node.bounds, input.at.point)))
         return undefined;
-      if (input.count === 1) return click(element, node);
+      if (input.count === 1) return foreground && leavesCursor(destination, element) ? undefined : click(element, node);
       return input.count === 2 && cellOf(element) ? activate(element) : undefined;
     case "toggle":
       return click(element, node);
