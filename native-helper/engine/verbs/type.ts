@@ -8,6 +8,7 @@ import { withEarlierChanges } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { type Verb, windowAction } from "../job.ts";
+import { findCurrentCell } from "../locate/current-cell.ts";
 import { isControl } from "../locate/match.ts";
 import { nameOf, type ResolvedTarget, resolve, wholeWindow } from "../locate/resolve.ts";
 import { fieldOfRow } from "../locate/row-field.ts";
@@ -35,6 +36,8 @@ async function findField(
   }
   const node = found.tree.focused();
   if (node?.editable || node?.role === "terminal" || node?.role === "canvas") return { ...found, node };
+  const cell = await findCurrentCell(admitted, found, context);
+  if (cell) return cell;
   const fields = [...found.tree.nodes()].filter(
     (each) => each.editable && !each.readonly && !each.disabled && !each.offscreen,
   );

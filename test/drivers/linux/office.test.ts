@@ -70,6 +70,12 @@ test("a snapshot has one menu bar, the status bar and no row that a filter hides
   expect(text.match(/Item [456]\b/g)).toEqual(["Item 4", "Item 6"]);
 });
 
+test("text with no target goes into the current cell", async () => {
+  await verified("click", { target: "D3", foreground });
+  expect(await verified("type", { text: "Spare", foreground })).toContain('into cell "D3"');
+  await saved("Spare");
+});
+
 test("numbers, formulas and text arrive once, and an error is not taken for an empty cell", async () => {
   await verified("type", { target: "C1", text: "350.50" });
   await verified("type", { target: "C2", text: "=3+4", foreground });
