@@ -12,6 +12,8 @@ import type { Step } from "./step.ts";
 
 /** Characters of what the reads among the steps have to show. */
 const SHOWN = LIMITS.page * 4;
+const PROOF_LINES = 3;
+const FOREGROUND = "used the foreground";
 
 /** `step 3`, or `steps 1-3, 5`. */
 export function stepList(numbers: number[]): string {
@@ -58,8 +60,14 @@ function isShownAlready(done: Performed[], index: number): boolean {
   );
 }
 
+/** The proof of a batch's last step, with its changes if they only undid earlier ones, as closing a dialog does. */
+function proofOf({ result }: Performed, net: string[]): string[] {
+  const told = result.evidence.filter((line) => !line.startsWith(FOREGROUND));
+  return result.changes.some((line) => net.includes(line)) ? told : [...told, ...result.changes.slice(0, PROOF_LINES)];
+}
+
 /** One line for a step that held, with only what its caller must hear. All of the evidence for one that did not. */
-function linesOf(done: Performed[], index: number, budget: { left: number }): string[] {
+function linesOf(done: Performed[], index: number, net: string[], budget: { left: number }): string[] {
   const performed = done[index] as Performed;
   const { step, result, record } = performed;
   const { status, code, evidence, next, data } = result;
@@ -68,7 +76,8 @@ function linesOf(done: Performed[], index: number, budget: { left: number }): st
   const reads =
     step.verb !== "check" && (step.verb === "open" ? stillShows(performed, done.slice(index + 1)) : status === "ok");
   // What `open` says on first contact with an app is not said again.
-  const brief = step.verb === "open" ? evidence : (record?.notes ?? []);
+  const proves = isLast && status === "verified";
+  const brief = step.verb === "open" ? evidence : proves ? proofOf(performed, net) : (record?.notes ?? []);
   const whole = reads || !succeeded(status);
   let shown = whole ? (data?.lines ?? []) : [];
   if (status === "refused" && isShownAlready(done, index)) shown = withoutState(shown);
@@ -130,17 +139,16 @@ function whatWasSent(steps: Step[], done: Performed[]): string {
 export function report(steps: Step[], done: Performed[], context: CallContext): Outcome {
   const verdict = verdictOf(steps, done);
   const budget = { left: SHOWN };
-  const foreground = done.filter(({ result }) =>
-    result.evidence.some((line) => line.startsWith("used the foreground")),
-  );
+  const changes = netDiff(done, context);
+  const foreground = done.filter(({ result }) => result.evidence.some((line) => line.startsWith(FOREGROUND)));
   return {
     ...verdict,
     summary: verdict.status === "refused" ? `${verdict.summary}.` : verdict.summary,
     evidence: [
-      ...done.flatMap((_, index) => linesOf(done, index, budget)),
+      ...done.flatMap((_, index) => linesOf(done, index, changes, budget)),
       ...(foreground.length > 0 ? [`used the foreground in ${stepList(numbersOf(foreground))}`] : []),
     ],
-    changes: netDiff(done, context),
+    changes,
     next: succeeded(verdict.status) ? undefined : whatWasSent(steps, done),
     data: {
       steps: done.map(({ step: { number }, result: { verb, status, code, summary, ms }, sent }) => ({

@@ -51,3 +51,10 @@ test("a refusal does not list the page again after an open has shown it", async 
   expect(text).toMatch(/refused \(not-found\)[\s\S]*button "Enter" e/);
   expect(text.match(/heading "Hall"/g)).toHaveLength(1);
 });
+
+test("the last step shows its proof, also where that only undid an earlier change", async () => {
+  const page = open(`<button onclick="box.showModal()">Rename</button>
+    <dialog id=box aria-label=Name><button onclick="box.close()">Keep</button></dialog>`);
+  const text = await batch(page, click("Rename"), { ...click("Keep"), expect: { target: "dialog", absent: true } });
+  expect(text).toMatch(/^3\. verified: clicked button "Keep"\n {2}expect holds.*\n {2}- dialog "Name"/m);
+});
