@@ -7,7 +7,7 @@ import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { BUTTONS, DIALOGS, DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.ts";
 import { quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
-import { input, onTheWay, type Plan, type StepResult, type Steps } from "../action/plan.ts";
+import { input, onTheWay, type Plan, type Step, type StepResult, type Steps } from "../action/plan.ts";
 import {
   attemptsAt,
   isCalled,
@@ -121,10 +121,29 @@ function waitsInDialog({ node, snapshot: closed }: ResolvedElement, { plan, obse
 }
 
 /** A click on an option may leave nothing with the focus, and the list then hears no key unless its field is given it. */
-function planClosing(window: ResolvedTarget, { key }: UiNode): Plan {
-  const node = window.tree.focused() ? undefined : window.tree.get(key);
-  const found = node ? { ...window, node } : window;
-  return { found, input: { kind: "press", node, chords: parseKeys("escape") }, summary: "closed the list" };
+async function* closeList(
+  admitted: AdmittedWindow,
+  args: Args<"set">,
+  { key }: UiNode,
+  since: AppSnapshot,
+  context: CallContext,
+): AsyncGenerator<Step, StepResult, unknown> {
+  const pressEscape = (inField: boolean): Generator<Step, StepResult, unknown> =>
+    input(onTheWay(args), {
+      locate: (after) => wholeWindow(admitted, { after: after ?? since }, context),
+      plan(window) {
+        const node = inField && !window.tree.focused() ? window.tree.get(key) : undefined;
+        const found = node ? { ...window, node } : window;
+        return { found, input: { kind: "press", node, chords: parseKeys("escape") }, summary: "closed the list" };
+      },
+    });
+  try {
+    return yield* pressEscape(true);
+  } catch (error) {
+    // These are refusals to focus the field, which come before the key.
+    if (!hasCode(error, "covered") && !hasCode(error, "unsupported") && !hasCode(error, "disabled")) throw error;
+    return yield* pressEscape(false);
+  }
 }
 
 /** Closes a list that the `earlier` inputs opened, and gives the outcome of them all. */
@@ -148,11 +167,7 @@ export async function* finishChoice(
   if ((taken || chosen.outcome.code === "mismatch") && !args.expect && waitsInDialog(chooser, chosen))
     return doubt("the choice is in a dialog that has yet to be confirmed");
   if (taken && !node.expanded && staysOpen(chooser, chosen)) {
-    const closed = yield* input(onTheWay(args), {
-      locate: (after) => wholeWindow(admitted, { after: after ?? chosen.plan.found.snapshot }, context),
-      plan: (found) => planClosing(found, node),
-    });
-    inputs.push(closed);
+    inputs.push(yield* closeList(admitted, args, node, chosen.plan.found.snapshot, context));
     const lasting = netChanges(inputs.flatMap(({ observed }) => observed ?? [])).filter(
       ({ kind, fields }) => kind !== "changed" || fields.some((field) => field !== "focused"),
     );

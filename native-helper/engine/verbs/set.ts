@@ -3,15 +3,18 @@ import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { CHOOSERS, DATA_CELLS, FIELDS, SELECTABLE, SWITCHES } from "../../../src/protocol/roles.ts";
 import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
+import type { Input } from "../../drivers/driver.ts";
 import { type InputPlan, input, onTheWay, type Plan, type Steps } from "../action/plan.ts";
 import { isClosedCell } from "../action/planners/cell.ts";
 import { choicePostcondition, opensList, optionsIn, optionText, pick } from "../action/planners/choice.ts";
+import { planRating, radioAfter } from "../action/planners/radios.ts";
 import { planFolding, planSelection, planToggle } from "../action/planners/states.ts";
 import { fieldAfter, isDone, planTyping } from "../action/planners/typing.ts";
 import { statePostcondition } from "../action/postconditions.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { type Verb, windowAction } from "../job.ts";
+import { findAgain } from "../locate/again.ts";
 import { asNumber } from "../locate/assertions.ts";
 import { isControl } from "../locate/match.ts";
 import { type ResolvedElement, type ResolvedTarget, resolveControl } from "../locate/resolve.ts";
@@ -86,6 +89,8 @@ function planInput(
   }
   if (node.role === "slider" || node.role === "scrollbar" || (node.role === "spinbutton" && node.range))
     return planNumber(found, node, value);
+  const rating = inPage ? planRating(found, text) : undefined;
+  if (rating) return rating;
   // The items of a plain list in a page's combobox are the choices made so far, and so are those that it shows closed.
   const isChip = ({ role, selected }: UiNode): boolean =>
     inPage === true &&
@@ -179,6 +184,31 @@ async function findWithOptions(
   return valueHolder(await resolveControl(admitted, target, options, context));
 }
 
+async function* tick(admitted: AdmittedWindow, args: Args<"set">, first: ResolvedElement, context: CallContext): Steps {
+  const locate = (after?: AppSnapshot): Promise<ResolvedElement> => findAgain(admitted, first, after, context);
+  return (yield* input(args, { first, locate, plan: (found) => planSet(found, true, context) })).outcome;
+}
+
+/** A rating may take its value from the star that the pointer has rested on. If it shows that already, only an effect is proof. */
+async function* rate(
+  admitted: AdmittedWindow,
+  args: Args<"set">,
+  first: ResolvedElement,
+  plan: InputPlan,
+  context: CallContext,
+): Steps {
+  const locate = (after?: AppSnapshot): Promise<ResolvedElement> => findAgain(admitted, first, after, context);
+  const hover: Input = { kind: "hover", at: plan.input.kind === "click" ? plan.input.at : { node: first.node } };
+  yield* input(onTheWay(args), { first, locate, plan: (found) => ({ found, input: hover, summary: plan.summary }) });
+  const { postcondition } = plan;
+  const click = (found: ResolvedElement): Plan => ({
+    ...plan,
+    found,
+    postcondition: postcondition?.holds(found.snapshot) ? undefined : postcondition,
+  });
+  return (yield* input(args, { locate, plan: click })).outcome;
+}
+
 export const set: Verb<"set"> = (args) =>
   windowAction(args, "change a value in it", async function* (admitted, context): Steps {
     const locate = (after?: AppSnapshot): Promise<ResolvedElement> =>
@@ -186,6 +216,8 @@ export const set: Verb<"set"> = (args) =>
     let first = await locate();
     if (isFileDialogCall(first, args.value)) return yield* chooseFile(admitted, args, first, context);
     if (first.node.fromPixels) return yield* chooseDrawn(admitted, args, first, context);
+    const radio = radioAfter(first, String(args.value));
+    if (radio) return yield* tick(admitted, args, { ...first, node: radio }, context);
     const dateParts = datePartsOf(first.node);
     if (dateParts) return yield* setDate(admitted, args, first, dateParts, context);
     if (isClosedCell(first) && first.node.checked !== undefined) {
@@ -203,6 +235,8 @@ export const set: Verb<"set"> = (args) =>
     const plan = planInput(first, args.value, context);
     if (!hasValueAlready(first, plan, args.value)) {
       if (!plan) return yield* chooseByClicking(admitted, args, first, context);
+      if (plan.input.kind === "click" && first.node.role === "radiogroup")
+        return yield* rate(admitted, args, first, plan, context);
       if (plan.input.kind === "type" && suggests(first))
         return yield* chooseByTyping(admitted, args, first, plan, context);
     }

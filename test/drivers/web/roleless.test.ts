@@ -211,3 +211,54 @@ test("a combobox whose list is a menu of checkboxes ticks one, and only once", a
   await page.call("set", { target: "Foods", value: "Meat" });
   expect(await page.evaluate("meat.ariaChecked")).toBe("true");
 });
+
+test("a switch with no role has a state only where its class and its knob agree", async () => {
+  const page =
+    await web.show(`<style>.my-switch { width: 44px; height: 20px } .my-switch b { display: block; width: 16px; height: 16px }
+    .is-checked b, .lit b { margin-left: 26px }</style>
+    <div><label>Active</label><div id=active class=my-switch onclick="classList.toggle('is-checked')"><b></b></div></div>
+    <label>Lamp</label><div class="my-switch lit"><b></b></div>`);
+  await verified(page, [
+    ["set", { target: "Active", value: true }, /switch "Active" e\d+ checked/],
+    ["set", { target: "Active", value: true }, /already/],
+  ]);
+  expect(await page.evaluate("active.className")).toBe("my-switch is-checked");
+  expect((await page.call("set", { target: "Lamp", value: false })).status).toBe("refused");
+});
+
+test("a rating of nameless stars takes a number, also a lower one", async () => {
+  const star = `<b role=radio aria-checked=true style="padding: 9px"></b>`;
+  const page = await web.show(`<p role=radiogroup aria-label=Score id=score>${star.repeat(5)}</p><script>
+    const stars = [...score.children];
+    score.onclick = ({ target }) => stars.forEach((each, at) => { each.ariaChecked = at <= stars.indexOf(target) })</script>`);
+  await verified(page, [["set", { target: "Score", value: 2 }]]);
+  expect(await page.evaluate("score.querySelectorAll('[aria-checked=true]').length")).toBe(2);
+});
+
+test("radio buttons in no group go by the words before them", async () => {
+  const question = (name: string) =>
+    `<p>${name}</p>${["Yes", "No"].map((answer) => `<label><input type=radio name=${name} value=${answer}>${answer}</label>`).join("")}`;
+  const page = await web.show(
+    `<form id=form>${question("Smoker")}${question("Driver")}<label><input type=radio name=Driver>Learner</label></form>`,
+  );
+  await verified(page, [["set", { target: "Driver", value: "No" }]]);
+  expect((await page.call("set", { target: "Smoker", value: "Learner" })).status).toBe("refused");
+  expect(await page.evaluate("[form.Smoker.value, form.Driver.value]")).toEqual(["", "No"]);
+});
+
+test("a widget is one control, without its hidden twin, and its value is without its icons", async () => {
+  const page = await web.show(`<label for=seen>Seen</label><input type=checkbox id=seen hidden>
+    <button role=checkbox aria-label=Seen aria-checked=false onclick="ariaChecked = seen.checked = true"></button>
+    <div role=combobox aria-label=Owner>Bo <button aria-label=Clear></button></div>`);
+  await verified(page, [
+    ["set", { target: "Seen", value: true }],
+    ["check", { target: "Owner", value: "Bo" }],
+  ]);
+  expect(await page.evaluate("seen.checked")).toBe(true);
+});
+
+test("a tool with no role is confirmed by the attribute that marks it as pressed", async () => {
+  const page = await web.show(`<x-tool onclick="setAttribute('pressed', '')">Line</x-tool>`);
+  await verified(page, [["click", { target: "Line" }, /as the chosen one/]]);
+  expect((await page.call("click", { target: "Line" })).status).toBe("unverified");
+});

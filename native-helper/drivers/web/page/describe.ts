@@ -7,6 +7,7 @@ import { isElement, isText, lineage, squeeze } from "./dom.ts";
 import { isKeyCatcher } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { isDotted, isSecret, nameOf, placeholderOf, referencedBy, textOf } from "./names.ts";
+import { stateOfPlainSwitch } from "./plain-switches.ts";
 import { isEditingHost, words } from "./roles.ts";
 import { valueOfHandle } from "./sliders.ts";
 
@@ -112,7 +113,10 @@ function valueIn(element: Element, role: string): string | undefined {
   if (isEditingHost(element)) return editorText(element);
   if (RANGES.has(role) || role === "scrollbar")
     return element.ariaValueNow ?? element.ariaValueText ?? valueOfHandle(element)?.toString();
-  return role === "combobox" || role === "textbox" ? textOf(element) : undefined;
+  if (role !== "combobox") return role === "textbox" ? textOf(element) : undefined;
+  // The icons that clear or open it are no part of its choice.
+  const buttons = [...element.querySelectorAll("button, [role=button]")];
+  return textOf(element, ...buttons.filter(({ textContent }) => !/[\p{L}\p{N}]/u.test(textContent)));
 }
 
 /** The `aria-checked` that each real checkbox had when it was first read, or `LIVE` once that has changed. */
@@ -130,6 +134,7 @@ function checkedState(element: Element, role: string): UiNode["checked"] {
   if (isTickable(element) && !keepsOwnState(element))
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
   const written = role === "menuitem" ? null : element.ariaChecked || element.ariaPressed || null;
+  if (written === null && role === "switch" && !element.role) return stateOfPlainSwitch(element);
   if (written === null) return TOGGLES.has(role) ? false : undefined;
   return written === "mixed" ? "mixed" : written === "true";
 }

@@ -147,7 +147,9 @@ export function looseLabel(element: Element, role: string): string {
   if (!SWITCHES.has(role) && isUnseenHelper(element)) return "";
   const after = SWITCHES.has(role) ? neighbour(element, "nextSibling", 1) : undefined;
   const node = after ?? neighbour(element, "previousSibling", LABEL_LEVELS[role] ?? FIELD_LEVELS);
-  return isLooseLabel(node) || isPairedWith(node, element) || role === "slider" ? textIn(node) : "";
+  return isLooseLabel(node) || isPairedWith(node, element) || (role === "slider" && !(node instanceof HTMLLabelElement))
+    ? textIn(node)
+    : "";
 }
 
 export function hintFor(element: Element, role: string): string {

@@ -1,11 +1,12 @@
 /** Changes of appearance alone, away from the target: a lamp that lights, or a page that turns dark. */
-import { CONTROLS } from "../../../../src/protocol/roles.ts";
+import { CONTROLS, SWITCHES } from "../../../../src/protocol/roles.ts";
 import type { Measurement } from "../../measurements.ts";
 import { shownPart } from "./aim.ts";
 import { isClickable } from "./clickable.ts";
 import { isElement, isInside, isShown, lineage } from "./dom.ts";
 import type { Ledger } from "./ledger.ts";
 import { nameOf, textOf } from "./names.ts";
+import { isPlainSwitch } from "./plain-switches.ts";
 import { roleOf } from "./roles.ts";
 import { writing } from "./unseen.ts";
 
@@ -13,6 +14,7 @@ import { writing } from "./unseen.ts";
 const PASSING = /focus|hover|over|press|down|click|touch|ripple|wave|anim|tooltip/i;
 
 const CHOSEN = /(?<!un|de|in|not-)(selected|checked|current|active)$/i;
+const MARK = /^(pressed|(data-)?(selected|checked))$/;
 const ITEM_LEVELS = 4;
 
 function lastingClasses(classes: string | null): string {
@@ -21,6 +23,12 @@ function lastingClasses(classes: string | null): string {
     .filter((name) => name && !PASSING.test(name))
     .sort()
     .join();
+}
+
+function showsInTree(ledger: Ledger): boolean {
+  const { restated, attributes } = ledger.caused;
+  const isSwitch = (node: Node): boolean => isElement(node) && SWITCHES.has(roleOf(node));
+  return writing(ledger) !== "none" || [...restated].some(isSwitch) || [...attributes.keys()].some(isPlainSwitch);
 }
 
 function pageColours(): string {
@@ -50,18 +58,18 @@ export class Looks {
     this.#plain = plain && [plain, lastingClasses(plain.getAttribute("class"))];
   }
 
-  /** An item with no role is shown as the chosen one by a class, on itself or on its row. */
+  /** An item with no role is shown as the chosen one by a class or an attribute, on itself or on its row. */
   #hasMarked(element: Element, { caused }: Ledger): boolean {
     const first = caused.attributes.get(element);
+    if (!first || !this.#item.includes(element)) return false;
+    const isSet = (value: string | null): boolean => value !== null && value !== "false";
+    if ([...first].some(([name, old]) => MARK.test(name) && !isSet(old) && isSet(element.getAttribute(name))))
+      return true;
     const marks = (classes: string | null | undefined): number =>
       lastingClasses(classes ?? "")
         .split(",")
         .filter((name) => CHOSEN.test(name)).length;
-    return (
-      this.#item.includes(element) &&
-      first?.has("class") === true &&
-      marks(element.getAttribute("class")) > marks(first.get("class"))
-    );
+    return first.has("class") && marks(element.getAttribute("class")) > marks(first.get("class"));
   }
 
   change(ledger: Ledger): Measurement | undefined {
@@ -71,7 +79,7 @@ export class Looks {
       .flatMap(({ target, attributeName }) => (attributeName && isElement(target) ? [{ target, attributeName }] : []));
     const lasting = styled.filter(({ target }) => caused.restyled(target) && !noise.attributes.has(target));
     if (lasting.length > 0 && pageColours() !== this.#colours) return { of: "page-restyled" };
-    if (writing(ledger) === "none" && lasting.some(({ target }) => this.#hasMarked(target, ledger)))
+    if (!showsInTree(ledger) && lasting.some(({ target }) => this.#hasMarked(target, ledger)))
       return { of: "target-marked" };
     // A change in the tree says more, and says it already.
     if (caused.moved.size > 0 || caused.restated.size > 0) return undefined;

@@ -162,8 +162,8 @@ export function nameOf(element: Element, role: string): string {
 }
 
 /** The text of an element whatever its role, such as a label that stands in for a hidden control. */
-export function textOf(element: Element, except: Element = element): string {
-  return squeeze(fromContent(element, { visited: new Set([element, except]), length: 0 })).slice(0, LONGEST);
+export function textOf(element: Element, ...except: Element[]): string {
+  return squeeze(fromContent(element, { visited: new Set([element, ...except]), length: 0 })).slice(0, LONGEST);
 }
 
 export function placeholderOf(element: Element): string {

@@ -10,7 +10,7 @@ const SELECT_OR_DROP_DOWN = new RegExp(`${SELECT.source}|drop-?down${PART}`, "i"
 
 /** The box of the select that this clickable or text field opens. */
 export function plainSelectOf(opener: Element): Element | undefined {
-  if (opener.role || opener.closest("[role=combobox]")) return undefined;
+  if (opener.role || opener.matches("label") || opener.closest("[role=combobox]")) return undefined;
   const isField = opener instanceof HTMLInputElement;
   const called = isField && !opener.readOnly ? SELECT : SELECT_OR_DROP_DOWN;
   // A read-only field in a button shows what was chosen in the list that the button opens.

@@ -3,6 +3,7 @@ import { centre, type Rect } from "../../../../src/protocol/node.ts";
 import { intersection } from "../../../../src/protocol/rect.ts";
 import { isTickable } from "./describe.ts";
 import { boxOf, elementAt, isInside, shadowOf, touches } from "./dom.ts";
+import { isStoodIn } from "./stand-ins.ts";
 
 /** The box that a library draws after a checkbox or a radio button which it has hidden. */
 export function tickDrawnFor(input: Node | null): Element | undefined {
@@ -18,7 +19,7 @@ export function hiddenControl(element: Element): HTMLElement | undefined {
   if (tickDrawnFor(before) === element) return before as HTMLElement;
   const control = element instanceof HTMLLabelElement ? element.control : null;
   const operable = isTickable(control) || (control instanceof HTMLInputElement && control.type === "file");
-  if (!operable || control.checkVisibility({ visibilityProperty: true })) return undefined;
+  if (!operable || control.checkVisibility({ visibilityProperty: true }) || isStoodIn(control)) return undefined;
   return control.labels?.[0] === element ? control : undefined;
 }
 

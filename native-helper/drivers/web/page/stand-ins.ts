@@ -45,8 +45,16 @@ function standInOf(field: Element): Element | undefined {
   );
 }
 
+function hasCheckboxBeside(input: Element): boolean {
+  const { width, right } = input.getBoundingClientRect();
+  const next = input.nextElementSibling;
+  const drawn = next?.matches("[role=checkbox]") || next?.querySelector(":scope > [role=checkbox]");
+  return Boolean(drawn) && (width <= 1 || right < 0);
+}
+
 /** Whether this is a hidden field for which a widget stands in. */
 export function isStoodIn(element: Element): boolean {
+  if (element.matches("[type=checkbox]")) return hasCheckboxBeside(element);
   return (element as HTMLElement).tabIndex < 0 && isHiddenField(element) && standInOf(element) !== undefined;
 }
 

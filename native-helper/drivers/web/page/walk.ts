@@ -13,6 +13,7 @@ import { suspect } from "./hosts.ts";
 import { editorAround, isBoxedIn } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { textOf } from "./names.ts";
+import { isPlainSwitch } from "./plain-switches.ts";
 import { roleOf, words } from "./roles.ts";
 import { countRows, isVirtual, skipAhead } from "./rows.ts";
 import { Run } from "./runs.ts";
@@ -69,6 +70,7 @@ function costOf({ role, name }: UiNode): number {
 /** The role of a box that has none, going by how it is built. */
 function apparentRole(box: Element, bare: boolean): string {
   if (wrapsSelect(box)) return "combobox";
+  if (isPlainSwitch(box)) return "switch";
   return !bare && isSliderHandle(box) ? "slider" : "generic";
 }
 

@@ -135,7 +135,8 @@ export function pathPostcondition(node: UiNode, path: string[]): Postcondition {
   const isChoice = (text: string): boolean => forms.includes(fold(text.replace(/ ?[>/›] ?/g, "/")));
   return statePostcondition(
     node,
-    ({ choices, name, value = name }) => (choices ?? [value]).some(isChoice),
+    ({ choices, name, value = name }) =>
+      (choices ?? [value]).some(isChoice) || (fold(value).includes(fold(path.at(-1) ?? "")) ? undefined : false),
     ({ name, value = name }) => `it shows ${valueText(value)}`,
   );
 }
