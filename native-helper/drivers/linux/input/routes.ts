@@ -25,6 +25,7 @@ import { revealing } from "./reveal.ts";
 import { isScroller, scroll } from "./scrolling.ts";
 import { notingSilence, wasIgnored } from "./second-route.ts";
 import { pressShortcut } from "./shortcuts.ts";
+import { isWx } from "./wx.ts";
 
 const CATCH_UP_MS = 3000;
 /** Getting ready that takes longer has waited for the user, who may have changed anything. */
@@ -60,7 +61,8 @@ async function focus(destination: Destination, element: Element, node: UiNode): 
 async function enter(element: Element, node: UiNode): Promise<Delivery | undefined> {
   if (node.role === "button") return click(element, node);
   // In GTK 4 the action of a field answers, and does nothing.
-  const field = node.editable && !node.multiline && element.link.toolkit === "atk";
+  // In wxWidgets it presses the dialog's default button, also where the app takes Enter for itself.
+  const field = node.editable && !node.multiline && element.link.toolkit === "atk" && !isWx(element.link);
   return field || cellOf(element) ? activate(element) : undefined;
 }
 
@@ -76,7 +78,9 @@ async function onElement(
       if (input.button !== "left" || input.modifiers.length > 0 || input.hold) return undefined;
       if (input.at.point && !(WHOLE_TARGETS.has(node.role) && node.bounds && contains(node.bounds, input.at.point)))
         return undefined;
-      if (input.count === 1) return foreground && leavesCursor(destination, element) ? undefined : click(element, node);
+      if (input.count === 1 && leavesCursor(destination, element) && (foreground || isWx(element.link)))
+        return undefined;
+      if (input.count === 1) return click(element, node);
       return input.count === 2 && cellOf(element) ? activate(element) : undefined;
     case "toggle":
       return click(element, node);
