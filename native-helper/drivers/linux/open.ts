@@ -25,6 +25,13 @@ async function returnFocus(system: WindowSystem, previous: number, pid: number |
   if (taker === pid && owner && owner !== pid) await activate(system, previous, call);
 }
 
+/** Gives a new window the time to get its tree. A splash screen, which few apps mark as one, may close meanwhile. */
+async function lasts(window: Window, observer: Observer, call: Call): Promise<boolean> {
+  const patience = performance.now() + TREE_MS;
+  while (!(await observer.hasTree(window)) && performance.now() < patience) await call.sleep(LOOK_MS);
+  return (await observer.windows(window.app)).some(({ id }) => id === window.id);
+}
+
 /** Starts an app by its desktop entry, and waits for its window. */
 export async function openApp(
   app: App,
@@ -62,9 +69,7 @@ export async function openApp(
     const now = await mine(child.pid);
     const fresh = now.find((window) => !before.some((old) => old.id === window.id && old.title === window.title));
     const window = fresh ?? (performance.now() > handedOver ? now[0] : undefined);
-    if (window) {
-      const patience = performance.now() + TREE_MS;
-      while (!(await observer.hasTree(window)) && performance.now() < patience) await call.sleep(LOOK_MS);
+    if (window && (await lasts(window, observer, call))) {
       if (system && previous) await returnFocus(system, previous, window.app.pid, call);
       return { app: window.app, window: fresh?.id };
     }

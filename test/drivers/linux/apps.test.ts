@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Reply } from "../../support/agent.ts";
-import { type Stage, startStage } from "./support.ts";
+import { FIXTURES, PYTHON, type Stage, startStage } from "./support.ts";
 
 const TEXT = "Grüße Мир 你好 🙂\nzweite Zeile";
 let stage: Stage;
@@ -124,4 +124,14 @@ test("a misspelt name is answered with those of listed apps that are offered", a
     writeFileSync(join(folder, `${name}.desktop`), `[Desktop Entry]\nType=Application\nName=${name}\n${rest}\n`);
   const suggested = async () => (await stage.deskhand.call("open", { app: "Abakus" })).text.match(/"Abacus[^"]*"/g);
   await expect.poll(suggested).toEqual(['"Abacus"']);
+});
+
+test("open waits for the window that follows a splash screen", async () => {
+  const entries = join(stage.desktop.env.XDG_DATA_HOME, "applications");
+  mkdirSync(entries, { recursive: true });
+  const exec = `${PYTHON} ${join(FIXTURES, "splash.py")}`;
+  writeFileSync(join(entries, "books.desktop"), `[Desktop Entry]\nType=Application\nName=Books\nExec=${exec}\n`);
+  // Entries are looked for again only after a moment.
+  await expect.poll(async () => (await stage.deskhand.call("open", { app: "Bookz" })).text).toContain("Books");
+  expect(await verified(stage.deskhand.call("open", { app: "Books" }))).toContain('showing window "Ledger"');
 });

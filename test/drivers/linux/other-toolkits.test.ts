@@ -1,4 +1,4 @@
-/** Whole jobs in GTK 2, Swing and Firefox, each checked outside Deskhand. */
+/** Whole jobs in GTK 2, Swing, wxWidgets and Firefox, each checked outside Deskhand. */
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -12,13 +12,13 @@ const PATIENT = { timeout: 60_000 };
 let stage: Stage;
 
 beforeAll(async () => {
-  stage = await startStage();
+  stage = await startStage({ config: { allowCommands: ["java"] } });
   const entries = join(stage.desktop.env.XDG_DATA_HOME, "applications");
   mkdirSync(entries);
   const commands = {
     Tasks: `java ${join(FIXTURES, "Tasks.java")}`,
     // Java ignores HOME, so the installed entry would use the real home's settings.
-    jEdit: `jedit -noserver -settings=${join(stage.folder, "jedit")} %F`,
+    jEdit: `jedit -noserver -nosplash -settings=${join(stage.folder, "jedit")} %F`,
   };
   for (const [name, exec] of Object.entries(commands)) {
     const entry = `[Desktop Entry]\nType=Application\nName=${name}\nExec=${exec}\n`;
@@ -76,6 +76,30 @@ test("a Java app that a script starts keeps its name, and keys reach an editor t
   await done("type", { window, text: "red apple", mode: "keys", foreground: true });
   await done("click", { window, target: "menu:File > Save" });
   expect(readFileSync(path, "utf8")).toContain("red apple");
+});
+
+test("a Java program that is started by its command has a tree too", async () => {
+  await working("Tasks").call("window", { action: "quit" });
+  const command = ["java", join(FIXTURES, "Tasks.java")];
+  const { status, text } = await stage.deskhand.call("open", { command, ...PATIENT });
+  expect(status, text).toBe("verified");
+  await working("Tasks").shows("combobox");
+});
+
+test("in wxWidgets, Enter and a row's click are real, so they reach the app and not its default button", async () => {
+  const app = await stage.fixture("sites");
+  const mine = await stage.userWindow();
+  const rename = { target: "textbox", text: "Backup", submit: true };
+  expect((await app.call("type", rename)).code).toBe("needs-foreground");
+  expect((await app.call("click", { target: "Work" })).code).toBe("needs-foreground");
+  expect((await app.call("type", { ...rename, foreground: true })).status).toBe("verified");
+  expect((await app.call("click", { target: "Work", foreground: true })).status).toBe("verified");
+  expect(app.events()).toEqual([
+    ["renamed", "Backup"],
+    ["row", 1],
+  ]);
+  mine.child.kill();
+  await app.end();
 });
 
 test("Firefox's form is filled in, and its other tabs hold nothing that a check finds", async () => {

@@ -1,4 +1,7 @@
 import { readFileSync } from "node:fs";
+import { realpath } from "node:fs/promises";
+import { basename } from "node:path";
+import { javaEnvironment } from "./java.ts";
 import type { Launcher } from "./launcher.ts";
 
 /** What the editor that started the helper has put into the environment for itself. */
@@ -11,7 +14,11 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
 }
 
 export const linuxLauncher: Launcher = {
-  prepare: async ({ file, args, env }) => ({ file, args, env: { ...cleanEnvironment(), ...env } }),
+  async prepare({ file, args, env }) {
+    const all = { ...cleanEnvironment(), ...env };
+    const java = basename(file) === "java" && all.DISPLAY ? await realpath(file).catch(() => undefined) : undefined;
+    return { file, args, env: { ...all, ...(java && javaEnvironment(java, all)) } };
+  },
   isInSession(pid, leader) {
     try {
       // The session is the fourth field after the name.

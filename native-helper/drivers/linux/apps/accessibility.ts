@@ -1,13 +1,10 @@
 /** Toolkits that stay off the accessibility bus unless they are told otherwise when they start. */
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { javaEnvironment, wrapperFor } from "../../common/launcher/java.ts";
 import { findProgram, ifThere, realPath } from "./entries.ts";
 
 const GTK2_MODULES = ["gail", "atk-bridge"];
-const WRAPPER_JARS = ["/usr/share/java", "/usr/lib64/java-atk-wrapper", "/usr/lib/java-atk-wrapper"].map((folder) =>
-  join(folder, "java-atk-wrapper.jar"),
-);
-const WRAPPER_CLASS = "org.GNOME.Accessibility.AtkWrapper";
 const LONGEST_SCRIPT = 100_000;
 
 /** The distribution's own scripts run the system's Java. Any other script may bring its own. */
@@ -20,22 +17,15 @@ function javaOf(program: string): string | undefined {
   return java && realPath(java);
 }
 
-/** A Java that is told to load the wrapper, and lacks its library, does not start. */
-function wrapperFor(java: string): string | undefined {
-  return existsSync(join(dirname(java), "../lib/libatk-wrapper.so")) ? WRAPPER_JARS.find(existsSync) : undefined;
-}
-
 /** What to add to `env` so that this program shows its controls. */
 export function accessibleEnvironment(program: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const modules = new Set([...(env.GTK_MODULES ?? "").split(":").filter(Boolean), ...GTK2_MODULES]);
   const java = javaOf(program);
-  const jar = java && wrapperFor(java);
-  const options = [`-Xbootclasspath/a:${jar}`, `-Djavax.accessibility.assistive_technologies=${WRAPPER_CLASS}`];
   return {
     GTK_MODULES: [...modules].join(":"),
     GTK_A11Y: undefined,
     GNOME_ACCESSIBILITY: "1",
-    ...(jar && { JAVA_TOOL_OPTIONS: [env.JAVA_TOOL_OPTIONS ?? [], ...options].flat().join(" ") }),
+    ...(java && javaEnvironment(java, env)),
   };
 }
 
