@@ -1,5 +1,5 @@
 import type { Step } from "../race.ts";
-import type { Action, Ask, Player, Target } from "./play.ts";
+import type { Action, Ask, Player, Target, Wanted } from "./play.ts";
 
 function written({ role, name, item, nth }: Target): string {
   const own = [role, name && JSON.stringify(name), nth && `#${nth}`].filter(Boolean).join(" ");
@@ -43,15 +43,20 @@ function stepOf(action: Action, seen: string): { verb: string; [argument: string
 /** A turn is one call. `foreground` is given to every call that takes it. */
 export function deskhandPlayer(ask: Ask, request: (verb: string, args: object) => Step, foreground?: true): Player {
   let seen = "";
-  function callOf(actions: Action[]): Step {
+  function callOf(actions: Action[], { texts, targets, echo, last }: Wanted): Step {
     const steps = actions.map((action) => stepOf(action, seen));
+    const needsNothing = last && texts.length + targets.length === 0;
+    if (steps.length > 0 && (needsNothing || echo)) {
+      const sign = echo ? [{ verb: "check", contains: echo }] : [];
+      return request("batch", { steps: [...steps, ...sign], foreground, brief: true });
+    }
     if (steps.length > 1) return request("batch", { steps, foreground });
     const [{ verb, ...args } = { verb: "snapshot" }] = steps;
     return request(verb, verb === "snapshot" ? args : { ...args, foreground });
   }
   return {
-    async turn(actions) {
-      seen = await ask(callOf(actions));
+    async turn(actions, wanted) {
+      seen = await ask(callOf(actions, wanted));
     },
   };
 }

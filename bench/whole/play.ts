@@ -47,6 +47,8 @@ export interface Wanted {
   controlsOnly: boolean;
   /** The sign of success, if the goal names it, so that waiting for it is look enough. */
   echo?: string;
+  /** The turn finishes the job. */
+  last?: boolean;
 }
 
 export interface Player {
@@ -73,7 +75,7 @@ const MOST_LOOKS = 3;
 function wantedAfter({ goal, turns, shows }: WholeJob, index: number): Wanted {
   const next = turns[index + 1];
   const echo = shows && goal.includes(shows) ? shows : undefined;
-  if (!next) return { texts: shows ? [shows] : [], targets: [], controlsOnly: !shows, echo };
+  if (!next) return { texts: shows ? [shows] : [], targets: [], controlsOnly: !shows, echo, last: true };
   const targets = next.flatMap((action) => ("on" in action ? [action.on] : []));
   return {
     texts: targets.flatMap(({ name }) => (name && !goal.includes(name) ? [name] : [])),

@@ -285,6 +285,10 @@ export const VERBS = {
         .min(1)
         .max(LIMITS.steps),
       allowUnverified: z.boolean().optional(),
+      brief: z
+        .boolean()
+        .optional()
+        .describe("If all steps hold, omit open's snapshot and the changes. Give it when they finish the job"),
       foreground: z.boolean().optional(),
       timeout,
     }),

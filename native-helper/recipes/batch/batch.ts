@@ -5,7 +5,7 @@ import { NOT_READY, type Performed, patiently, perform, runSequence } from "./se
 import { checkedStep, type Step } from "./step.ts";
 
 export const batch: Composer<"batch"> = async (
-  { app, window, foreground, allowUnverified, steps: written },
+  { app, window, foreground, allowUnverified, brief, steps: written },
   context,
 ) => {
   const steps: Step[] = [];
@@ -19,5 +19,5 @@ export const batch: Composer<"batch"> = async (
     return context.call.sent ? patiently(attempt, NOT_READY, context) : attempt();
   };
   const done = await runSequence(steps, run, context, (sofar, next) => holds.mayGoOn(sofar, next));
-  return report(steps, done, context);
+  return report(steps, done, context, brief);
 };

@@ -15,6 +15,15 @@ const SHOWN = LIMITS.page * 4;
 const PROOF_LINES = 3;
 const FOREGROUND = "used the foreground";
 
+interface Reply {
+  /** It has the verdicts, and only those reads that were asked for. */
+  brief: boolean;
+  /** The lines of the net change. */
+  net: string[];
+  /** Characters left for reads. */
+  left: number;
+}
+
 /** `step 3`, or `steps 1-3, 5`. */
 export function stepList(numbers: number[]): string {
   const runs = numbers
@@ -60,30 +69,34 @@ function isShownAlready(done: Performed[], index: number): boolean {
   );
 }
 
-/** The proof of a batch's last step, with its changes if they only undid earlier ones, as closing a dialog does. */
+/** The proof of a batch's last step, with its first changes if the net change lacks them, as it does a closed dialog. */
 function proofOf({ result }: Performed, net: string[]): string[] {
   const told = result.evidence.filter((line) => !line.startsWith(FOREGROUND));
-  return result.changes.some((line) => net.includes(line)) ? told : [...told, ...result.changes.slice(0, PROOF_LINES)];
+  if (result.changes.some((line) => net.includes(line))) return told;
+  const more = result.changes.length > PROOF_LINES ? ["(and more)"] : [];
+  return [...told, ...result.changes.slice(0, PROOF_LINES), ...more];
 }
 
 /** One line for a step that held, with only what its caller must hear. All of the evidence for one that did not. */
-function linesOf(done: Performed[], index: number, net: string[], budget: { left: number }): string[] {
+function linesOf(done: Performed[], index: number, reply: Reply): string[] {
   const performed = done[index] as Performed;
   const { step, result, record } = performed;
   const { status, code, evidence, next, data } = result;
   const isLast = index === done.length - 1;
   const head = `${step.number}. ${status}${code ? ` (${code})` : ""}: ${summaryOf(performed, done[index - 1])}`;
-  const reads =
-    step.verb !== "check" && (step.verb === "open" ? stillShows(performed, done.slice(index + 1)) : status === "ok");
-  // What `open` says on first contact with an app is not said again.
+  const opens = step.verb === "open";
+  const reads = opens
+    ? !reply.brief && stillShows(performed, done.slice(index + 1))
+    : step.verb !== "check" && status === "ok";
   const proves = isLast && status === "verified";
-  const brief = step.verb === "open" ? evidence : proves ? proofOf(performed, net) : (record?.notes ?? []);
+  // What `open` says on first contact with an app is not said again.
+  const essentials = opens ? evidence : proves ? proofOf(performed, reply.net) : (record?.notes ?? []);
   const whole = reads || !succeeded(status);
   let shown = whole ? (data?.lines ?? []) : [];
   if (status === "refused" && isShownAlready(done, index)) shown = withoutState(shown);
-  budget.left -= shown.join().length;
-  if (budget.left < 0 && shown.length > 0 && !isLast) shown = ["(left out: the steps show too much for one result)"];
-  const details = whole ? [...evidence, ...(next ? [next] : []), ...shown] : brief;
+  reply.left -= shown.join().length;
+  if (reply.left < 0 && shown.length > 0 && !isLast) shown = ["(left out: the steps show too much for one result)"];
+  const details = whole ? [...evidence, ...(next ? [next] : []), ...shown] : essentials;
   return [head, ...details.map((line) => `  ${line}`)];
 }
 
@@ -136,16 +149,17 @@ function whatWasSent(steps: Step[], done: Performed[]): string {
   ].join(" ");
 }
 
-export function report(steps: Step[], done: Performed[], context: CallContext): Outcome {
+export function report(steps: Step[], done: Performed[], context: CallContext, wantsBrief = false): Outcome {
   const verdict = verdictOf(steps, done);
-  const budget = { left: SHOWN };
-  const changes = netDiff(done, context);
+  const brief = wantsBrief && succeeded(verdict.status);
+  const changes = brief ? [] : netDiff(done, context);
+  const reply: Reply = { brief, net: changes, left: SHOWN };
   const foreground = done.filter(({ result }) => result.evidence.some((line) => line.startsWith(FOREGROUND)));
   return {
     ...verdict,
     summary: verdict.status === "refused" ? `${verdict.summary}.` : verdict.summary,
     evidence: [
-      ...done.flatMap((_, index) => linesOf(done, index, changes, budget)),
+      ...done.flatMap((_, index) => linesOf(done, index, reply)),
       ...(foreground.length > 0 ? [`used the foreground in ${stepList(numbersOf(foreground))}`] : []),
     ],
     changes,

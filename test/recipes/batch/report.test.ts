@@ -58,3 +58,14 @@ test("the last step shows its proof, also where that only undid an earlier chang
   const text = await batch(page, click("Rename"), { ...click("Keep"), expect: { target: "dialog", absent: true } });
   expect(text).toMatch(/^3\. verified: clicked button "Keep"\n {2}expect holds.*\n {2}- dialog "Name"/m);
 });
+
+test("a brief batch gives only verdicts and the last proof, unless a step does not hold", async () => {
+  const brief = async (...steps: object[]) =>
+    (await web.deskhand.call("batch", { app: web.browser.app, steps, brief: true, timeout: 50_000 })).text;
+  const page = `<h1>Stock</h1><input aria-label=Item>${adding("Added")}`;
+  const fill = { verb: "type", target: "Item", text: "Tea" };
+  const held = await brief(open(page), fill, click("Add"));
+  expect(held).toMatch(/^verified.*^ {2}\+ text "Added"/ms);
+  expect(held).not.toMatch(/heading "Stock"|"Tea"/);
+  expect(await brief(open(page), fill, click("Remove"))).toMatch(/^failed.*heading "Stock".*= "Tea"/ms);
+});
