@@ -33,6 +33,7 @@ export class Foreground {
   #owed: { window: number; stop?: () => void } | undefined;
   #home: Point | undefined;
   #left: Point | undefined;
+  #homing: Promise<void> = Promise.resolve();
 
   constructor(system: WindowSystem) {
     this.system = system;
@@ -40,6 +41,7 @@ export class Foreground {
 
   async take(id: number, pid: number | undefined, call: Call): Promise<void> {
     const { system } = this;
+    await call.race(this.#homing);
     await system.seat.engage(call);
     await this.#awaitPause(call);
     call.signal.throwIfAborted();
@@ -89,17 +91,24 @@ export class Foreground {
   /** Leaves alone whatever the user has taken back meanwhile. */
   async giveBack(pid: number | undefined, call: Call): Promise<void> {
     this.inUse = false;
-    const pointer = await this.system.seat.position();
-    if (this.#home && pointer.x === this.#left?.x && pointer.y === this.#left.y) {
-      await this.move(this.#home, () => {});
-      await this.noteInput();
-    }
-    this.#home = undefined;
+    // The reply does not wait for this, since a compositor is busy painting the input's effect.
+    this.#homing = this.#returnPointer().catch(() => {});
     const owed = this.#owed;
     if (!owed || (await this.#returnFocus(owed, pid, call))) return;
     owed.stop = this.system.watch(() => {
       withCall(ACTIVATION_MS, (later) => this.#returnFocus(owed, pid, later)).catch(() => {});
     });
+  }
+
+  async #returnPointer(): Promise<void> {
+    try {
+      const pointer = await this.system.seat.position();
+      if (!this.#home || pointer.x !== this.#left?.x || pointer.y !== this.#left.y) return;
+      await this.move(this.#home, () => {});
+      await this.noteInput();
+    } finally {
+      this.#home = undefined;
+    }
   }
 
   async #returnFocus(
@@ -116,7 +125,10 @@ export class Foreground {
     const pidAt = (id: number): number | undefined => windows.find((window) => window.id === id)?.pid;
     const back = windows.find((window) => window.id === owed.window);
     // Within one app, the focus stays where the input led it, such as in a new dialog.
-    if (back && back.pid !== pid && (pidAt(active) ?? pid) === pid) await activate(system, owed.window, call);
+    if (!back || back.pid === pid || (pidAt(active) ?? pid) !== pid) return true;
+    // Where the focus follows the pointer, a later move would take it away again.
+    await call.race(this.#homing);
+    await activate(system, owed.window, call);
     return true;
   }
 

@@ -1,7 +1,7 @@
 /** Gestures of the real pointer. */
 
 import { Problem } from "../../../../src/protocol/errors.ts";
-import type { Chord } from "../../../../src/protocol/keys.ts";
+import type { Chord, Modifier } from "../../../../src/protocol/keys.ts";
 import { centre, contains, type Point, type UiNode } from "../../../../src/protocol/node.ts";
 import { area, overlap } from "../../../../src/protocol/rect.ts";
 import type { Call } from "../../../call.ts";
@@ -32,6 +32,8 @@ export interface Gesture {
   route: "real pointer" | "real keys";
   /** Every key that it may press. */
   chords?: Chord[];
+  /** Those that it holds during a click. */
+  modifiers?: Modifier[];
   latency?: number;
   /** Where the pointer goes first, on the screen. Known after `aim`. */
   spot?: Point;
@@ -102,7 +104,7 @@ export function clicking(destination: Destination, input: Omit<Extract<Input, { 
   const corner = at.node?.sheetRange && accessible(destination, at.node);
   if (corner && button !== "right")
     throw new Problem("unsupported", "a range takes a plain click or a right click", { next: "Name one cell." });
-  return pointing(destination, at, async (realInput, call) => {
+  const gesture = pointing(destination, at, async (realInput, call) => {
     // The menu that a right click opens is about the selection that it falls in.
     if (corner) await post(await goingTo(corner, at.node), call, () => call.markSent());
     await realInput.drain(call);
@@ -110,6 +112,7 @@ export function clicking(destination: Destination, input: Omit<Extract<Input, { 
       await realInput.holding(BUTTONS[button], modifiers, call, hold ? () => call.sleep(hold) : undefined);
     }
   });
+  return { ...gesture, modifiers };
 }
 
 export function plainClick(destination: Destination, node: UiNode, count = 1): Gesture {

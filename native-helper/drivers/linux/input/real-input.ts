@@ -111,6 +111,11 @@ export class RealInput {
     await this.drain(call);
   }
 
+  /** Reads the layout ahead, since a compositor is slow to answer while it paints a move of the pointer. */
+  async prepareToHold(modifiers: Modifier[]): Promise<void> {
+    if (modifiers.length > 0) await this.#keys();
+  }
+
   /** Holds a button, with modifiers, for as long as `meanwhile` takes, and lets go however that ends. */
   async holding(button: number, modifiers: Modifier[], call: Call, meanwhile?: () => Promise<void>): Promise<void> {
     const pointer = await this.#system.seat.pointer();

@@ -177,6 +177,7 @@ function byRealInput(destination: Destination, input: Input, gesture: Gesture, r
       await call.race(realInput.take(gesture.chords ?? [], call));
       if (!(await bringIntoView(destination, node, call)) && input.kind !== "reveal")
         await wheelTo(destination, node, realInput, call, () => call.signal.throwIfAborted());
+      await call.race(realInput.prepareToHold(gesture.modifiers ?? []));
       call.step("aiming at the element");
       perform = await call.race(gesture.aim(realInput, call));
       // Typing is judged by reading it back, and a field that was ready for it has been left as it was.
