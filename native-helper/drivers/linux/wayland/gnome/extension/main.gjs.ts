@@ -30,7 +30,7 @@ type Handlers = {
 };
 
 /** Serves one helper. Returns what ends that. */
-function serve(gnome: Gnome, connection: GObject): () => void {
+function serve(gnome: Gnome, connection: GObject, description: GObject): () => void {
   const { Clutter, Config, Gio, GLib } = gnome;
   const signal = (name: string, value: unknown): void => {
     if (connection.is_closed()) return;
@@ -89,7 +89,7 @@ function serve(gnome: Gnome, connection: GObject): () => void {
     name === "capture"
       ? pictures.capture(...args)
       : [await (handlers[name] as (...all: unknown[]) => unknown)(...args)];
-  const exported = Gio.DBusExportedObject.wrapJSObject(DESCRIPTION, {
+  const exported = Gio.DBusExportedObject.wrapJSObject(description, {
     async CallAsync([name, args]: [keyof Methods, string], invocation: GObject): Promise<void> {
       try {
         const [value = null, bytes = new Uint8Array()] = await answer(name, JSON.parse(args));
@@ -118,6 +118,8 @@ export function create(gnome: Gnome): { enable(): void; disable(): void } {
   const { Gio, GLib } = gnome;
   const path = `${GLib.get_user_runtime_dir()}/${SOCKET}`;
   const helpers = new Set<() => void>();
+  // GJS has GLib cache a description by its address for good, so one that was freed would corrupt the next.
+  const description = Gio.DBusInterfaceInfo.new_for_xml(DESCRIPTION);
   let server: GObject;
   return {
     enable(): void {
@@ -126,7 +128,7 @@ export function create(gnome: Gnome): { enable(): void; disable(): void } {
       const flags = Gio.DBusServerFlags.AUTHENTICATION_REQUIRE_SAME_USER;
       server = Gio.DBusServer.new_sync(address, flags, Gio.dbus_generate_guid(), null, null);
       connect(server, ["new-connection"], (_, connection) => {
-        const stop = serve(gnome, connection);
+        const stop = serve(gnome, connection, description);
         helpers.add(stop);
         connect(connection, ["closed"], () => helpers.delete(stop) && stop());
         return true;
