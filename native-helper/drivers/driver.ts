@@ -195,7 +195,9 @@ export interface Signal {
 }
 
 export type Pixels =
-  { format: "bgrx" | "rgba"; data: Buffer; width: number; height: number } | { format: "png" | "jpeg"; data: Buffer };
+  | { format: "bgrx"; data: Buffer; width: number; height: number }
+  | { format: "rgb"; data: Buffer; width: number; height: number }
+  | { format: "png" | "jpeg"; data: Buffer };
 
 export interface CaptureHint {
   format: "png" | "jpeg";

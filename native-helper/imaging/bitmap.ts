@@ -32,24 +32,23 @@ export function sharp(input: Buffer, options?: SharpOptions): Sharp {
 }
 
 /** Drops every fourth byte, four pixels at a time. libvips would take it for alpha, which makes resizing far slower. */
-function pack({ format, data, width, height }: Extract<Pixels, { width: number }>, spare?: Buffer): Bitmap {
+function pack({ data, width, height }: Extract<Pixels, { format: "bgrx" }>, spare?: Buffer): Bitmap {
   const count = width * height;
   const size = Math.ceil(count / 4) * 16;
   const packed = spare && spare.length >= size ? spare.subarray(0, size) : Buffer.allocUnsafeSlow(size);
   data.copy(packed);
-  // Red comes first in both after this, above a spare byte for one and below it for the other.
-  const shift = format === "bgrx" ? 8 : 0;
-  if (shift) packed.swap32();
-  packWords(new Int32Array(packed.buffer, 0, packed.length / 4), shift);
+  // Each pixel is then a spare byte, red, green and blue.
+  packed.swap32();
+  packWords(new Int32Array(packed.buffer, 0, packed.length / 4));
   return { format: "rgb", data: packed.subarray(0, count * 3), width, height };
 }
 
-function packWords(words: Int32Array, shift: number): void {
+function packWords(words: Int32Array): void {
   for (let from = 0, to = 0; from < words.length; from += 4, to += 3) {
-    const first = ((words[from] as number) >> shift) & 0xffffff;
-    const second = ((words[from + 1] as number) >> shift) & 0xffffff;
-    const third = ((words[from + 2] as number) >> shift) & 0xffffff;
-    const fourth = (words[from + 3] as number) >> shift;
+    const first = ((words[from] as number) >> 8) & 0xffffff;
+    const second = ((words[from + 1] as number) >> 8) & 0xffffff;
+    const third = ((words[from + 2] as number) >> 8) & 0xffffff;
+    const fourth = (words[from + 3] as number) >> 8;
     words[to] = first | (second << 24);
     words[to + 1] = (second >> 8) | (third << 16);
     words[to + 2] = (third >> 16) | (fourth << 8);

@@ -28,17 +28,13 @@ test("raw pixels keep their colours at any size", () =>
     fc.asyncProperty(
       upTo(9),
       upTo(5),
-      fc.boolean(),
       fc.uint8Array({ minLength: 181, maxLength: 181 }),
-      async (width, height, swapped, bytes) => {
+      async (width, height, bytes) => {
         const data = Buffer.from(bytes).subarray(1, 1 + width * height * 4);
-        const order = swapped ? [2, 1, 0] : [0, 1, 2];
         const wanted = Array.from({ length: width * height }, (_, index) =>
-          order.map((channel) => data[index * 4 + channel]),
+          [2, 1, 0].map((channel) => data[index * 4 + channel]),
         );
-        expect([...(await decode({ format: swapped ? "bgrx" : "rgba", data, width, height })).data]).toEqual(
-          wanted.flat(),
-        );
+        expect([...(await decode({ format: "bgrx", data, width, height })).data]).toEqual(wanted.flat());
       },
     ),
     SEEDED,

@@ -220,7 +220,7 @@ export function testWayland({ name, start, diagnosis, asks, pictures, tellsModif
   if (pictures) {
     test("a window that covers the app is in no picture, and the covered app's picture keeps up", async () => {
       const form = await open("GTK 4");
-      const cover = stage.desktop.launch("xterm", ["-bg", "red", "-maximized"]);
+      const cover = stage.desktop.launch("xterm", ["-bg", "red", "-geometry", "260x72+0+0"]);
       onTestFinished(() => {
         cover.kill();
         stage.deskhand.configure(OPEN);

@@ -17,16 +17,18 @@ const SHELL_FILES = { Main: "ui/main", Config: "misc/config", KeyboardManager: "
 
 function entryFile(version: number): string {
   const files = Object.entries(SHELL_FILES);
-  const create = `exported.create({ ${[...LIBRARIES, ...Object.keys(SHELL_FILES)].join(", ")}, global })`;
+  const create = `exported.create({ ${["Cairo", ...LIBRARIES, ...Object.keys(SHELL_FILES)].join(", ")}, global })`;
   const lines =
     version >= MODULES
       ? [
+          'import Cairo from "cairo";',
           ...LIBRARIES.map((name) => `import ${name} from "gi://${name}";`),
           ...files.map(([name, path]) => `import * as ${name} from "resource:///org/gnome/shell/${path}.js";`),
           source,
           `export default class { constructor() { Object.assign(this, ${create}); } }`,
         ]
       : [
+          "const Cairo = imports.cairo;",
           `const { ${LIBRARIES.join(", ")} } = imports.gi;`,
           ...files.map(([name, path]) => `const ${name} = imports.${path.replace("/", ".")};`),
           source,

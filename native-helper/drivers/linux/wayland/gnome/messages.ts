@@ -7,14 +7,24 @@ export const SOCKET = "deskhand-shell";
 export const INTERFACE = "deskhand.Shell";
 export const PATH = "/deskhand/Shell";
 /** Goes up when these messages change, since a running Shell keeps the extension that it started with. */
-export const REVISION = 5;
+export const REVISION = 6;
+
+export interface Layout {
+  width: number;
+  height: number;
+  /** The bytes from one row to the next. */
+  stride: number;
+}
 
 export interface Picture {
   /** Counts the window's repaints. */
   version: number;
   area: Rect;
-  /** Of the RGBA pixels that come with it. There are none if the version is the one that was asked with. */
-  size?: { width: number; height: number };
+  /**
+   * Absent if the version is the one that was asked with. The RGB bytes that come with it start at the row `from`, and
+   * the rows that they leave out are as in that version.
+   */
+  rows?: Layout & { from: number };
 }
 
 export interface Methods extends WindowMethods {

@@ -9,7 +9,6 @@ import { OwnPresses } from "../../own-presses.ts";
 import type { Press } from "../../window-system.ts";
 import { Compositor, type Picture, type Switch } from "../compositor.ts";
 import type { SeatState } from "../messages.ts";
-import { layOnWhite } from "../pixels.ts";
 import type { Portal } from "../portal.ts";
 import { INTERFACE, type Methods, PATH, REVISION, SOCKET } from "./messages.ts";
 
@@ -106,10 +105,17 @@ export class Shell extends Compositor {
   }
 
   async capture(id: number, known: Picture | undefined): Promise<Picture | undefined> {
-    const [taken, data] = await this.#call<ReturnType<Methods["capture"]>>("capture", [id, known?.version ?? 0]);
+    const [taken, bytes] = await this.#call<ReturnType<Methods["capture"]>>("capture", [id, known?.version ?? 0]);
     if (!taken) return undefined;
-    const { version, area, size } = taken;
-    return size ? { version, area, pixels: { format: "rgba", data: layOnWhite(data, "straight"), ...size } } : known;
+    const { version, area, rows } = taken;
+    if (!rows) return known;
+    const { width, height, stride, from } = rows;
+    const line = 3 * width;
+    const data = Buffer.alloc(line * height);
+    known?.pixels.data.copy(data);
+    for (let row = 0; row * stride < bytes.length; row++)
+      bytes.copy(data, (from + row) * line, row * stride, row * stride + line);
+    return { version, area, pixels: { format: "rgb", data, width, height } };
   }
 
   readClipboard(): Promise<ReturnType<Methods["readClipboard"]>> {

@@ -8,7 +8,6 @@ import type { Rect } from "../../../../../src/protocol/node.ts";
 import { intersection, project, snap, whole } from "../../../../../src/protocol/rect.ts";
 import type { Picture } from "../compositor.ts";
 import { mappingOf } from "../mapping.ts";
-import { layOnWhite } from "../pixels.ts";
 import { type Channel, unavailable } from "./channel.ts";
 import { createPipe } from "./descriptors.ts";
 import { withoutEntry } from "./install.ts";
@@ -57,6 +56,16 @@ async function screenshot(channel: Channel, handle: string): Promise<[Image, Buf
   }
 }
 
+/** Makes pixels opaque, in place. Their colours are multiplied by their alpha already. */
+function layOnWhite(data: Buffer): Buffer {
+  for (let at = 3; at < data.length; at += 4) {
+    const clear = 255 - (data[at] as number);
+    if (clear === 0) continue;
+    for (let colour = at - 3; colour < at; colour++) data[colour] = Math.min(255, (data[colour] as number) + clear);
+  }
+  return data;
+}
+
 /** What the image covers, relative to the window. It has no decoration, and in Plasma 5 the shadow that an app draws. */
 function coverOf({ width, height, scale }: Image, { bounds, surface }: Subject): Rect | undefined {
   const size = { width: width / scale, height: height / scale };
@@ -79,6 +88,6 @@ export async function takePicture(channel: Channel, subject: Subject): Promise<P
     const start = (y + row) * image.stride + 4 * x;
     return bytes.subarray(start, start + 4 * width);
   });
-  const data = layOnWhite(Buffer.concat(rows), "premultiplied");
+  const data = layOnWhite(Buffer.concat(rows));
   return { version: subject.version, area, pixels: { format: "bgrx", data, width, height } };
 }

@@ -4,7 +4,18 @@
 export type GObject = any;
 
 export type Gnome = Record<
-  "Clutter" | "Gdk" | "Gio" | "GLib" | "Meta" | "Shell" | "St" | "Main" | "Config" | "KeyboardManager" | "global",
+  | "Cairo"
+  | "Clutter"
+  | "Gdk"
+  | "Gio"
+  | "GLib"
+  | "Meta"
+  | "Shell"
+  | "St"
+  | "Main"
+  | "Config"
+  | "KeyboardManager"
+  | "global",
   GObject
 >;
 

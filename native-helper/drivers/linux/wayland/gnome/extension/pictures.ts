@@ -1,12 +1,22 @@
 /** Pictures of single windows. Each is painted from the window's own surface, so no other window can be in it. */
 import type { Picture } from "../messages.ts";
 import { connect, type Gnome, type GObject } from "./gnome.ts";
-import { actorOf, rectOf } from "./windows.ts";
+import { changedRows, type Rows, rowsOf } from "./rows.ts";
+import { actorOf, isAnimated, rectOf } from "./windows.ts";
 
 interface Followed {
   actor: GObject;
   version: number;
+  /** The last picture that the helper was given. */
+  given?: { version: number; rows: Rows };
   stop(): void;
+}
+
+function canBePainted(actor: GObject): boolean {
+  // Asked for a window that has drawn nothing yet, Mutter crashes, and the session ends with it.
+  if (!actor.get_texture()?.get_texture()) return false;
+  // It paints some windows as they show on the screen, which is not at all while one opens or waits for its layout.
+  return actor.visible && actor.opacity > 0 && !isAnimated(actor) && (actor.has_allocation() || !actor.mapped);
 }
 
 export class Pictures {
@@ -25,8 +35,8 @@ export class Pictures {
     const actor = on ? actorOf(this.#gnome, id) : undefined;
     if (!actor) return;
     const { Clutter, Main, Shell } = this.#gnome;
-    // Mutter lets a covered window draw only while it has a clone on the stage.
-    const clone = new Clutter.Clone({ source: actor, opacity: 0, width: 1, height: 1 });
+    // Mutter lets a covered window draw only while it has a clone. One on a monitor would enlarge what is repainted.
+    const clone = new Clutter.Clone({ source: actor, opacity: 0, x: -10, y: -10, width: 1, height: 1 });
     Shell.util_set_hidden_from_pick(clone, true);
     Main.uiGroup.add_child(clone);
     const stop = (): void => {
@@ -37,7 +47,7 @@ export class Pictures {
     const followed: Followed = { actor, version: ++this.#paints, stop };
     const connections = [
       connect(actor, ["destroy"], stop),
-      connect(actor, ["damaged", "notify::size", "transitions-completed"], () => {
+      connect(actor, ["damaged", "notify::size", "notify::mapped", "transitions-completed"], () => {
         followed.version = ++this.#paints;
         this.#painted(id);
       }),
@@ -46,13 +56,13 @@ export class Pictures {
   }
 
   capture(id: number, known: number): [Picture | null, Uint8Array?] {
-    const { actor, version = 0 } = this.#followed.get(id) ?? {};
-    if (!actor?.meta_window) return [null];
+    const followed = this.#followed.get(id);
+    if (!followed?.actor.meta_window) return [null];
+    const { actor, version, given } = followed;
     const frame = rectOf(actor.meta_window.get_frame_rect());
     const picture = { version, area: { ...frame, x: 0, y: 0 } };
     if (version === known) return [picture];
-    // Asked for a window that has drawn nothing yet, Mutter crashes, and the session ends with it.
-    const image = actor.get_texture()?.get_texture() && actor.get_image(null);
+    const image = canBePainted(actor) && actor.get_image(null);
     if (!image) return [null];
     try {
       const scale = image.getWidth() / actor.width;
@@ -60,8 +70,10 @@ export class Pictures {
       const [left = 0, top = 0, width = 0, height = 0] = part;
       // While a window is resized, its frame and its surface disagree.
       if (left < 0 || top < 0 || left + width > image.getWidth() || top + height > image.getHeight()) return [null];
-      const pixbuf = this.#gnome.Gdk.pixbuf_get_from_surface(image, ...part);
-      return [{ ...picture, size: { width, height } }, pixbuf.read_pixel_bytes()];
+      const rows = rowsOf(this.#gnome, image, { x: left, y: top, width, height });
+      const [from, bytes] = changedRows(rows, given?.version === known ? given.rows : undefined);
+      followed.given = { version, rows };
+      return [{ ...picture, rows: { width, height, stride: rows.stride, from } }, bytes];
     } finally {
       image.finish?.();
     }
