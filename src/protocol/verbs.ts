@@ -288,7 +288,7 @@ export const VERBS = {
       brief: z
         .boolean()
         .optional()
-        .describe("If all steps hold, omit open's snapshot and the changes. Give it when they finish the job"),
+        .describe("If all steps hold, omit open's snapshot and most changes. Give it when they finish the job"),
       foreground: z.boolean().optional(),
       timeout,
     }),

@@ -12,6 +12,8 @@ import type { Step } from "./step.ts";
 
 /** Characters of what the reads among the steps have to show. */
 const SHOWN = LIMITS.page * 4;
+/** Of a last step's changes that come to more characters than this, only the first lines are shown. */
+const PROOF_SIZE = 300;
 const PROOF_LINES = 3;
 const FOREGROUND = "used the foreground";
 
@@ -72,9 +74,11 @@ function isShownAlready(done: Performed[], index: number): boolean {
 /** The proof of a batch's last step, with its first changes if the net change lacks them, as it does a closed dialog. */
 function proofOf({ result }: Performed, net: string[]): string[] {
   const told = result.evidence.filter((line) => !line.startsWith(FOREGROUND));
-  if (result.changes.some((line) => net.includes(line))) return told;
-  const more = result.changes.length > PROOF_LINES ? ["(and more)"] : [];
-  return [...told, ...result.changes.slice(0, PROOF_LINES), ...more];
+  const own = result.changes.filter((line) => !net.includes(line));
+  // A title that loses its mark of unsaved work is all that shows of a save.
+  if (own.length < result.changes.length) return [...told, ...own.filter((line) => line.startsWith("~ window "))];
+  const isShort = own.join().length <= PROOF_SIZE || own.length <= PROOF_LINES;
+  return [...told, ...(isShort ? own : [...own.slice(0, PROOF_LINES), "(and more)"])];
 }
 
 /** One line for a step that held, with only what its caller must hear. All of the evidence for one that did not. */
