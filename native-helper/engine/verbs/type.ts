@@ -4,7 +4,7 @@ import type { Args } from "../../../src/protocol/verbs.ts";
 import { input, type Plan, type Steps } from "../action/plan.ts";
 import { isClosedCell } from "../action/planners/cell.ts";
 import { isDone, planTyping, takesText } from "../action/planners/typing.ts";
-import { withEarlierChanges } from "../action/report.ts";
+import { asOneChange, withEarlierChanges } from "../action/report.ts";
 import type { AdmittedWindow } from "../apps/windows.ts";
 import type { CallContext } from "../context.ts";
 import { type Verb, windowAction } from "../job.ts";
@@ -104,12 +104,13 @@ async function* typeAndSubmit(admitted: AdmittedWindow, args: Args<"type">, cont
     return yield* editCell(admitted, args, entry, context);
   }
   const typing: Typing = { first, locate, plan: (found) => planType(found, args, context.refs) };
-  const { outcome: typed, plan } = yield* typeInto(admitted, args, typing, args.mode === "append", context);
+  const entered = yield* typeInto(admitted, args, typing, args.mode === "append", context);
+  const { outcome: typed, plan } = entered;
   if (!plan.followUp) return typed;
   // Text that is known to be wrong is never submitted. Text that cannot be read back, such as a password, is.
   const unreadable = typed.status === "unverified" && (plan.found.node?.password || !plan.postcondition);
   if (typed.status !== "verified" && !unreadable) return { ...typed, next: `It was not submitted. ${LOOK_FIRST}` };
-  const { outcome: submitted } = yield* input(args, {
+  const submission = yield* input(args, {
     locate: (after) => findAgain(admitted, plan, after, context),
     plan: (found) => ({
       found,
@@ -118,7 +119,10 @@ async function* typeAndSubmit(admitted: AdmittedWindow, args: Args<"type">, cont
       secret: plan.secret,
     }),
   });
-  return withEarlierChanges(submitted, typed);
+  const net = asOneChange([entered, submission], submission.outcome, context);
+  // What was read from pixels is in no tree, and a field that only emptied itself again has no net change.
+  const isTold = net.changes?.length && plan.postcondition && !plan.found.node?.fromPixels;
+  return isTold ? net : withEarlierChanges(submission.outcome, typed);
 }
 
 export const type: Verb<"type"> = (args) => ({

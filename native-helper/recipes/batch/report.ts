@@ -12,9 +12,8 @@ import type { Step } from "./step.ts";
 
 /** Characters of what the reads among the steps have to show. */
 const SHOWN = LIMITS.page * 4;
-/** Of a last step's changes that come to more characters than this, only the first lines are shown. */
-const PROOF_SIZE = 300;
-const PROOF_LINES = 3;
+/** Characters of the last step's own changes. */
+const PROOF_SIZE = 240;
 const FOREGROUND = "used the foreground";
 
 interface Reply {
@@ -77,8 +76,8 @@ function proofOf({ result }: Performed, net: string[]): string[] {
   const own = result.changes.filter((line) => !net.includes(line));
   // A title that loses its mark of unsaved work is all that shows of a save.
   if (own.length < result.changes.length) return [...told, ...own.filter((line) => line.startsWith("~ window "))];
-  const isShort = own.join().length <= PROOF_SIZE || own.length <= PROOF_LINES;
-  return [...told, ...(isShort ? own : [...own.slice(0, PROOF_LINES), "(and more)"])];
+  const first = own.filter((_, index) => index === 0 || own.slice(0, index + 1).join().length <= PROOF_SIZE);
+  return [...told, ...first, ...(first.length < own.length ? ["(and more)"] : [])];
 }
 
 /** One line for a step that held, with only what its caller must hear. All of the evidence for one that did not. */

@@ -53,3 +53,11 @@ test("many lines reach a page that forbids markup", async () => {
   await verified(page, [["type", typing(LINES)]]);
   expect(await page.evaluate("notes.value")).toBe(LINES);
 });
+
+test("a text that is submitted is not reported in the field that has let go of it", async () => {
+  const page = await web.show(`<form onsubmit="this.after(item.value); item.value = ''; return false">
+    <input id=item aria-label=Item></form>`);
+  const { text } = await page.call("type", { target: "Item", text: "Tea", submit: true });
+  expect(text).toMatch(/^verified[\s\S]*\+ text "Tea"/);
+  expect(text).not.toContain('= "Tea"');
+});
