@@ -77,6 +77,8 @@ export interface UiNode {
   choices?: string[];
   /** A combobox that brings up a dialog, such as a calendar, and no list of options. */
   opensDialog?: true;
+  /** A field that offers a list as one types, and does not say when that is open. */
+  suggests?: true;
   /** A list, tree or grid in which several items may be selected. */
   multiple?: true;
   /** One box of a code or a number that is spread over several. This is the key of the next one. */

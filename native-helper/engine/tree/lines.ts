@@ -74,8 +74,12 @@ export function isFlatRow(node: UiNode): boolean {
 }
 
 function cellText(cell: UiNode, tree: WindowTree, refs: Refs): string {
-  if (cell.checked !== undefined || cell.expanded !== undefined || cell.role === "columnheader")
-    return nodeLine(cell, tree, refs);
+  if (cell.role === "columnheader") {
+    // A header may hold a filter's field or icon. What its name says already is not said again.
+    const isExtra = (node: UiNode): boolean => isUsable(node) && (!node.name || !cell.name.includes(node.name));
+    return [cell, ...[...walk(cell)].slice(1).filter(isExtra)].map((node) => nodeLine(node, tree, refs)).join(" ");
+  }
+  if (cell.checked !== undefined || cell.expanded !== undefined) return nodeLine(cell, tree, refs);
   const parts: string[] = [];
   const add = (node: UiNode): void => {
     if (isUsable(node) && node !== cell) parts.push(nodeLine(node, tree, refs));

@@ -37,11 +37,13 @@ async function findSuggestion(
   const snapshot = await readApp(admitted, { after: before, seek: { keys: [field.key] } }, context);
   const own = findByKey(snapshot, field.key);
   const open = own?.tree.lineage(own.node).some(({ role, expanded }) => role === "combobox" && expanded);
-  if (!own || !open) return undefined;
+  if (!own || !(open || field.suggests)) return undefined;
   // A list may set the typed text apart in each option, where it would pass for the title of "York Beach".
   const fits = (option: UiNode): boolean =>
     own.node.value === text ? fold(optionText(option)) === fold(text) : isCalled(option, text);
-  const hits = [...own.tree.nodes()].filter((each) => SUGGESTIONS.test(each.role) && !each.offscreen && fits(each));
+  const isSuggestion = ({ role, clickable }: UiNode): boolean =>
+    SUGGESTIONS.test(role) || (!open && (role === "button" || clickable === true));
+  const hits = [...own.tree.nodes()].filter((each) => isSuggestion(each) && !each.offscreen && fits(each));
   // A list that was there all along is another control's, unless this one was open already.
   const fresh = hits.filter(({ key }) => !findByKey(before, key));
   const among = fresh.length > 0 || !field.expanded ? fresh : hits;

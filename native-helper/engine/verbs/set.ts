@@ -122,7 +122,7 @@ function planInput(
 /** Whether typing into it only narrows a list, from which an option must then be clicked. */
 function suggests({ node, tree }: ResolvedElement): boolean {
   const lists = node.role === "combobox" && node.expanded !== undefined && !node.opensDialog;
-  return lists && tree.driver.capabilities.freeformControls === true;
+  return (lists || node.suggests === true) && tree.driver.capabilities.freeformControls === true;
 }
 
 function hasValueAlready(found: ResolvedElement, plan: InputPlan | undefined, value: Value): boolean {

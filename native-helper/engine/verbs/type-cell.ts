@@ -75,13 +75,25 @@ class CellEdit {
 
   async *run(): Steps {
     const opened = yield* this.#open(this.#entry.cell);
-    const outcome = "outcome" in opened ? this.#noEditor(opened) : (yield* this.#enter(opened)).outcome;
+    const outcome = "outcome" in opened ? this.#noEditor(opened) : this.#weigh(yield* this.#enter(opened));
     return asOneChange(this.#inputs, outcome, this.#context);
   }
 
   #noEditor({ plan, outcome: { changes, evidence } }: StepResult): Outcome {
     const why = "no editor opened for it, so nothing was entered";
     return outcomeOf({ status: "failed", code: "no-editor", why }, plan.summary, { changes, evidence });
+  }
+
+  /** Some grids take a value as it is entered, and close the editor only at a click elsewhere. */
+  #weigh({ plan, outcome, observed }: StepResult): Outcome {
+    const { cell, text } = this.#entry;
+    const editor = observed && editorIn(observed.after, cell)?.node;
+    if (outcome.code !== "mismatch" || !editor?.value?.endsWith(text) || editor.invalid) return outcome;
+    const why = "its editor has stayed open, so it is not known whether the grid has taken the value";
+    return outcomeOf({ status: "unverified", code: "unconfirmed", why }, plan.summary, {
+      changes: outcome.changes,
+      evidence: outcome.evidence,
+    });
   }
 
   async *#enter(editor: ResolvedElement): Stage<StepResult> {

@@ -59,11 +59,11 @@ test("an empty cell is found by its column, and an editor may be a select or hav
   expect(await page.evaluate("data.join(' ')")).toBe("Ann,5,L,new,1 Bob,7,M,older,2");
 });
 
-test("a value that the grid does not take fails, and so does a cell with no editor", async () => {
+test("a value that the grid does not take is not verified, and a cell with no editor fails", async () => {
   const page = await web.show(grid("dblclick"));
   expect((await page.call("type", { target: 'row "Bob" > Id', text: "9" })).text).toMatch(/^failed \(no-editor\)/);
   expect((await page.call("type", { target: 'row "Bob" > Price', text: "a lot" })).text).toMatch(
-    /^failed.*stayed open/,
+    /^unverified \(unconfirmed\).*stayed open/,
   );
   expect(await page.evaluate("data.join(' ')")).toBe("Ann,5,S,,1 Bob,7,M,old,2");
 });
@@ -156,4 +156,15 @@ test.each([
   const page = await web.show(`<table role=grid><tr><th>Name<th>Paid<tr><td>Ann<td id=cell><input type=checkbox></table>
     <script>cell.onchange = () => { cell.innerHTML = "<input type=checkbox ${state}>" }</script>`);
   expect((await page.call("set", { target: `row "Ann" > Paid`, value: true })).status).toBe(status);
+});
+
+test("a grid with its headers in a table of their own has columns, and shows the icons in them", async () => {
+  const page =
+    await web.show(`<table><tr><th>Name<th>City <i class=icon-filter onclick="" style="padding: 9px"></i></table>
+    <table><tr><td>Ann<td>Oslo<tr><td>Bo<td id=city>Bern</table><script>
+    city.onclick = () => { if (!city.firstElementChild) city.innerHTML = "<input oninput='window.taken = value'>"; city.firstChild.focus() }</script>`);
+  expect((await page.call("snapshot")).text).toMatch(/columnheader "City[^\n]*generic "filter"/);
+  const { text } = await page.call("set", { target: `row "Bo" > City`, value: "Rome" });
+  expect(text).toMatch(/^unverified \(unconfirmed\).*editor has stayed open/);
+  expect(await page.evaluate("taken")).toBe("Rome");
 });

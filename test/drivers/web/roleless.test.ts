@@ -262,3 +262,19 @@ test("a tool with no role is confirmed by the attribute that marks it as pressed
   await verified(page, [["click", { target: "Line" }, /as the chosen one/]]);
   expect((await page.call("click", { target: "Line" })).status).toBe("unverified");
 });
+
+test("an option is called by its words, without the icon before them", async () => {
+  const page = await web.show(`<div role=combobox aria-label=Role aria-expanded=false onclick="roles.hidden = false">
+    <span id=face>None</span><i role=img aria-label=chevron></i></div><div role=listbox id=roles hidden>
+    <p role=option onclick="face.innerText = innerText; roles.hidden = true"><i role=img aria-label=tick></i> <span>Editor</span></div>`);
+  await verified(page, [["set", { target: "Role", value: "Editor" }]]);
+  expect(await page.evaluate("face.innerText")).toBe("Editor");
+});
+
+test("set takes the suggestion of a field that has no combobox's role", async () => {
+  const page =
+    await web.show(`<input type=text aria-label=Fruit aria-autocomplete=list id=fruit oninput="pear.hidden = false">
+    <button id=pear hidden onclick="window.taken = fruit.value = 'Pear'; hidden = true">Pear</button>`);
+  await verified(page, [["set", { target: "Fruit", value: "Pear" }]]);
+  expect(await page.evaluate("taken")).toBe("Pear");
+});

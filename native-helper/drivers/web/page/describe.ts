@@ -115,8 +115,8 @@ function valueIn(element: Element, role: string): string | undefined {
     return element.ariaValueNow ?? element.ariaValueText ?? valueOfHandle(element)?.toString();
   if (role !== "combobox") return role === "textbox" ? textOf(element) : undefined;
   // The icons that clear or open it are no part of its choice.
-  const buttons = [...element.querySelectorAll("button, [role=button]")];
-  return textOf(element, ...buttons.filter(({ textContent }) => !/[\p{L}\p{N}]/u.test(textContent)));
+  const icons = [...element.querySelectorAll("button, [role=button], [role=img]")];
+  return textOf(element, ...icons.filter(({ textContent }) => !/[\p{L}\p{N}]/u.test(textContent)));
 }
 
 /** The `aria-checked` that each real checkbox had when it was first read, or `LIVE` once that has changed. */

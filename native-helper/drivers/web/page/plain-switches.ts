@@ -9,12 +9,17 @@ export function isPlainSwitch(box: Element): boolean {
   if (!box.firstElementChild || !CALLED_SO.test(box.getAttribute("class") ?? "")) return false;
   const { width, height } = box.getBoundingClientRect();
   const isTrack = height <= TALLEST_PX && width > height && width < 3 * height;
-  return isTrack && !box.querySelector("input, button, [role]") && !box.closest("label, button, [role=switch]");
+  return (
+    isTrack &&
+    !box.querySelector("input:not([type=hidden]), button, [role]") &&
+    !box.closest("label, button, [role=switch]")
+  );
 }
 
-/** Undefined unless its classes and the place of its knob agree. A knob that is on its way says nothing. */
+/** Undefined unless its classes agree with its hidden field or with the place of its knob. A knob that is on its way says nothing. */
 export function stateOfPlainSwitch(track: Element): boolean | undefined {
   const on = ON.test(` ${track.getAttribute("class")}`);
+  if (track.querySelector<HTMLInputElement>("input[type=hidden]")?.value === String(on)) return on;
   const [middle, knob] = [track, track.firstElementChild ?? track].map(
     (each) => centre(each.getBoundingClientRect()).x,
   );

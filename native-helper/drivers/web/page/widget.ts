@@ -15,7 +15,7 @@ import { fieldBehind } from "./stand-ins.ts";
 
 const LONGEST_LABEL = 100;
 
-type WidgetTraits = Pick<UiNode, "multiple" | "hasPopup" | "opensDialog" | "continuesIn">;
+type WidgetTraits = Pick<UiNode, "multiple" | "hasPopup" | "opensDialog" | "suggests" | "continuesIn">;
 
 /** The words of a clickable that holds one short line and no control. One that holds more shows them as its children. */
 function lineIn(element: Element): string {
@@ -31,6 +31,7 @@ function traitsOf(element: Element): WidgetTraits {
     traits.multiple = true;
   if (/^(true|listbox|menu|tree)$/.test(element.ariaHasPopup ?? "")) traits.hasPopup = true;
   if (element.ariaHasPopup === "dialog" && element.role === "combobox") traits.opensDialog = true;
+  if (element.ariaAutoComplete === "list" && element.matches("input[type=text]:not([role])")) traits.suggests = true;
   const next = partsFrom(element)[1];
   if (next) traits.continuesIn = keyOf(next);
   return traits;
@@ -63,7 +64,8 @@ function addLabel(node: UiNode, element: Element): void {
   if (!(behind instanceof HTMLSelectElement)) return;
   if (behind.parentElement === element && !element.role) node.hasPopup = true;
   if (behind.multiple) node.multiple = true;
-  const chosen = [...behind.selectedOptions].map((option) => option.label);
+  // A library may keep the markup that it draws an option with as the text of the hidden one.
+  const chosen = [...behind.selectedOptions].map(({ label }) => label.replace(/^<(\w+)[^>]*>(.*)<\/\1>$/, "$2"));
   if (!node.editable) noteChoices(node, chosen);
 }
 

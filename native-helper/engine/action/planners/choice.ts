@@ -18,7 +18,10 @@ export function optionText(option: UiNode): string {
 function optionTitle(option: UiNode): string {
   const title = [...walk(option)].find(({ role, name }) => role === "text" && /[\p{L}\p{N}]/u.test(name))?.name;
   const text = optionText(option);
-  const start = title && fold(text).startsWith(fold(title)) ? title : text;
+  // The name of an icon, such as a tick, may come before the only words that show.
+  const isAll =
+    title && [...walk(option)].filter(({ role }) => role === "text").length === 1 && text.endsWith(` ${title}`);
+  const start = title && (isAll || fold(text).startsWith(fold(title))) ? title : text;
   // A label that is given twice, for the eye and for screen readers, is in the name twice.
   return start.replace(/^(.+) \1$/, "$1").replace(/(?<=\S) \([^()]*\)$/, "");
 }
