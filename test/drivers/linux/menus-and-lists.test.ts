@@ -120,6 +120,21 @@ test("a covered window is captured although an earlier one had its id", async ()
   expect(ids[1]).toBe(ids[0]);
 });
 
+test("a covered window that did not repaint for one picture does for the next", async () => {
+  const form = await stage.fixture("inbox");
+  const cover = await stage.userWindow("1500x1100+0+0");
+  form.child.kill("SIGSTOP");
+  expect((await form.call("screenshot", { timeout: 20_000 })).text).toContain("did not repaint");
+  form.child.kill("SIGCONT");
+  await form.call("snapshot");
+  await delay(500);
+  const reply = await form.call("screenshot", { timeout: 20_000 });
+  expect(reply.status, reply.text).toBe("ok");
+  expect((await sharp(reply.image?.data).stats()).channels[1].mean).toBeGreaterThan(200);
+  cover.child.kill();
+  await form.end();
+});
+
 test("a window that has just been uncovered shows nothing of what covered it", async () => {
   const form = await stage.fixture("inbox");
   for (let round = 0; round < 4; round++) {

@@ -12,6 +12,7 @@ import type { Server } from "./server.ts";
 import { boundsOf, isViewable, shownWindows } from "./windows.ts";
 
 const AUTOMATIC = 0;
+const UNREDIRECT = 3;
 /** How long an app gets to start repainting what was covered, and how long a pause means that it has finished. */
 const REPAINT_MS = 2000;
 const QUIET_MS = 60;
@@ -40,6 +41,18 @@ async function bufferedPixelsOf(x: Server, id: number, part: Rect): Promise<Capt
     x.core.send("FreePixmap", pixmap);
     x.display.client.ReleaseID(pixmap);
   }
+}
+
+/** The package leaves the last field out of this request, so the server would reject it. */
+async function unredirect(x: Server, id: number): Promise<void> {
+  const extension = await x.core.ask<{ majorOpcode: number }>("QueryExtension", "Composite");
+  if (!extension) return;
+  const request = Buffer.from([extension.majorOpcode, UNREDIRECT, 3, 0, 0, 0, 0, 0, AUTOMATIC, 0, 0, 0]);
+  request.writeUInt32LE(id, 4);
+  const { client } = x.display;
+  client.seq_num++;
+  client.pack_stream.put(request);
+  client.pack_stream.submit();
 }
 
 /** The app's first answer says that it knows what to repaint, and the second that it has had the time. */
@@ -147,7 +160,7 @@ export class Camera {
       watched.redirected = true;
     } finally {
       stop();
-      if (!watched.redirected) composite.send("UnredirectWindow", id);
+      if (!watched.redirected) await unredirect(x, id);
     }
   }
 }

@@ -25,6 +25,8 @@ declare module "x11" {
     screenNum: number | string;
     atoms: Record<string, number>;
     atom_names: Record<number, string>;
+    seq_num: number;
+    pack_stream: { put(request: Buffer): void; submit(): void };
     AllocID(): number;
     ReleaseID(id: number): void;
     require(name: string, callback: (error: Error | null, extension: object) => void): void;
