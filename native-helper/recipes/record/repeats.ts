@@ -21,6 +21,7 @@ interface Done {
   enters: boolean;
   /** It opened an app or a page, as a new job does. */
   opens: boolean;
+  app?: string;
 }
 
 /** The numbers of a job's steps in the session's history. */
@@ -55,7 +56,7 @@ function repeatedJob(steps: Done[], own: number): Done[] | undefined {
 function begunJob(steps: Done[], own: number): Done[] | undefined {
   const [earlier, start] = [steps.slice(0, -own), steps.slice(-own)];
   const at = earlier.findLastIndex((_, index) => isAt(index, start, earlier));
-  const end = earlier.findIndex(({ opens }, index) => opens && index >= at + own);
+  const end = earlier.findIndex(({ opens, app }, index) => index >= at + own && (opens || app !== start.at(-1)?.app));
   const job = at < 0 ? [] : earlier.slice(at, end < 0 ? undefined : end);
   const rest = job.slice(own);
   const isWorthIt = new Set(rest.map(({ call }) => call)).size > 1 && rest.some(({ enters }) => enters);
@@ -73,6 +74,7 @@ export class Repeats {
       shape: succeeded(status) ? shapeOf(record) : undefined,
       enters: record.verb === "type" || record.verb === "set",
       opens: record.verb === "open",
+      app: record.handle?.window.app.id,
     };
     this.#sessions.set(record.session, { steps: [...steps.slice(1 - KEPT), step], offered });
   }
