@@ -30,10 +30,12 @@ test("set takes the option that a combobox suggests, once, and says so when ther
 
 test("a name is found without its shortcut, and a label leads to its field", async () => {
   const page = await web.show(`<button onclick="this.remove()">Run (Shift+Enter)</button><button>Delete (all)</button>
-    <p>Time <input id=at></p>`);
+    <p>Time <input id=at></p><p>Length <input> minutes</p>`);
   expect((await page.call("click", { target: "Run" })).status).toBe("verified");
   expect((await page.call("click", { target: "Delete" })).code).toBe("not-found");
-  expect((await page.call("type", { target: "Time", text: "10:00" })).text).toMatch(/after it is:\n.*textbox/);
+  expect((await page.call("type", { target: "Time", text: "10:00" })).status).toBe("verified");
+  expect(await page.evaluate("at.value")).toBe("10:00");
+  expect((await page.call("type", { target: "Length", text: "30" })).text).toMatch(/after it is:\n.*textbox/);
 });
 
 test("a menu path tells what its item did, and not that the menu it opened has closed", async () => {
