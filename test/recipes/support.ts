@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { CLI, type Deskhand, type Reply } from "../support/agent.ts";
 
 export type Call = (verb: string, args?: object) => Promise<Reply>;
@@ -28,6 +28,7 @@ export function fileOf({ home }: Deskhand, name: string): string {
 /** Starts `deskhand record`, and gives the way to press Enter in its terminal. */
 export async function record(deskhand: Deskhand, app: string, name: string) {
   const child = spawn(process.execPath, [CLI, "record", app, name], { env: deskhand.env });
+  onTestFinished(() => void child.kill());
   const [output, exited] = [text(child.stdout), once(child, "exit")];
   expect(String((await once(child.stderr, "data"))[0])).toMatch(/^Recording what you do in/);
   return async () => {

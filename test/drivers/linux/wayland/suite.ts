@@ -7,7 +7,7 @@ import { describePortal, Portal } from "../../../../native-helper/drivers/linux/
 import * as feed from "../../../../src/protocol/inspector.ts";
 import { OPEN } from "../../../support/agent.ts";
 import type { WaylandDesktop } from "../../../support/wayland.ts";
-import { type Fixture, type Stage, startStage } from "../support.ts";
+import { type Fixture, PATIENTLY, type Stage, startStage } from "../support.ts";
 
 export const foreground = { foreground: true, timeout: 40_000 };
 const [LEFT_CTRL, SPACE, CAPS_LOCK] = [29, 57, 58];
@@ -191,13 +191,15 @@ export function testWayland({ name, start, diagnosis, asks, pictures, tellsModif
   test("text arrives with Caps Lock on and on another layout, or none of it does", async () => {
     const x11 = await open("GTK 3 through XWayland");
     const gtk = await open("GTK 3");
-    await user.chooseLayout("de");
-    await expect.poll(() => stage.run("xkbcomp", stage.desktop.env.DISPLAY, "-")).toContain("udiaeresis");
-    await user.tap(CAPS_LOCK);
-    onTestFinished(async () => {
+    // A layout that changes while Caps Lock is down leaves Mutter and its apps at odds about the lock.
+    const switchTo = async (layout: string) => {
+      await user.chooseLayout(layout);
+      const isGerman = async () => (await stage.run("xkbcomp", stage.desktop.env.DISPLAY, "-")).includes("udiaeresis");
+      await vi.waitUntil(async () => (await isGerman()) === (layout === "de"), PATIENTLY);
       await user.tap(CAPS_LOCK);
-      await user.chooseLayout("us");
-    });
+    };
+    await switchTo("de");
+    onTestFinished(() => switchTo("us"));
     const type = (form: Fixture, text: string) =>
       form.call("type", { target: "Name", text, mode: "keys", ...foreground });
     const [inLayout, beyond] = ["y-Z Grün", "y-Z Grüße 你好 🙂 a|b"];
@@ -283,9 +285,10 @@ export function testWayland({ name, start, diagnosis, asks, pictures, tellsModif
       }
       if (pictures) {
         await form.call("window", { action: "move", x: 80, y: 90 });
-        const { text } = await form.call("screenshot", { ocr: true, timeout: 50_000 });
-        expect(text).toMatch(/Count ?2/);
-        expect(Number(/ (\d+)x\d+/.exec(text)[1]), "the picture has the monitor's pixels").toBeGreaterThan(500);
+        // The app takes a moment to draw at this monitor's scale.
+        const width = async () => Number(/ (\d+)x\d+/.exec((await form.call("screenshot")).text)?.[1]);
+        await expect.poll(width, { message: "the picture has the monitor's pixels" }).toBeGreaterThan(500);
+        expect((await form.call("screenshot", { ocr: true, timeout: 50_000 })).text).toMatch(/Count ?2/);
       }
       await form.end();
     }

@@ -4,6 +4,9 @@ import { connect, type Gnome, type GObject } from "./gnome.ts";
 import { changedRows, type Rows, rowsOf } from "./rows.ts";
 import { actorOf, isAnimated, rectOf } from "./windows.ts";
 
+/** A little less than the step from 100% to 200%. */
+const RESCALED = 1.9;
+
 interface Followed {
   actor: GObject;
   version: number;
@@ -15,7 +18,10 @@ interface Followed {
 function canBePainted(actor: GObject): boolean {
   // Asked for a window that has drawn nothing yet, Mutter crashes, and the session ends with it.
   if (!actor.get_texture()?.get_texture()) return false;
-  // It paints some windows as they show on the screen, which is not at all while one opens or waits for its layout.
+  // On a monitor of another scale, the surface grows or shrinks by that factor some time before its window does.
+  const sizes = [actor.width, actor.meta_window.get_buffer_rect().width];
+  if (Math.max(...sizes) > RESCALED * Math.min(...sizes)) return false;
+  // Mutter paints some windows as they show on the screen, which is not at all while one opens or waits for its layout.
   return actor.visible && actor.opacity > 0 && !isAnimated(actor) && (actor.has_allocation() || !actor.mapped);
 }
 
