@@ -278,3 +278,11 @@ test("set takes the suggestion of a field that has no combobox's role", async ()
   await verified(page, [["set", { target: "Fruit", value: "Pear" }]]);
   expect(await page.evaluate("taken")).toBe("Pear");
 });
+
+test("a star is confirmed by its mark, although its getting the focus has changed its classes too", async () => {
+  const page =
+    await web.show(`<span tabindex=0 onfocus="classList.add('has-focus')" onclick="classList.add('star-active')">Good</span>
+    <span tabindex=0 onmouseover="classList.add('star-active')" onclick="classList.add('pressed')">Poor</span>`);
+  await verified(page, [["click", { target: "Good" }, /as the chosen one/]]);
+  expect((await page.call("click", { target: "Poor" })).status).toBe("unverified");
+});

@@ -79,7 +79,7 @@ export class Looks {
       .flatMap(({ target, attributeName }) => (attributeName && isElement(target) ? [{ target, attributeName }] : []));
     const lasting = styled.filter(({ target }) => caused.restyled(target) && !noise.attributes.has(target));
     if (lasting.length > 0 && pageColours() !== this.#colours) return { of: "page-restyled" };
-    if (!showsInTree(ledger) && lasting.some(({ target }) => this.#hasMarked(target, ledger)))
+    if (!showsInTree(ledger) && styled.some(({ target }) => this.#hasMarked(target, ledger)))
       return { of: "target-marked" };
     // A change in the tree says more, and says it already.
     if (caused.moved.size > 0 || caused.restated.size > 0) return undefined;
