@@ -21,7 +21,7 @@ test.each([
   [{ icon: "DeleteOutlineIcon" }, true],
   [{ children: [{ key: "i", role: "image", name: "", identifier: "user-trash-symbolic", children: [] }] }, true],
   [{ icon: "lucide-pencil" }, false],
-  [{ icon: "icon-transfer", description: "transfer" }, false],
+  [{ icon: "icon-transfer", description: "transfer" }, true],
   [{ icon: "transfer-delete" }, true],
   [{ icon: "transfer-funds" }, true],
   [{ icon: "arrow", description: "Transfer" }, true],

@@ -62,6 +62,13 @@ test("a guess that looks like a cut text comes back the same whether or not it i
   expect(await replies("Gr", "4x")).toEqual([true, true]);
 });
 
+test("the start of it stays hidden in a field that the page has filled, also once the agent has typed there", async () => {
+  await typed("Qu1nce-jam-seven");
+  const page = await web.show(`<input aria-label=Hint value="Qu1nce-jam-s…">`);
+  const replies = [await page.call("snapshot"), await page.call("type", { target: "Hint", text: "!", mode: "append" })];
+  for (const { text } of [...replies, await page.call("snapshot")]) expect(text).toMatch(/^(?!.*Qu1nce).*••••/s);
+});
+
 test("it is in no reply of any session, in no file and not in the inspector", async () => {
   const { peer } = await web.deskhand.user();
   const trees: unknown[] = [];

@@ -20,6 +20,7 @@ import { stderrFacts, watchingForCrash } from "../programs/causes.ts";
 import type { ActionRecord, Departure, InputRecord } from "../record.ts";
 import { ENABLE_MS, NEW_ROWS_MS } from "../timing.ts";
 import type { AppSnapshot, TreeNode } from "../tree/app-snapshot.ts";
+import { noteWriting } from "../tree/password-sightings.ts";
 import { readApp } from "../tree/read.ts";
 import { awaitsEnabling, requireActionable, requireSame, requireStillActionable } from "./actionability.ts";
 import { admitReceiver, confirmInput, isHazardous } from "./confirm.ts";
@@ -208,6 +209,8 @@ export class Pipeline {
 
       // 6. Send.
       this.#typedSecret ||= plan.secret === true;
+      if (input.kind === "type" || input.kind === "press")
+        noteWriting(found.tree, found.node ?? found.tree.focused(), context.passwords);
       const from = await this.#send(route, found.tree.window, call);
       // A radio button is undone by setting the next one, and a traced input has no hold.
       const mayOverlap = input.kind === "toggle" && input.node.role !== "radio" && !expect && !route.delivery.trace;

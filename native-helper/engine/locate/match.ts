@@ -18,10 +18,11 @@ import { cellsByHeader } from "./columns.ts";
 
 /** Which of several elements with one name the verb is about: the field, say, and not its label. */
 export type Preference = (node: UiNode) => boolean;
-/** As in "Replace all (F10)", "Box (R)", "Run (Shift+Enter)" and a page's menu item "Save Ctrl+S". */
-const SHORTCUT = / \(?(?:(?:(?:Ctrl|Cmd|Alt|Shift)\+|[⌘⌥⇧⌃] ?)+\S+|F\d\d?|(?<=\()[A-Z](?=\)))\)?$/;
-/** As in "Clear completed (1)". On an item or a link it may be part of a file's name, and so is not passed over there. */
-const COUNT = / \(\d+\)$/;
+/** As in "Replace all (F10)", "Run (Shift+Enter)" and a page's menu item "Save Ctrl+S". */
+const SHORTCUT = / \(?(?:(?:(?:Ctrl|Cmd|Alt|Shift)\+|[⌘⌥⇧⌃] ?)+\S+|F\d\d?)\)?$/;
+/** A count or a key, as in "Clear completed (1)" and "Box (R)". On an item or a link it may be part of a file's name. */
+const SUFFIX = / \((?:\d+|[A-Z])\)$/;
+const TAKES_SUFFIX = /^(button|tab|radio|checkbox|menuitem\w*)$/;
 
 export function isControl(node: UiNode): boolean {
   return CONTROLS.has(node.role) || node.editable === true;
@@ -79,7 +80,7 @@ function byName(nodes: UiNode[], { name = "", role }: TargetStep, prefer: Prefer
     (node) => loosely(node.name) || loosely(node.identifier) || loosely(node.value),
     described,
     (node) => node.name.length < 200 && SHORTCUT.test(node.name) && loosely(node.name.replace(SHORTCUT, "")),
-    (node) => /^(button|tab)$/.test(node.role) && COUNT.test(node.name) && loosely(node.name.replace(COUNT, "")),
+    (node) => TAKES_SUFFIX.test(node.role) && SUFFIX.test(node.name) && loosely(node.name.replace(SUFFIX, "")),
     holds((node) => loosely(node.name) || loosely(node.value)),
   ]);
 }

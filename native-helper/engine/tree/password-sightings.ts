@@ -1,5 +1,6 @@
 /** Remembers where reads have come across passwords, so that a field stays one and only those windows' pictures are searched for one. */
 
+import type { UiNode } from "../../../src/protocol/node.ts";
 import type { App, Window } from "../../drivers/driver.ts";
 import type { Passwords } from "../../passwords/passwords.ts";
 import { instanceOf } from "../apps/windows.ts";
@@ -17,10 +18,21 @@ const apps = new Map<string, Map<string, Sighting>>();
 /** The password fields that have been read, each as its running app and its key. */
 const fields = new Set<string>();
 
+/** The fields whose text is an agent's own, named in the same way. */
+const written = new Set<string>();
+
+const fieldOf = ({ window }: WindowTree, { key }: UiNode): string => `${instanceOf(window.app)} ${key}`;
+
+/** An agent is about to put text into this field. One that shows a part of a password already stays the app's. */
+export function noteWriting(tree: WindowTree, node: UiNode | undefined, passwords: Passwords): void {
+  if (node?.editable && !passwords.isIn(node.value)) written.add(fieldOf(tree, node));
+  if (written.size > KEPT) written.delete(written.values().next().value as string);
+}
+
 /** "Show password" turns the field into a plain one, which stays a password field here. */
 export function concealRevealed(tree: WindowTree, passwords: Passwords): void {
   for (const node of tree.nodes()) {
-    const field = node.editable || node.password ? `${instanceOf(tree.window.app)} ${node.key}` : undefined;
+    const field = node.editable || node.password ? fieldOf(tree, node) : undefined;
     if (node.maybePassword) continue;
     if (field && node.password) fields.add(field);
     else if (field && fields.has(field)) {
@@ -39,7 +51,8 @@ export function noteSightings(tree: WindowTree, passwords: Passwords): void {
   const nodes = [...tree.nodes()];
   const anyKnown = passwords.all().length > 0;
   // An agent may have put a guess together in a field, from pieces that tell nothing alone.
-  if (anyKnown) passwords.noteWritten(nodes.flatMap(({ editable, value }) => (editable && value) || []));
+  if (anyKnown)
+    passwords.noteWritten(nodes.flatMap((node) => (node.value && written.has(fieldOf(tree, node)) ? node.value : [])));
   const shown = nodes.some(
     ({ revealed, name, value }) => revealed || (anyKnown && (passwords.isIn(name) || passwords.isIn(value))),
   );

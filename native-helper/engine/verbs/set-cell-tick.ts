@@ -1,7 +1,7 @@
 /** `set` on a grid's cell that is ticked or not. A click switches it, or opens a checkbox that does. */
 
 import type { Args } from "../../../src/protocol/verbs.ts";
-import { input, onTheWay, type Steps } from "../action/plan.ts";
+import { input, type Steps } from "../action/plan.ts";
 import { cellIn, tickEditorIn } from "../action/planners/cell.ts";
 import { planToggle } from "../action/planners/states.ts";
 import type { Postcondition } from "../action/postconditions.ts";
@@ -27,7 +27,8 @@ export async function* tickCell(
     },
     instead: () => `it is ${checkedText(!wanted)}`,
   };
-  const clicked = yield* input(onTheWay(args), {
+  // Whether this click is the last input shows only afterwards, so `expect` is about it too.
+  const clicked = yield* input(args, {
     first: cell,
     locate: (after) => findAgain(admitted, cell, after, context),
     plan: (found) => ({ ...planToggle(found, args.value), postcondition: taken }),

@@ -5,7 +5,7 @@ import { parseKeys } from "../../../src/protocol/keys.ts";
 import { type UiNode, walk } from "../../../src/protocol/node.ts";
 import { LOOK_FIRST, type Outcome } from "../../../src/protocol/result.ts";
 import { BUTTONS, DIALOGS, DROP_DOWN_PARTS, OPTIONS } from "../../../src/protocol/roles.ts";
-import { quote } from "../../../src/protocol/text.ts";
+import { fold, quote } from "../../../src/protocol/text.ts";
 import type { Args } from "../../../src/protocol/verbs.ts";
 import { input, onTheWay, type Plan, type Step, type StepResult, type Steps } from "../action/plan.ts";
 import {
@@ -171,7 +171,12 @@ export async function* finishChoice(
     const lasting = netChanges(inputs.flatMap(({ observed }) => observed ?? [])).filter(
       ({ kind, fields }) => kind !== "changed" || fields.some((field) => field !== "focused"),
     );
-    if (chosen.observed && lasting.length === 0) return doubt("nothing shows the choice now that its list is closed");
+    const closed = inputs.at(-1)?.observed?.after;
+    const isChoice = ({ name, value = name }: UiNode): boolean => fold(value).includes(fold(String(args.value)));
+    const named = lasting.some(({ kind, node: changed }) => kind !== "removed" && [...walk(changed)].some(isChoice));
+    const undone = closed && !named && chosen.plan.postcondition?.holds(closed) === false;
+    if (chosen.observed && (undone || lasting.length === 0))
+      return doubt("nothing shows the choice now that its list is closed");
   }
   return asOneChange(inputs, chosen.outcome, context);
 }

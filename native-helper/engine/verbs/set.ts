@@ -113,7 +113,12 @@ function planInput(
   if (node.role === "combobox") return undefined;
   if (inPage && SELECTABLE.has(node.role) && node.role !== "listitem") return planSelection(found, value);
   // Qt does not tell a cell whose box is not ticked from one that has no box.
-  if (node.opensEditor && isState && !/^(?:true|false)$/i.test(node.name)) return planToggle(found, value);
+  if (node.opensEditor && isState && !/^(?:true|false)$/i.test(node.name)) {
+    if (/^true$/i.test(text) || node.checked !== undefined) return planToggle(found, value);
+    throw new Problem("unsupported", `${label(node)} has no tick to take away`, {
+      next: "Use type to change its text.",
+    });
+  }
   if (node.expanded !== undefined && isState) return planFolding(found, value);
   const advice = fieldAfter(found, isControl, refs) ?? { next: "Use click or act." };
   throw new Problem("unsupported", `${label(node)} has no value to set`, advice);

@@ -77,9 +77,6 @@ const ICON_HARMS: [RegExp, Harm][] = [
 ];
 /** On a switch, these say what the user wants to hear of later. */
 const PREFERENCE = /^(?:notify|(?:e-?mail|message|call|send) me)\b/i;
-const PICTURE_NOUN = words(
-  "(?<!(?:money|funds?|bank|confirm|submit) )transfer(?! (?:money|funds?|now|owner\\w*|submit|confirm))",
-);
 /** Longer text is a sentence that mentions the word, and not the label of a control. */
 const LABEL_LENGTH = 60;
 
@@ -128,18 +125,12 @@ export function labelOf(node: UiNode): string {
   return said.filter(Boolean).join(" ");
 }
 
-/** An icon's markup names its picture or its widget, and "transfer" is then two arrows or a pair of lists. */
-function withoutPictureNouns(label: string, { icon = "", name, identifier = "" }: UiNode): string {
-  const onlyInMarkup = PICTURE_NOUN.test(asWords(icon)) && !PICTURE_NOUN.test(`${name} ${asWords(identifier)}`);
-  return onlyInMarkup ? label.replace(new RegExp(PICTURE_NOUN, "giu"), "").trim() : label;
-}
-
 /** The harm that pressing this control does, judged by its own label. */
 export function harmOf(node: UiNode): Harm | undefined {
   if (!PRESSABLE.has(node.role) && !node.clickable) return undefined;
   // Taking a chip away only edits a choice.
   if (node.removesChip !== undefined) return undefined;
-  const label = withoutPictureNouns(labelOf(node), node);
+  const label = labelOf(node);
   if (node.role === "switch" && PREFERENCE.test(label)) return undefined;
   const isIcon = node.clickable === true && !hasWords(node) && (node.icon !== undefined || node.children.length === 0);
   // A link or an item of this name leads to the folder. A button is named after its icon.

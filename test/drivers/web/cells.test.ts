@@ -168,3 +168,29 @@ test("a grid with its headers in a table of their own has columns, and shows the
   expect(text).toMatch(/^unverified \(unconfirmed\).*editor has stayed open/);
   expect(await page.evaluate("taken")).toBe("Rome");
 });
+
+test("a cell that a click ticks is held to expect", async () => {
+  const page = await web.show(`<table role=grid><tr><th>Name<th>Paid
+    <tr><td>Ann<td aria-checked=false onclick="this.ariaChecked = true"></table>`);
+  const args = { target: `row "Ann" > Paid`, value: true, expect: { target: "Saved", timeout: 300 } };
+  expect((await page.call("set", args)).text).toMatch(/^failed \(expect-not-met\)/);
+});
+
+test("a row that a sorted grid has moved is not mistaken for one with the same status", async () => {
+  const page = await web.show(`<table role=grid><thead><tr><th>Name<th>Status<th>Price<tbody id=body>
+    <tr><td>Ann<td>Active<td tabindex=-1>5<tr><td>Bob<td>Active<td tabindex=-1>7</table><script>
+    var data = [["Ann", "Active", "5"], ["Bob", "Active", "7"]];
+    body.ondblclick = ({ target: cell }) => {
+      const field = document.createElement("input");
+      field.onkeydown = ({ key }) => {
+        if (key !== "Enter") return;
+        data[cell.parentElement.sectionRowIndex][2] = field.value;
+        data.sort((a, b) => a[2] - b[2]);
+        data.forEach((row, at) => row.forEach((text, column) => { body.rows[at].cells[column].textContent = text }));
+      };
+      cell.replaceChildren(field);
+      field.focus();
+    }</script>`);
+  await verified(page, [["type", { target: `row "Ann" > Price`, text: "9" }]]);
+  expect(await page.evaluate("data.join()")).toBe("Bob,Active,7,Ann,Active,9");
+});

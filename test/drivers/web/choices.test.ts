@@ -251,3 +251,11 @@ test("a box around a hidden select is no second combobox inside the first", asyn
     <select hidden><option>Cat</select><input type=search></div></div>`);
   expect((await page.call("snapshot")).text.match(/combobox/g)).toHaveLength(1);
 });
+
+test("a field that goes on showing an option does not prove another with the same title", async () => {
+  const page = await web.show(`<div role=combobox aria-label=Plan aria-haspopup=listbox aria-expanded=false tabindex=0
+    id=plan onclick="list.hidden = false; this.ariaExpanded = true">Pro</div>
+    <ul role=listbox id=list hidden onclick="this.hidden = true; plan.ariaExpanded = false">
+    <li role=option>Pro<li role=option>Pro (annual)</ul>`);
+  expect((await page.call("set", { target: "Plan", value: "Pro (annual)" })).status).toMatch(/^(unverified|failed)$/);
+});

@@ -152,7 +152,8 @@ test("find gives the rest of a sentence that a link has split, and no more", asy
 });
 
 test("a button is found without its count, a file is not, and a twin out of view is told apart", async () => {
-  const page = await web.show(`<button onclick="this.remove()">Clear done (2)</button><a href=#a>Report (1)</a>
+  const page =
+    await web.show(`<button onclick="this.remove()">Clear done (2)</button><a href=#a>Report (1)</a><a href=#b>Report (B)</a>
     <input aria-label=Search><div style="height: 3000px"></div><input aria-label=Search>`);
   expect((await page.call("click", { target: "Clear done" })).status).toBe("verified");
   expect((await page.call("click", { target: "Report" })).text).toMatch(/^refused \(not-found\)/);

@@ -286,3 +286,11 @@ test("a star is confirmed by its mark, although its getting the focus has change
   await verified(page, [["click", { target: "Good" }, /as the chosen one/]]);
   expect((await page.call("click", { target: "Poor" })).status).toBe("unverified");
 });
+
+test("a rating that lists its stars from the highest down takes the number that shows", async () => {
+  const stars = [5, 4, 3, 2, 1].map((value) => `<input type=radio name=score value=${value}>`).join("");
+  const page = await web.show(`<form id=form role=radiogroup aria-label=Score
+    style="display: flex; flex-direction: row-reverse">${stars}</form>`);
+  expect((await page.call("set", { target: "Score", value: 4 })).status).toBe("verified");
+  expect(await page.evaluate("form.score.value")).toBe("4");
+});

@@ -56,11 +56,14 @@ function installed(): Installed[] {
 }
 
 /** An entry often starts a script that has the name of the real program or of its jar, or lies beside it in the app's own folder. */
-function installedAs({ signer, bare, jars = [] }: Program): Installed | undefined {
+function installedAs({ signer, name, bare, jars = [] }: Program): Installed | undefined {
   if (bare) return undefined;
   const apps = installed().filter(({ program }) => !program.bare);
   const folder = dirname(signer);
-  const ownJars = jars.every((jar) => SYSTEM_FOLDER.test(jar)) ? jars : [];
+  // Any class can be run with an app's jar on its class path, so the class must be named after that jar.
+  const runs = (jar: string): boolean =>
+    jar === signer || name.toLowerCase().split(".").includes(parse(jar).name.toLowerCase());
+  const ownJars = jars.every((jar) => SYSTEM_FOLDER.test(jar)) ? jars.filter(runs) : [];
   const isWrapper = ({ program }: Installed): boolean =>
     basename(program.signer) === basename(signer).replace(/[-.]bin$/, "") ||
     (dirname(program.signer) === folder && SYSTEM_FOLDER.test(folder) && !SHARED_FOLDER.test(folder));

@@ -27,7 +27,9 @@ function popupInPlaceOf(target: string, event: Event): Element | undefined {
   const button = liveNode(target);
   if (!button || isShown(button)) return undefined;
   const [own, holder] = lineage(button);
-  const opens = [own, holder].some((each) => (each?.ariaHasPopup ?? "false") !== "false" || each?.ariaExpanded);
+  const opens = [own, holder].some(
+    (each) => (each?.ariaHasPopup ?? "false") !== "false" || each?.ariaExpanded === "true",
+  );
   return opens && holder && event.composedPath().includes(holder) ? holder : undefined;
 }
 

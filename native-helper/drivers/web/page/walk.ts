@@ -14,6 +14,7 @@ import { editorAround, isBoxedIn } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { textOf } from "./names.ts";
 import { isPlainSwitch } from "./plain-switches.ts";
+import { orderStars } from "./ratings.ts";
 import { roleOf, words } from "./roles.ts";
 import { countRows, isVirtual, skipAhead } from "./rows.ts";
 import { Run } from "./runs.ts";
@@ -217,6 +218,7 @@ export class Walk {
   #finish(element: Element, node: UiNode, box: Rect, parent: UiNode, sought: boolean): void {
     const [child, second] = node.children;
     countRows(element, node);
+    if (node.role === "radiogroup") orderStars(node);
     if (node.offscreen && node.children.some(({ offscreen }) => !offscreen)) delete node.offscreen;
     if (this.#isAskedFor(element)) return;
     if (node.role === "generic" && child?.name === node.name && child.role !== "text" && !second) node.name = "";

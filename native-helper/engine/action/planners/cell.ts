@@ -44,23 +44,31 @@ function cellsBeside({ node, tree }: TreeNode): UiNode[] {
   return tree.parent(node)?.children.filter(({ role }) => CELLS.has(role)) ?? [];
 }
 
-/** A grid may build a row anew when it changes, and sort it elsewhere. It is then known by most of its other cells. */
+/** A grid may build a row anew when it changes, and sort it elsewhere. It is then known by the cells that set it apart. */
 export function cellIn(snapshot: AppSnapshot, cell: TreeNode): TreeNode | undefined {
   const same = findByKey(snapshot, cell.node.key);
   const old = cellsBeside(cell);
   const column = old.indexOf(cell.node);
-  const likeness = (cells: UiNode[]): number =>
-    old.filter(({ name }, at) => at !== column && name !== "" && cells[at]?.name === name).length;
+  const rowsIn = (top: UiNode): UiNode[][] =>
+    [...walk(top)]
+      .map(({ children }) => children.filter(({ role }) => CELLS.has(role)))
+      .filter((cells) => cells.length === old.length);
   const grid = cell.tree.lineage(cell.node).find(({ role }) => TABLES.has(role));
+  const others = rowsIn(grid ?? cell.tree.root).filter((cells) => !cells.includes(cell.node));
+  const filled = [...old.entries()].filter(([at, { name }]) => at !== column && name !== "");
+  const unique = filled.filter(([at, { name }]) => others.every((cells) => cells[at]?.name !== name));
+  const likeness = (cells: UiNode[]): number => {
+    const alike = (marks: typeof filled): number => marks.filter(([at, { name }]) => cells[at]?.name === name).length;
+    // With no cell of its own, only all of them together tell a row.
+    return unique.length > 0 ? alike(unique) : Number(filled.length > 0 && alike(filled) === filled.length);
+  };
   const now = grid && findByKey(snapshot, grid.key);
   const tree = now?.tree ?? snapshot.trees.find(({ root }) => root.key === cell.tree.root.key);
   if (!tree) return same;
-  const rows = [...walk(now?.node ?? tree.root)]
-    .map(({ children }) => children.filter(({ role }) => CELLS.has(role)))
-    .filter((cells) => cells.length === old.length);
+  const rows = rowsIn(now?.node ?? tree.root);
   const most = Math.max(1, ...rows.map(likeness));
   // Some grids keep their elements in place and move the data through them.
-  if (same && (likeness(cellsBeside(same)) > 0 || likeness(old) === 0)) return same;
+  if (same && (likeness(cellsBeside(same)) === most || filled.length === 0)) return same;
   const [row, rival] = rows.filter((cells) => likeness(cells) === most);
   const node = rival ? undefined : row?.[column];
   return node && { node, tree };

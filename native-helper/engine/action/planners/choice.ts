@@ -167,12 +167,20 @@ export function openedListPostcondition(node: UiNode, option: UiNode, open: AppS
     const value = findByKey(snapshot, node.key)?.node.value;
     return Boolean(value) && value !== node.value && !listed.some((each) => isCalled(each, value ?? ""));
   };
+  const [text, title] = [optionText(option), optionTitle(option)];
+  const sharesTitle = title !== text && listed.some((each) => optionText(each) !== text && isCalled(each, title));
+  const showsWhole = (snapshot: AppSnapshot): boolean => {
+    const { name = "", value = name } = findByKey(snapshot, node.key)?.node ?? {};
+    return fold(value).includes(fold(text));
+  };
   return {
     ...own,
     holds(snapshot) {
       // The text of a search was in the field before its option was clicked.
       if (wasSought) return undefined;
       const held = timesBeside(snapshot) > timesBeside(open) || isMarked(snapshot) || own.holds(snapshot);
+      // A field that shows "Pro" does not tell "Pro (annual)" from "Pro".
+      if (held && sharesTitle && !isMarked(snapshot) && !showsWhole(snapshot)) return undefined;
       return held === false && isReworded(snapshot) ? undefined : held;
     },
   };
