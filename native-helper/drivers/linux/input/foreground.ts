@@ -93,6 +93,8 @@ export class Foreground {
     this.inUse = false;
     // The reply does not wait for this, since a compositor is busy painting the input's effect.
     this.#homing = this.#returnPointer().catch(() => {});
+    // But the next action must not begin while the user cannot be heard.
+    if (this.system.seat.deafWhileSending) await call.race(this.#homing);
     const owed = this.#owed;
     if (!owed || (await this.#returnFocus(owed, pid, call))) return;
     owed.stop = this.system.watch(() => {
