@@ -1,9 +1,13 @@
 /** Reports when the user presses a key or a button in one app. Which key it was is not looked at. */
 import { contains, type Point } from "../../../src/protocol/node.ts";
 import type { Signal } from "../driver.ts";
-import type { WindowSystem } from "./window-system.ts";
+import type { Seat, WindowSystem } from "./window-system.ts";
+
+/** News of a press comes by another way than the app's news of its effect, and may come this much later. */
+const HEARING_MS = 100;
 
 let placing: Promise<unknown> = Promise.resolve();
+let watched: Seat | undefined;
 const asking = new Map<string, Promise<number | undefined>>();
 
 async function askForReceiver(system: WindowSystem, point: Point | undefined): Promise<number | undefined> {
@@ -31,9 +35,10 @@ export async function watchUserInput(
   listener: (signal: Signal) => void,
 ): Promise<(() => void) | undefined> {
   const place = async (point: Point | undefined): Promise<void> => {
-    const userInputAt = performance.now();
+    const userInputAt = performance.now() - HEARING_MS;
     if ((await receiverOf(system, point).catch(() => pid)) === pid) listener({ userInputAt });
   };
+  watched = system.seat;
   return system.seat
     .watchUser?.((point) => {
       placing = Promise.all([placing, place(point)]).then(() => undefined);
@@ -42,6 +47,7 @@ export async function watchUserInput(
 }
 
 /** Resolves once every press so far has been reported, so that no reading shows its effect sooner. */
-export function userInputReported(): Promise<unknown> {
-  return placing;
+export async function userInputReported(): Promise<void> {
+  await watched?.catchUpWithUser?.().catch(() => {});
+  await placing;
 }

@@ -94,6 +94,8 @@ export interface Seat {
   sync(): Promise<void>;
   /** Reports the user's own presses, and none of ours: a button with its place, and a key with none. */
   watchUser?(listener: (point: Point | undefined) => void): Promise<() => void>;
+  /** Resolves once `watchUser` has heard of each press that an app has had, where that news can come after its effect. */
+  catchUpWithUser?(): Promise<void>;
   /** `watchUser` cannot tell the user's presses from ours, so it reports none while ours are being sent. */
   readonly deafWhileSending?: boolean;
   /** Reports each press and each release of a button, ours included. Keys may be named only in the windows of `pid`. */

@@ -30,6 +30,8 @@ export abstract class Compositor implements Remote<WindowMethods> {
   /** The part of `seat` that is needed more often. */
   abstract pointer(): Promise<Pick<SeatState, "position" | "focusPid">>;
   abstract tellPresses(on: boolean): Promise<void>;
+  /** As a seat's. */
+  catchUpWithUser?(): Promise<void>;
   /** As a seat's, where the compositor tells of presses. */
   record?(pid: number | undefined, listener: (press: Press) => void): Promise<() => void>;
   /** Resolves to whether the pointer got there. */

@@ -13,6 +13,7 @@ const WHEEL: Record<number, [axis: number, steps: number]> = { 4: [0, -1], 5: [0
 
 export class WaylandSeat implements Seat {
   readonly deafWhileSending: boolean;
+  readonly catchUpWithUser: Seat["catchUpWithUser"];
   readonly record: Seat["record"];
   readonly keymap: Seat["keymap"];
   readonly #compositor: Compositor;
@@ -27,6 +28,7 @@ export class WaylandSeat implements Seat {
     this.#compositor = compositor;
     this.deafWhileSending = compositor.deafWhileSending;
     this.#portal = portal;
+    this.catchUpWithUser = compositor.catchUpWithUser?.bind(compositor);
     this.record = compositor.record?.bind(compositor);
     this.keymap = keymap;
     compositor.onPress = (point): void => {

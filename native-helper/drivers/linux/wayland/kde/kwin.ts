@@ -100,6 +100,11 @@ export class KWin extends Compositor {
     if (on) await this.#activity.get();
   }
 
+  /** KWin writes to its clients one after the other, and the app may have acted before our turn has come. */
+  override async catchUpWithUser(): Promise<void> {
+    if (this.#tellsPresses) await (await this.#activity.get()).roundTrip();
+  }
+
   /** The portal takes a place only on a display that is being filmed, and a distance anywhere. */
   async movePointer(point: Point): Promise<boolean> {
     for (let tries = 0; ; tries++) {
