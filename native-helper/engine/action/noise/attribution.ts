@@ -193,7 +193,8 @@ export class Attributor {
       return { doubt: DOUBTS.habit };
     const forDelay = delay > (large ? PROMPT_MS : 0) ? delay * CALM_PER_DELAY : 0;
     const forExposure = large ? 0 : Math.min(CALM_MS, (this.#exposure(first) - AT_ONCE_MS) * CALM_PER_DELAY);
-    const wanted = idle ? CALM_MS : Math.max(forDelay, first - monitor.firstRead < forExposure ? forExposure : 0);
+    const calmFrom = surprises > 0 ? background.lastSurprise : monitor.firstRead;
+    const wanted = idle ? CALM_MS : Math.max(forDelay, first - calmFrom < forExposure ? forExposure : 0);
     return wanted > 0 ? this.#byCalm(first, wanted, stillSince, now) : "effect";
   }
 

@@ -1,7 +1,7 @@
 import { type Call, withCall } from "../../../call.ts";
 import type { App, Driver, Signal } from "../../../drivers/driver.ts";
 import { instanceOf, type WindowHandle } from "../../apps/windows.ts";
-import { MONITOR_LINGER_MS, MONITOR_START_MS, POLL_MS, TRACED_LINGER_MS } from "../../timing.ts";
+import { MONITOR_LINGER_MS, MONITOR_START_MS, OVERDUE_MS, POLL_MS, TRACED_LINGER_MS } from "../../timing.ts";
 import type { AppSnapshot } from "../../tree/app-snapshot.ts";
 import { type Change, diffSnapshots, keysOf } from "../../tree/diff.ts";
 import { Background } from "./background.ts";
@@ -78,8 +78,10 @@ export class ChangeMonitor {
       const watched = this.#windowsSeen.get(change.tree.window.id) ?? this.since;
       this.#noise.note(keys.at(-1) as string, at, this.acting > 0, watched);
       const ofWindow = change.node === change.tree.root && this.#lastUnnamed >= earlier;
-      // Between actions, readings are too far apart to tell when it was, and so who caused it.
-      times = ofWindow ? [Math.min(at, this.#lastUnnamed)] : this.acting > 0 && this.acted < earlier ? [at] : [];
+      // Between actions, readings are too far apart to tell when it was, so it counts only if nobody can have caused it.
+      const unasked = this.acted < earlier - OVERDUE_MS && !this.background.userWasActive(earlier, at);
+      const placed = this.acting > 0 ? this.acted < earlier : unasked;
+      times = ofWindow ? [Math.min(at, this.#lastUnnamed)] : placed ? [at] : [];
     }
     if (!this.live || isIncidental(change) || isClockTick(change)) return;
     const period = (): number | undefined => this.#periodOf(keys);

@@ -102,6 +102,23 @@ test.concurrent.for(["status", "list", "board"])(
   },
 );
 
+test.concurrent("news in a list that never announces it is no effect of a dead click, long after the app was met", {
+  timeout,
+}, async ({ expect }) => {
+  const own = await startStage();
+  try {
+    const app = await own.fixture("inbox", [], { NEWS: "list", TIMED: "1", STALLS: "1" });
+    app.child.kill("SIGUSR1");
+    await sleep(9000);
+    await app.call("snapshot");
+    await sleep(1300);
+    const { text } = await app.call("click", { target: "Dead", timeout: 30_000 });
+    expect(text).toMatch(/^unverified \(no-effect\)/);
+  } finally {
+    await own.stop();
+  }
+});
+
 /** The share of wrong verdicts, times the span, is how close to a click an app's first news must come to pass for its effect. */
 test.concurrent("an app's first news seldom passes for an effect, even aimed at a click", { timeout }, async ({
   expect,
