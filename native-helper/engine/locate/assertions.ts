@@ -25,7 +25,7 @@ import { readApp } from "../tree/read.ts";
 import { isControl } from "./match.ts";
 import { findPassage } from "./passages.ts";
 import { type SearchOptions, search } from "./search.ts";
-import { fitsState, holdersOf } from "./states.ts";
+import { fitsState, holdersOf, untoldStates } from "./states.ts";
 import { unsearched } from "./unsearched.ts";
 import { evaluateWindowless, expectations, type Finding, findPrinted } from "./windowless.ts";
 
@@ -233,7 +233,7 @@ async function evaluateElements(
       : "nothing matches";
   // A sheet has one cell of each address.
   const open = !shown || (needsAll && !shown.node.sheetCell);
-  const places = unsearched(target, open ? snapshot.trees : [], context.refs);
+  const places = [...unsearched(target, open ? snapshot.trees : [], context.refs), ...untoldStates(matches, assertion)];
   const left = places.slice(0, NAMED).join(", ");
   return {
     holds,

@@ -33,6 +33,13 @@ export function fitsState(node: UiNode, { state, contains, file }: Condition, pa
   return contains === undefined || file !== undefined || passwords.holds(contentOf(node), contains, holdsText);
 }
 
+/** A menu that GTK 3 builds from a model draws its ticks and reports none. */
+export function untoldStates(matches: TreeNode[], { state }: Condition): string[] {
+  const isUntold = ({ node }: TreeNode): boolean => node.role === "menuitem" && node.checked === undefined;
+  const asked = state === "checked" || state === "unchecked";
+  return asked && matches.every(isUntold) && matches.length > 0 ? ["its tick, which the app does not report"] : [];
+}
+
 /** The elements that hold a text. One that runs over several elements is held by the innermost around them. */
 export function holdersOf(text: string, trees: WindowTree[], passwords: Passwords): TreeNode[] {
   const holds = (whole: string): boolean => passwords.holds(whole, text, holdsText);

@@ -94,3 +94,9 @@ test("a row that is not built is not absent, and a dialog is no row", async () =
   expect((await page.call("check", { target: "row", count: 1 })).status).toBe("refused");
   expect((await page.call("check", { target: "dialog", absent: true })).status).toBe("ok");
 });
+
+test("a menu item that reports no tick is not taken for one that is not ticked", async () => {
+  const page = await web.show("<div role=menu><p role=menuitem>Wrap</p></div>");
+  const { text } = await page.call("check", { target: "Wrap", state: "checked", absent: true });
+  expect(text).toMatch(/^refused[\s\S]*its tick/);
+});
