@@ -94,6 +94,8 @@ export function* tableLines(root: UiNode, tree: WindowTree, refs: Refs): Generat
 
 /** Stands between lines to say that what follows starts a page, unless this one is still mostly empty. */
 export const SOFT_BREAK = "out of view:";
+/** After this many characters of what is in view, the rest begins a new page. */
+export const FULL_VIEW = LIMITS.page * 0.4;
 
 /** One page of lines, counted from 1, and whether any follow it. */
 export function paginate(lines: Iterable<string>, page: number): { lines: string[]; more: boolean } {
@@ -101,7 +103,7 @@ export function paginate(lines: Iterable<string>, page: number): { lines: string
   let size = 0;
   let number = 1;
   for (const line of lines) {
-    if (size > 0 && size + line.length > (line === SOFT_BREAK ? LIMITS.page / 2 : LIMITS.page)) {
+    if (size > 0 && size + line.length > (line === SOFT_BREAK ? FULL_VIEW : LIMITS.page)) {
       if (number++ === page) return { lines: current, more: true };
       current = [];
       size = 0;

@@ -15,7 +15,7 @@ import { addDrawnNodes } from "../pixels/ocr/nodes.ts";
 import { findLines } from "../tree/find.ts";
 import { FORM_CONTROLS, GLANCE_NOTE, needsGlance } from "../tree/glance.ts";
 import { label } from "../tree/lines.ts";
-import { paginate, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
+import { FULL_VIEW, paginate, sourceLines, tableLines, textLines, treeLines } from "../tree/outline.ts";
 import { overviewLines } from "../tree/overview.ts";
 import { readTree } from "../tree/read.ts";
 import type { WindowTree } from "../tree/window-tree.ts";
@@ -60,7 +60,7 @@ async function readPage(
     const glance: boolean = formsRead || (request.openedBy !== undefined && needsGlance(root));
     const shown = paginate(render(root, tree, glance), page);
     const inOrder = format === "tree" || beyond;
-    const full = shown.more || (!beyond && page === 1 && shown.lines.join().length > LIMITS.page / 2);
+    const full = shown.more || (!beyond && page === 1 && shown.lines.join().length > FULL_VIEW);
     const cut = !find && isCut(root, tree, withRows);
     const count = [...tree.nodes()].length;
     // A higher limit brings nothing where the last one brought nothing, as in a sheet of empty rows.
