@@ -64,6 +64,8 @@ const CALC_ROWS: Record<string, Contest<Sheet>> = {
   },
   "Calc, choose a menu item": {
     ...CALC,
+    // Each tool's window is put in front. Under another one, this item changes nothing that can be read.
+    foreground: true,
     done: toggled,
     request: () => ["click", { target: "menu:View > View Headers" }],
     cua: ({ app }) => ["invoke_menu", { ...windowOf(app), path: ["View", "View Headers"] }],
