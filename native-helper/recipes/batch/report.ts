@@ -70,10 +70,16 @@ function isShownAlready(done: Performed[], index: number): boolean {
   );
 }
 
+/** A row that one step adds lies deeper in the net change, if an earlier step brought its list. */
+function unindented(change: string): string {
+  return change.replace(/^\+ +/, "+ ");
+}
+
 /** The proof of a batch's last step, with its first changes if the net change lacks them, as it does a closed dialog. */
 function proofOf({ result }: Performed, net: string[]): string[] {
   const told = result.evidence.filter((line) => !line.startsWith(FOREGROUND));
-  const own = result.changes.filter((line) => !net.includes(line));
+  const shown = new Set(net.map(unindented));
+  const own = result.changes.filter((line) => !shown.has(unindented(line)));
   // A title that loses its mark of unsaved work is all that shows of a save.
   if (own.length < result.changes.length) return [...told, ...own.filter((line) => line.startsWith("~ window "))];
   const first = own.filter((_, index) => index === 0 || own.slice(0, index + 1).join().length <= PROOF_SIZE);

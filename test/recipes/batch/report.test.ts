@@ -69,3 +69,11 @@ test("a brief batch gives only verdicts and the last proof, unless a step does n
   expect(held).not.toMatch(/heading "Stock"|"Tea"/);
   expect(await brief(open(page), fill, click("Remove"))).toMatch(/^failed.*heading "Stock".*= "Tea"/ms);
 });
+
+test("a row that the last step adds to a list of an earlier step is shown once", async () => {
+  const page = open(`<button onclick="window.list ??= document.body.appendChild(document.createElement('ul'));
+    list.appendChild(document.createElement('li')).innerHTML = '<input type=checkbox> Task ' + list.children.length">Add</button>`);
+  const text = await batch(page, click("Add"), click("Add"));
+  expect(text).toMatch(/^verified/);
+  expect(text.match(/checkbox "Task 2"/g)).toHaveLength(1);
+});
