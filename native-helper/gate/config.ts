@@ -10,10 +10,16 @@ const schema = z.strictObject({
   allowApps: names.describe('Names or ids of apps that agents may use without asking. "*" covers ordinary apps.'),
   denyApps: names.describe("Names or ids of apps that are never offered."),
   allowOrigins: names.describe("Sites that agents may use without asking, such as example.com or *.example.com."),
-  allowCommands: z.array(z.union([z.string().trim().min(1), z.array(z.string()).min(1)])).default([]),
-  allowFiles: z.array(z.string().regex(/^(?:\/|~\/)/, "must be a whole path")).default([]),
-  allowScripts: names,
-  onlyStartedApps: z.boolean().default(false),
+  allowCommands: z
+    .array(z.union([z.string().trim().min(1), z.array(z.string()).min(1)]))
+    .default([])
+    .describe("The first words of commands that agents may start without asking, such as npm start."),
+  allowFiles: z
+    .array(z.string().regex(/^(?:\/|~\/)/, "must be a whole path"))
+    .default([])
+    .describe("Folders where agents may upload and check files, and save tests, without asking."),
+  allowScripts: names.describe("Sites where agents may run JavaScript without asking."),
+  onlyStartedApps: z.boolean().default(false).describe("Offer an agent only the apps that it started."),
   confirmDestructive: z.boolean().default(true).describe("Ask before controls such as Delete, Send and Pay."),
   approvalTimeoutSec: z.number().positive().max(86_400).default(120).describe("How long a question stays open."),
   foreground: z

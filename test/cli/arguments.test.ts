@@ -16,6 +16,9 @@ test.each([
   [["test", "--help"], "recipe save --path"],
   [["open", "--help"], "takes the rest of the line"],
   [["connect", "-h"], "Usage: deskhand connect"],
+  [["help", "connect"], "claude-code"],
+  [["help", "mcp"], "Usage: deskhand mcp"],
+  [["help", "selftest"], "anything else on it is lost"],
 ])("%j shows that command's help", async (words, usage) => {
   expect(await hand.cli(...words)).toMatchObject({ code: 0, stdout: expect.stringContaining(usage) });
 });

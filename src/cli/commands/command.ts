@@ -3,13 +3,16 @@ import { parseArgs } from "node:util";
 import type { HelperClient } from "../../client/client.ts";
 import { Problem } from "../../protocol/errors.ts";
 
-/** A CLI command that is not a verb. */
-export interface Command {
+export interface CommandHelp {
   /** What follows the name, such as `<app|origin>`. */
   usage: string;
   summary: string;
   /** Further paragraphs of its own help. */
   details?: string[];
+}
+
+/** A CLI command that is not a verb. */
+export interface Command extends CommandHelp {
   /** Resolves to the exit code. A `Problem` that it throws is printed and gives 2. The client connects on first use. */
   run(words: string[], client: HelperClient): Promise<number>;
 }

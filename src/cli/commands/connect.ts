@@ -9,10 +9,17 @@ import { defaultHome } from "../../shared/home.ts";
 import { print } from "../shell.ts";
 import type { Command } from "./command.ts";
 
+function clientIds(): string {
+  return mcpClients()
+    .map(({ id }) => id)
+    .join(", ");
+}
+
 function connecting(wanted: boolean, summary: string): Command {
   return {
     usage: "<client>|path [--file <config>]",
     summary,
+    details: [`The clients are ${clientIds()}.`],
     async run(words) {
       const { values, positionals } = parseArgs({
         args: words,
@@ -27,12 +34,7 @@ function connecting(wanted: boolean, summary: string): Command {
       const client = known && { ...known, file: resolve(values.file ?? known.file) };
       if (client) print(wanted ? connectClient(client, installation) : disconnectClient(client));
       else if (name === "path") print(setOnPath(installation, wanted));
-      else
-        throw new Problem("bad-arguments", "name a client", {
-          next: `Use ${mcpClients()
-            .map(({ id }) => id)
-            .join(", ")}, or path.`,
-        });
+      else throw new Problem("bad-arguments", "name a client", { next: `Use ${clientIds()}, or path.` });
       return 0;
     },
   };

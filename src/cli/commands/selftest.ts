@@ -11,6 +11,10 @@ import { type Command, requirePerson } from "./command.ts";
 export const selftest: Command = {
   usage: "[--report file] [--clipboard] [--device]",
   summary: "Try Deskhand on the calculator and a scratch document, and write a report",
+  details: [
+    "--clipboard also writes the clipboard. Its text is put back, but anything else on it is lost.",
+    "--device also presses Home on attached phones, and opens Settings on emulated ones.",
+  ],
   async run(words, client) {
     const options = {
       report: { type: "string", default: "deskhand-selftest.md" },
