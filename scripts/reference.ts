@@ -9,7 +9,7 @@ import { SHARED_ARGUMENTS } from "../src/protocol/verbs.ts";
 const APPROVALS: Record<CatalogEntry["approval"], string> = {
   app: "",
   "each-use": "See [what the user confirms](security.md#what-is-confirmed).",
-  "each-step": "Each step needs the same approvals as a call of its own.",
+  "each-step": "Each step is approved as a call would be.",
 };
 
 const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
@@ -45,21 +45,15 @@ function section({
   inputSchema: { properties = {}, required = [] },
 }: CatalogEntry): string {
   const entries = Object.entries(properties);
-  const code = (key: string): string => `\`${key}\`${required.includes(key) ? " (required)" : ""}`;
   const shared = entries.filter(([key, schema]) => key in SHARED_ARGUMENTS && !schema.description);
   const own = entries.filter((entry) => !shared.includes(entry));
+  const code = (key: string): string => `\`${key}\`${required.includes(key) ? "\\*" : ""}`;
+  const item = ([key, schema]: [string, JsonSchema]): string =>
+    `- ${code(key)} (${typeOf(schema)})${schema.description ? `: ${schema.description.replaceAll("*", "\\*")}` : ""}`;
   return [
     `### ${name}`,
     `${description} ${APPROVALS[approval]}`.trim(),
-    `Takes ${shared.map(([key]) => code(key)).join(", ")}${own.length > 0 ? ", and:" : "."}`,
-    ...(own.length > 0
-      ? [
-          table(
-            ["Argument", "Type", "Note"],
-            own.map(([key, schema]) => [code(key), typeOf(schema), schema.description ?? ""]),
-          ),
-        ]
-      : []),
+    [`- ${shared.map(([key]) => code(key)).join(", ")}`, ...own.map(item)].join("\n"),
   ].join("\n\n");
 }
 
@@ -67,13 +61,13 @@ export function reference(): string {
   return `${[
     "# Tools",
     "<!-- Generated from src/protocol/verbs.ts by `npm run reference`. -->",
-    "Each verb is an MCP tool, a [CLI command](cli.md) and a [REST route](clients.md#containers-and-the-rest-api). [Results](results.md) explains targets, statuses and snapshots. A verb needs [the approval](security.md) of the app that it names.",
+    "Each MCP tool is also a [command](cli.md) and a [REST route](clients.md#containers-and-the-rest-api), where it is called a **verb**. [Results](results.md) explains targets, statuses and snapshots. A call needs [your approval](security.md) of the app that it names. A star marks a required argument.",
     "## Shared arguments",
     table(
       ["Argument", "Means"],
       Object.entries(SHARED_ARGUMENTS).map(([key, note]) => [`\`${key}\``, note]),
     ),
-    "## Verbs",
+    "## Each tool",
     ...CATALOG.map(section),
     "## Keys",
     `One character, or ${NAMED_KEYS.map((key) => `\`${key}\``).join(", ")}. Modifiers are \`cmd\` (Command on macOS, Control elsewhere), \`ctrl\`, \`alt\`, \`shift\` and \`meta\` (the logo key).`,
