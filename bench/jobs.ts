@@ -28,6 +28,8 @@ export interface PanelState {
   hovered: string;
   name: string;
   gift: boolean;
+  /** Only the native panel has these checkboxes. */
+  options: boolean[];
   copies: number;
   scroll: number;
   width: number;

@@ -13,7 +13,8 @@ import gi
 gi.require_versions({"Gdk": "3.0", "Gtk": "3.0"})
 from gi.repository import Gdk, GLib, Gtk
 
-sizes = {"buttons": 24, "lines": 0, "width": 500, "height": 600, **json.loads(sys.argv[1] if sys.argv[1:] else "{}")}
+sizes = {"buttons": 24, "options": 0, "lines": 0, "width": 500, "height": 600}
+sizes.update(json.loads(sys.argv[1] if sys.argv[1:] else "{}"))
 state = {"pid": os.getpid(), "count": 0, "keys": 0, "drops": 0, "hovered": ""}
 clipboard = Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD)
 
@@ -50,6 +51,7 @@ def answer(*_):
     if sys.stdin.readline() == "copy\n":
         clipboard.set_text(name.get_text(), -1)
     controls = {"name": name.get_text(), "gift": gift.get_active(), "copies": copies.get_value_as_int()}
+    controls["options"] = [option.get_active() for option in options]
     view = {"scroll": scrolled.get_vadjustment().get_value(), "width": window.get_size().width}
     print(json.dumps({**state, **controls, **view, "clipboard": clipboard.wait_for_text()}), flush=True)
     return True
@@ -63,6 +65,9 @@ name.connect("changed", report)
 name.connect("key-press-event", lambda _, event: event.keyval == Gdk.KEY_F2 and note("keys", state["keys"] + 1, keys))
 gift = Gtk.CheckButton(label="Gift")
 gift.connect("toggled", report)
+options = [Gtk.CheckButton(label=f"Option {number}") for number in range(sizes["options"])]
+for option in options:
+    option.connect("toggled", report)
 copies = named(Gtk.SpinButton.new_with_range(0, 1000, 1), "Copies")
 copies.connect("value-changed", report)
 tips = [Gtk.Button(label=text) for text in ("North", "South")]
@@ -85,7 +90,7 @@ scrolled.get_vadjustment().connect("value-changed", report)
 
 column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 rows = [row(name, gift, copies), row(add, count, keys), row(*tips, hovered), row(card, tray, drops)]
-for part in (*rows, keypad, scrolled):
+for part in (*rows, *options, keypad, scrolled):
     column.add(part)
 window = Gtk.Window(title="Panel", default_width=sizes["width"], default_height=sizes["height"], child=column)
 window.connect("configure-event", report)

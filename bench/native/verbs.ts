@@ -89,6 +89,23 @@ const VERBS: Record<string, Partial<Contest<PanelState>>> = {
     xa11y: ({ app }) => ["action", { pid: app.pid, action: "toggle", selector: 'check_box[name="Gift"]' }],
     floor: (turn) => pressing(turn, "Gift"),
   },
+  "set ten checkboxes in a batch": {
+    app: () => panel({ options: 10 }),
+    request: ({ options }) => [
+      "batch",
+      { steps: options.map((on, index) => ({ verb: "set", target: `checkbox "Option ${index}"`, value: !on })) },
+    ],
+    done: (now, before) => now.options.every((on, index) => on !== before.options[index]),
+    async xa11y({ app: { pid }, before, tool }) {
+      const toggle =
+        (index: number): Step =>
+        () =>
+          tool.call("action", { pid, action: "toggle", selector: `check_box[name="Option ${index}"]` });
+      return inTurn(...[...before.options.keys()].map(toggle));
+    },
+    floor: async (turn) =>
+      inTurn(...(await Promise.all(turn.before.options.map((_, index) => pressing(turn, `Option ${index}`))))),
+  },
   "press a key": {
     ...JOBS.press,
     rounds: 5,
