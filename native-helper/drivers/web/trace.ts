@@ -219,9 +219,15 @@ export class TabTrace implements Trace {
 
   #measured(): Measurement[] {
     const { arrived, measurements } = this.departures;
+    // A form that has gone out was not held back, whatever the page has marked in it.
+    const wentOut =
+      arrived !== undefined ||
+      [...this.#measurements, ...this.#requests.unansweredWrites].some(
+        (each) => each.of === "write-unanswered" || (each.of === "request" && each.purpose === "write"),
+      );
     const all = [
       ...this.#measurements,
-      ...this.#settled.flatMap((each) => each.measurements),
+      ...this.#settled.flatMap((each) => each.measurements).filter(({ of }) => !(wentOut && of === "form-invalid")),
       ...measurements,
       // A request is never answered once its page has gone.
       ...(arrived === "document" ? [] : this.#requests.unansweredWrites),

@@ -20,6 +20,7 @@ import { roleOf, words } from "./roles.ts";
 import { ScrollWatch } from "./scroll-watch.ts";
 import { nextTask, startTimer } from "./timers.ts";
 import { caret } from "./unseen.ts";
+import { Validation } from "./validation.ts";
 
 export interface FollowRequest {
   /** Names this action to the other frames of the same origin. */
@@ -73,6 +74,7 @@ export class Follow {
   loadedCode = false;
   readonly hands = new Hands();
   readonly dismissal = new Dismissal();
+  readonly validation = new Validation();
   readonly provenance: Provenance;
   /** Called whenever there is a reason to see again whether the work has ended. */
   wake = (): void => {};
@@ -244,6 +246,7 @@ export class Follow {
       this.handiwork ??= new Handiwork(event, this.request.drags === true);
     if (event.type === "click" || event.type === "keydown") this.looks ??= new Looks(this.ledger, event);
     if (event.type === "click" && (event as MouseEvent).detail > 0) this.dismissal.clicked(event);
+    if (event.type === "click") this.validation.saw(event);
     this.#pressedButton ||=
       event.type === "click" && event.composedPath().some((at) => at instanceof HTMLButtonElement);
     const link = event.type.endsWith("click") && event.composedPath().find((at) => at instanceof HTMLAnchorElement);
@@ -293,6 +296,7 @@ export class Follow {
     const byScript = this.cause.running !== NONE;
     if (!event.isTrusted || !((this.#inInputTask && !this.#blurring) || this.cause.level())) return;
     this.cause.adopt(event);
+    if (event.type === "submit") this.validation.saw(event);
     if (event.type === "formdata") report({ submits: true });
     const [target] = event.composedPath();
     if (!isElement(target)) return;

@@ -135,6 +135,7 @@ export async function settle(follow: Follow, patience: number, answers: Answer[]
   const measurements = [
     changeOutOfView(ledger) ?? follow.handiwork?.change(ledger) ?? follow.looks?.change(ledger),
     follow.caret && caretMove(follow.caret),
+    follow.validation.rejection(ledger),
   ];
   const files = [...(follow.fileInput?.files ?? [])].map(({ name }) => name);
   if (files.length > 0) measurements.push({ of: "file-held", detail: files.join(", ") });
