@@ -294,3 +294,50 @@ test("a rating that lists its stars from the highest down takes the number that 
   expect((await page.call("set", { target: "Score", value: 4 })).status).toBe("verified");
   expect(await page.evaluate("form.score.value")).toBe("4");
 });
+
+test("a tree that takes the focus and no keys is opened by its arrow, and never by a cross or a tick box", async () => {
+  const icon = (attributes: string): string => `<i ${attributes} style="padding: 0 9px; cursor: pointer"></i>`;
+  const item = "role=treeitem tabindex=0 aria-expanded=false";
+  const stray = `onclick="strays++"`;
+  const page = await web.show(`<script>var strays = 0</script><div role=tree>
+    <div ${item}>${icon(`class=tree-closed onclick="parentNode.ariaExpanded = true"`)}Europe</div>
+    <div ${item} aria-label=Asia onkeydown="this.ariaExpanded = true">${icon(`class=toggle role=checkbox ${stray}`)}Asia
+    ${icon(`class=node-close ${stray}`)}</div></div>`);
+  await verified(page, [
+    ["act", { target: "Europe", action: "expand" }],
+    ["act", { target: `treeitem "Asia"`, action: "expand" }],
+  ]);
+  expect(await page.evaluate("strays")).toBe(0);
+});
+
+test("a checkbox that hides a real one inside it is one control", async () => {
+  const page = await web.show(`<label for=real>Urgent</label><button role=checkbox aria-label=Urgent aria-checked=false
+    onclick="this.ariaChecked = real.checked = true"><input id=real type=checkbox style="visibility: hidden"></button>`);
+  await verified(page, [["set", { target: "Urgent", value: true }]]);
+  expect(await page.evaluate("real.checked")).toBe(true);
+});
+
+test("a select goes by the label that floats in it, which is none of its choices", async () => {
+  const page = await web.show(`<div class=select><div><div><div onclick="list.hidden = false"
+    style="position: relative; height: 40px"><label style="position: absolute; right: 0">Room</label><b id=face></b></div>
+    </div></div></div><div id=list hidden onclick="face.textContent = event.target.textContent; hidden = true"><div
+    >Single</div><div>Double</div></div>`);
+  await verified(page, [
+    ["set", { target: "Room", value: "Double" }],
+    ["set", { target: "Room", value: "Single" }, /"Room" e\d+ = "Single"/],
+  ]);
+  expect(await page.evaluate("face.textContent")).toBe("Single");
+});
+
+test("a custom element that is called a select takes several choices, and is closed after each", async () => {
+  const page = await web.show(`<my-select id=host style="display: block"><template shadowrootmode=open><select multiple
+    hidden></select><div><div><div><div><input readonly aria-label=Fruit onclick="window.list.hidden = false"><slot></slot></div>
+    </div></div></div></template></my-select><div id=list hidden><div>Pear</div><div>Kiwi</div></div><script>
+    list.onclick = ({ target }) => host.append(target.textContent);
+    onkeydown = ({ key }) => { list.hidden ||= key === "Escape" }</script>`);
+  await verified(page, [
+    ["set", { target: "Fruit", value: "Pear" }],
+    ["set", { target: "Fruit", value: "Kiwi" }],
+  ]);
+  expect(await page.evaluate("[host.textContent, list.hidden]")).toEqual(["PearKiwi", true]);
+});

@@ -1,5 +1,5 @@
 /** A select that a page draws with no role: a low box that its classes call one, with or without a field in it. */
-import { isElement, isShown, lineage, rangeOver, squeeze } from "./dom.ts";
+import { childrenOf, isElement, isInside, isShown, isText, lineage, rangeOver, shadowOf, squeeze } from "./dom.ts";
 
 const LEVELS = 4;
 const TALLEST_PX = 60;
@@ -16,14 +16,13 @@ export function plainSelectOf(opener: Element): Element | undefined {
   // A read-only field in a button shows what was chosen in the list that the button opens.
   const button = isField && opener.readOnly ? opener.closest("[role=button]") : null;
   if (button && button.getBoundingClientRect().height <= TALLEST_PX) return button;
-  return lineage(opener)
-    .slice(0, isField ? LEVELS : LEVELS - 1)
-    .findLast(
-      (box) =>
-        called.test(box.getAttribute("class") ?? "") &&
-        box.getBoundingClientRect().height <= TALLEST_PX &&
-        isOnFace(opener, box),
-    );
+  const fits = (box: Element): boolean => box.getBoundingClientRect().height <= TALLEST_PX && isOnFace(opener, box);
+  const around = lineage(opener);
+  return (
+    around.slice(0, LEVELS).findLast((box) => called.test(box.getAttribute("class") ?? "") && fits(box)) ??
+    // A custom element says by its own name what it is, however deep its parts lie.
+    around.find((box) => box.localName.endsWith("-select") && fits(box))
+  );
 }
 
 /** The list hangs out of the box, and its items are no part of what the box shows. */
@@ -33,13 +32,26 @@ function isOnFace(part: Node, box: Element): boolean {
   return y + height / 2 > top && y + height / 2 < bottom && isShown(part);
 }
 
-/** The choices that the box shows, without its arrow and the crosses of its chips. */
-export function choicesIn(box: Element): string[] {
-  const walker = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
-  const texts: string[] = [];
-  while (walker.nextNode()) {
-    const text = squeeze(walker.currentNode.nodeValue?.replace(/[▾▼▴▲⌄×✕]/g, "") ?? "");
-    if (/[\p{L}\p{N}]/u.test(text) && isOnFace(walker.currentNode, box)) texts.push(text);
-  }
-  return texts;
+function textsIn(node: Node): Text[] {
+  return isElement(node) ? childrenOf(node).flatMap(textsIn) : isText(node) ? [node] : [];
+}
+
+/** A label that floats in the box, over the place of the choice or above it. */
+function isFloatingLabel(part: Text, box: Element): boolean {
+  const label = part.parentElement?.closest("label");
+  return !!label && label !== box && isInside(label, box) && getComputedStyle(label).position === "absolute";
+}
+
+/** What the box shows, without its arrow and the crosses of its chips. */
+export function faceOf(box: Element): { label: string; choices: string[] } {
+  const parts = textsIn(box).filter((part) => /[\p{L}\p{N}]/u.test(part.data));
+  const wordsOf = ({ data }: Text): string => squeeze(data.replace(/[▾▼▴▲⌄×✕]/g, ""));
+  const label = parts.filter((part) => isFloatingLabel(part, box) && isShown(part));
+  const choices = parts.filter((part) => !label.includes(part) && isOnFace(part, box));
+  return { label: label.map(wordsOf).join(" "), choices: choices.map(wordsOf) };
+}
+
+/** The select that it keeps for the form says so. */
+export function takesSeveral(box: Element): boolean {
+  return (shadowOf(box) ?? box).querySelector("select[multiple]") !== null;
 }

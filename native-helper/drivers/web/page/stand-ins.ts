@@ -52,9 +52,14 @@ function hasCheckboxBeside(input: Element): boolean {
   return Boolean(drawn) && (width <= 1 || right < 0);
 }
 
+function isHiddenInCheckbox(input: Element): boolean {
+  const drawn = input.parentElement?.matches(":is([role=checkbox], [role=switch])[aria-checked]");
+  return drawn === true && !input.checkVisibility({ visibilityProperty: true });
+}
+
 /** Whether this is a hidden field for which a widget stands in. */
 export function isStoodIn(element: Element): boolean {
-  if (element.matches("[type=checkbox]")) return hasCheckboxBeside(element);
+  if (element.matches("[type=checkbox]")) return hasCheckboxBeside(element) || isHiddenInCheckbox(element);
   return (element as HTMLElement).tabIndex < 0 && isHiddenField(element) && standInOf(element) !== undefined;
 }
 

@@ -10,7 +10,7 @@ import { keyOf } from "./keys.ts";
 import { visibleLabel } from "./labels.ts";
 import { textOf } from "./names.ts";
 import { partsFrom } from "./parts.ts";
-import { choicesIn, plainSelectOf } from "./plain-selects.ts";
+import { faceOf, plainSelectOf, takesSeveral } from "./plain-selects.ts";
 import { fieldBehind } from "./stand-ins.ts";
 
 const LONGEST_LABEL = 100;
@@ -75,8 +75,10 @@ function markSelect(node: UiNode, element: Element): void {
   node.hasPopup = true;
   node.plainSelect = true;
   if (node.value && node.focused && node.editable && !node.readonly) node.searching = true;
-  noteChoices(node, node.value ? [node.value] : choicesIn(box));
-  const label = looseLabel(box, "combobox");
+  if (takesSeveral(box)) node.multiple = true;
+  const face = faceOf(box);
+  noteChoices(node, node.value?.trim() ? [node.value] : face.choices);
+  const label = face.label || looseLabel(box, "combobox");
   if (label) node.label = label;
 }
 
