@@ -1,4 +1,4 @@
-/** Selects, sliders, file inputs and an element's own actions, each made of the input that a person would give. */
+/** Selects, file inputs and an element's own actions, each made of the input that a person would give. */
 
 import type { Protocol } from "devtools-protocol";
 import { Problem } from "../../../src/protocol/errors.ts";
@@ -8,20 +8,14 @@ import type { Call } from "../../call.ts";
 import type { Delivery } from "../driver.ts";
 import type { PlainEvent } from "../measurements.ts";
 import { type AimedInput, deliver, dispatch } from "./gesture.ts";
-import { KEY_EVENTS, planValue, press, stroke, takeFocus } from "./keyboard.ts";
-import { keyFor } from "./keymap.ts";
+import { KEY_EVENTS, press, takeFocus } from "./keyboard.ts";
 import { click, clickGesture, plainClick, planClick } from "./pointer.ts";
 import type { Tab } from "./tab.ts";
 import type { TabTrace } from "./trace.ts";
 
-const MOST_STEPS = 1000;
-/** Further than this many steps, the Page keys are tried. */
-const NEAR_STEPS = 20;
 const CHOOSER_MS = 3000;
 const KEY_ACTIONS: Record<string, string> = { confirm: "enter", increment: "up", decrement: "down" };
 const OPENED_BY_TWO_CLICKS = /^(row|cell|gridcell|listitem|option|treeitem|text)$/;
-
-type Keys = [less: string, more: string];
 
 export function choose(tab: Tab, node: UiNode, option: UiNode): Delivery {
   if (!tab.documentOf(node.key).selects.includes(node.key)) return click(tab, plainClick({ node: option }));
@@ -34,44 +28,6 @@ export function choose(tab: Tab, node: UiNode, option: UiNode): Delivery {
       await tab
         .wait(tab.session.send("Input.dispatchKeyEvent", { type: "char", text, key: text }), sending)
         .finally(() => document.tell("endChoice"));
-    }
-    return { document, moved, send };
-  });
-}
-
-export function setNumber(tab: Tab, node: UiNode, value: number): Delivery {
-  return deliver(tab, { node, following: { events: KEY_EVENTS } }, async () => {
-    const entered = await takeFocus(tab, node);
-    if (entered.kind.picked) return planValue(tab, entered, node.key, String(value));
-    const { document, moved } = entered;
-    const arrows: Keys = node.role === "slider" && !entered.kind.upright ? ["left", "right"] : ["down", "up"];
-    async function send(sending: Call): Promise<void> {
-      const read = (before?: number): Promise<number | undefined> =>
-        tab.wait(document.ask("numberIn", node.key, before), sending);
-      const hit = (key: string): Promise<unknown> => stroke(tab, keyFor({ modifiers: [], key }), sending);
-      let first = await read();
-      // A slider with no role shows by a step which number is its own. At one end it moves only the other way.
-      for (const key of arrows) first ??= await hit(key).then(() => read());
-      if (first === undefined) return;
-      let now = first;
-      /** Presses until the value is reached or passed, or stops coming nearer. Resolves to the last step's size. */
-      async function approach([less, more]: Keys, most: number): Promise<number> {
-        const sign = Math.sign(value - now);
-        let gain = 0;
-        for (let step = 0; step < most && sign * (value - now) > 0; step++) {
-          const before = now;
-          await hit(sign > 0 ? more : less);
-          now = (await read(before)) ?? before;
-          gain = sign * (now - before);
-          if (!(gain > 0)) break;
-        }
-        return gain;
-      }
-      const rising = value > now;
-      const step = await approach(arrows, 1);
-      if (!(step > 0) || rising !== value > now) return;
-      if (Math.abs(value - now) > NEAR_STEPS * step) await approach(["pagedown", "pageup"], MOST_STEPS);
-      await approach(arrows, MOST_STEPS);
     }
     return { document, moved, send };
   });

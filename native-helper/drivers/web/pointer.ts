@@ -4,7 +4,7 @@ import type { Point } from "../../../src/protocol/node.ts";
 import type { Call } from "../../call.ts";
 import type { Aim, Delivery, Input } from "../driver.ts";
 import type { Session } from "./cdp.ts";
-import { type AimedInput, deliver, dispatch, findSpot, type Gesture, spotAt } from "./gesture.ts";
+import { type AimedInput, deliver, dispatch, findSpot, type Gesture, type Spot, spotAt } from "./gesture.ts";
 import { modifierBits } from "./keymap.ts";
 import { OWN_PRESSURE } from "./page/hands.ts";
 import type { Tab } from "./tab.ts";
@@ -48,8 +48,12 @@ export function mouse(session: Session, point: Point, event: MouseEvent): Promis
 }
 
 export async function planClick(tab: Tab, input: Omit<Of<"click">, "kind">): Promise<AimedInput> {
-  const { at, button, count, hold } = input;
-  const { document, point, scrolled, control } = await findSpot(tab, at);
+  return clickAt(tab, await findSpot(tab, input.at), input);
+}
+
+export function clickAt(tab: Tab, spot: Spot, input: Omit<Of<"click">, "kind">): AimedInput {
+  const { button, count, hold } = input;
+  const { document, point, scrolled, control } = spot;
   const modifiers = modifierBits(input.modifiers);
   const event = (type: MouseEvent["type"], clickCount: number): Promise<void> => {
     const buttons = type === "mousePressed" ? BUTTON_BITS[button] : 0;

@@ -2,7 +2,7 @@
 import type { Call } from "../../call.ts";
 import type { Delivery, Input, Window } from "../driver.ts";
 import type { Browser } from "./browser.ts";
-import { act, choose, giveFiles, reveal, setNumber } from "./controls.ts";
+import { act, choose, giveFiles, reveal } from "./controls.ts";
 import { meaningOf } from "./dialog.ts";
 import { staleProblem } from "./document.ts";
 import { drag } from "./drag.ts";
@@ -10,6 +10,7 @@ import { releaseTrace, takeInterrupted } from "./gesture.ts";
 import { press, type } from "./keyboard.ts";
 import { navigate, traverse } from "./navigation.ts";
 import { click, hover, plainClick, scroll } from "./pointer.ts";
+import { setNumber } from "./ranges.ts";
 import type { Dialog, Tab } from "./tab.ts";
 import { TabTrace } from "./trace.ts";
 import { windowInput } from "./window-input.ts";
@@ -81,7 +82,7 @@ export async function prepare(browser: Browser, window: Window, input: Input, ca
     case "number":
       if (input.node.editable)
         return type(tab, { kind: "type", node: input.node, text: String(input.value), mode: "replace" });
-      return setNumber(tab, input.node, input.value);
+      return setNumber(tab, input.node, input.value, call);
     case "choose":
       return choose(tab, input.node, input.option);
     case "files":

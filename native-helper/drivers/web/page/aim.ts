@@ -55,7 +55,9 @@ function boxesOf(node: Node): Rect[] {
   // A group of shapes takes a press only on them, and they may fill little of its box.
   const shapes =
     node instanceof SVGElement ? [...node.querySelectorAll(":not(g, defs, defs *, title)")].slice(0, 6) : [];
-  const own = (boxes.length > 0 ? boxes : [...rangeOver(node).getClientRects()]).slice(0, 6);
+  // A slider's handle may be a mere point, with its knob hung around it.
+  const hung = boxes.length === 0 && isElement(node) && roleOf(node) === "slider" ? [...node.children].map(boxOf) : [];
+  const own = (boxes.length > 0 ? boxes : [...hung, ...rangeOver(node).getClientRects()]).slice(0, 6);
   return [...own, ...shapes.map((shape) => shape.getBoundingClientRect())];
 }
 

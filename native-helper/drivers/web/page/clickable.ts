@@ -7,7 +7,7 @@ import { iconName } from "./hints.ts";
 import { roleOf, words } from "./roles.ts";
 
 const ICON_PX = 100;
-const PRESS = /^(click|(mouse|pointer)(down|up))$/;
+export const PRESS = /^(click|(mouse|pointer)(down|up))$/;
 const ICON_ROLES = words("generic image listitem");
 /** An icon with such a name is a control of its own, also where it has its cursor from the row around it. */
 const COMMAND = /\b(trash|delete|remove|close|clear|edit|star|reply|forward|more|expand|collapse|toggle)\b/;

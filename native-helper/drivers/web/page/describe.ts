@@ -7,9 +7,10 @@ import { isElement, isText, lineage, squeeze } from "./dom.ts";
 import { isKeyCatcher } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { isDotted, isSecret, nameOf, placeholderOf, referencedBy, textOf } from "./names.ts";
+import { isPlainRating, starsOf, valueOfRating } from "./plain-ratings.ts";
 import { stateOfPlainSwitch } from "./plain-switches.ts";
 import { isEditingHost, words } from "./roles.ts";
-import { valueOfHandle } from "./sliders.ts";
+import { rangeAround, valueOfHandle } from "./sliders.ts";
 
 const BARE_NAMELESS = words("paragraph list listitem definition blockquote");
 const BARE_BY_CONTENT = words("heading term cell columnheader rowheader");
@@ -111,6 +112,7 @@ function valueIn(element: Element, role: string): string | undefined {
   if (element instanceof HTMLProgressElement) return element.position < 0 ? undefined : String(element.value);
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (isEditingHost(element)) return editorText(element);
+  if (role === "slider" && isPlainRating(element)) return valueOfRating(element)?.toString();
   if (RANGES.has(role) || role === "scrollbar")
     return element.ariaValueNow ?? element.ariaValueText ?? valueOfHandle(element)?.toString();
   if (role !== "combobox") return role === "textbox" ? textOf(element) : undefined;
@@ -149,11 +151,12 @@ function expandedState(element: Element): boolean | undefined {
 }
 
 function rangeOf(element: Element): UiNode["range"] {
+  if (isPlainRating(element)) return { min: 1, max: starsOf(element).length };
   const slider = element instanceof HTMLInputElement && element.type === "range";
   const min = element.ariaValueMin ?? element.getAttribute("min") ?? (slider ? "0" : "");
   const max = element.ariaValueMax ?? element.getAttribute("max") ?? (slider ? "100" : "");
   const range = { min: Number.parseFloat(min), max: Number.parseFloat(max) };
-  return Number.isFinite(range.min + range.max) ? range : undefined;
+  return Number.isFinite(range.min + range.max) ? range : rangeAround(element);
 }
 
 function addEditing(node: UiNode, element: Element): void {

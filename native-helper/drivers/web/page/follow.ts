@@ -27,6 +27,8 @@ export interface FollowRequest {
   id: string;
   /** The events that are the input itself. None in a document that the input does not go to. */
   events: string[];
+  /** These belong to it too, but only once it has begun. */
+  afterwards?: string[];
   /** Where they should arrive. Events that would go elsewhere are stopped. */
   target?: string;
   /** Scrolling, or a move of focus or the caret, is what this input is for. */
@@ -102,7 +104,7 @@ export class Follow {
     this.renew(request.lease);
     keepRouted();
     pauseNews(true);
-    for (const type of new Set([...request.events, ...PRESSES]))
+    for (const type of new Set([...request.events, ...(request.afterwards ?? []), ...PRESSES]))
       this.#listen(window, type, (event) => this.#input(event));
     this.#listen(window, "pointerover", (event) => this.#guard.entered(event));
     this.#listen(window, request.id, (event) => this.cause.running === CERTAIN && event.preventDefault());
@@ -228,7 +230,9 @@ export class Follow {
 
   #isOwn(event: Event): boolean {
     const idling = this.request.drags && event.type.endsWith("move") && (event as MouseEvent).buttons === 0;
-    return event.isTrusted && !this.hands.isPersons(event) && this.request.events.includes(event.type) && !idling;
+    const { events, afterwards } = this.request;
+    const belongs = events.includes(event.type) || (this.before !== undefined && afterwards?.includes(event.type));
+    return event.isTrusted && !this.hands.isPersons(event) && belongs === true && !idling;
   }
 
   #input(event: Event): void {

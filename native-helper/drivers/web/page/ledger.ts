@@ -233,7 +233,9 @@ export class Ledger {
   }
 
   #explainsChange(holder: Node, nodes: Node[], old: UiNode, now: UiNode): boolean {
-    const reworded = old.name !== now.name || old.value !== now.value;
+    // A rating has no value under the pointer, whatever a click on it has done.
+    const unread = now.role === "slider" && now.value === undefined;
+    const reworded = old.name !== now.name || (old.value !== now.value && !unread);
     const touched = (changes: Changes): boolean => {
       // Rows that were sorted, or counted anew, have been put in afresh.
       const rows = now.children.map(({ key }) => holderOf(key)).filter(isElement);

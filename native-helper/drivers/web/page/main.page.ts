@@ -42,13 +42,14 @@ import { record, watch } from "./listen.ts";
 import { listenForNews } from "./news.ts";
 import { partsFrom, spread } from "./parts.ts";
 import { pastRequests } from "./past-requests.ts";
+import { farSideOf, isPlainRating, restBeside, starsOf } from "./plain-ratings.ts";
 import { expectProbe, missedProbe } from "./probe.ts";
 import { type Reading, readDocument, seen } from "./read.ts";
 import { report } from "./report.ts";
 import { roleOf } from "./roles.ts";
 import { wheelSpot } from "./scrolling.ts";
 import { type Answer, type Settled, settle } from "./settle.ts";
-import { findReadout, isSliderHandle, valueOfHandle } from "./sliders.ts";
+import { findReadout, isSliderHandle, valueOfHandle, wayAlongTrack } from "./sliders.ts";
 import { nextFrame, nextTask } from "./timers.ts";
 import { twistyOf } from "./twisty.ts";
 
@@ -113,6 +114,25 @@ const api = {
     if (!left) return arrived ? { ...aimed, scrolled: true } : aimed;
     await nextFrame();
     return { ...aimAtNode(node(key)), scrolled: true };
+  },
+
+  isRating: (key: string): boolean => isPlainRating(element(key)),
+
+  /** `rest` is the way from the star to a place off the rating. */
+  async aimAtStar(key: string, index: number): Promise<{ aimed: Aimed; rest: Point }> {
+    const star = starsOf(element(key))[index];
+    if (!star) throw new DOMException("the star is gone", "NotFoundError");
+    const aimed = await api.aim(keyOf(star));
+    const rest = restBeside(element(key));
+    if (!aimed.point) return { aimed, rest };
+    const point = farSideOf(star, aimed.point);
+    return { aimed: { ...aimed, point }, rest: { x: rest.x - point.x, y: rest.y - point.y } };
+  },
+
+  /** Where to take hold of a slider's handle, and how far it must go. */
+  aimAlongTrack(key: string, from: number, to: number): { aimed: Aimed; by: Point } | undefined {
+    const by = wayAlongTrack(element(key), from, to);
+    return by && { aimed: aimAtNode(node(key)), by };
   },
 
   aimAtPoint,

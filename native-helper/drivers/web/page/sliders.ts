@@ -1,4 +1,5 @@
 /** The handle of a slider that has no role. It does not say its value, which the page writes somewhere near it. */
+import type { Point, UiNode } from "../../../../src/protocol/node.ts";
 import { isText, lineage } from "./dom.ts";
 import { isSecret } from "./names.ts";
 
@@ -17,15 +18,31 @@ interface Readout {
 const readouts = new WeakMap<Element, Readout>();
 let lastLook: { handle: Element; place: string; numbers: Map<Element, number[]> } | undefined;
 
-function placeOf(element: Element): string {
+function ownPlace(element: Element): string {
   return element instanceof HTMLElement ? element.style.left || element.style.bottom : "";
+}
+
+/** What moves along the track: the handle, or a small box that holds it and its tooltip. */
+function carriageOf(handle: Element): HTMLElement | undefined {
+  let box: Element | null = handle;
+  for (let level = 0; box && level < LEVELS; level++, box = box.parentElement) {
+    if (!ownPlace(box).endsWith("%")) continue;
+    const { width, height } = box.getBoundingClientRect();
+    return box === handle || Math.max(width, height) <= THICKEST_TRACK_PX ? (box as HTMLElement) : undefined;
+  }
+  return undefined;
+}
+
+function placeOf(handle: Element): string {
+  return ownPlace(carriageOf(handle) ?? handle);
 }
 
 /** It takes the focus, and is placed by a percentage along a thin track. */
 export function isSliderHandle(element: Element): boolean {
-  if (!element.hasAttribute("tabindex") || !placeOf(element).endsWith("%") || element.role) return false;
-  const { width = 0, height = 0 } = element.parentElement?.getBoundingClientRect() ?? {};
-  const [thickness, length] = (element as HTMLElement).style.left ? [height, width] : [width, height];
+  const carriage = element.hasAttribute("tabindex") && !element.role && carriageOf(element);
+  if (!carriage) return false;
+  const { width = 0, height = 0 } = carriage.parentElement?.getBoundingClientRect() ?? {};
+  const [thickness, length] = carriage.style.left ? [height, width] : [width, height];
   return thickness <= THICKEST_TRACK_PX && length > 3 * thickness && !/\p{L}/u.test(element.textContent);
 }
 
@@ -36,15 +53,45 @@ function numbersIn(element: Element): number[] {
   return (text.match(NUMBER) ?? []).map((number) => Number(number.replaceAll(",", "")));
 }
 
-/** Undefined until `findReadout` has seen a number move with the handle. */
+/** A page may write a slider's range or value on a box around the handle. */
+function numberAround(handle: Element, ...attributes: string[]): number | undefined {
+  const boxes = isSliderHandle(handle) || handle.role === "slider" ? lineage(handle).slice(0, LEVELS) : [];
+  const written = boxes.flatMap((box) => attributes.flatMap((name) => box.getAttribute(name) || []))[0];
+  return Number.isFinite(Number(written)) ? Number(written) : undefined;
+}
+
+export function rangeAround(handle: Element): UiNode["range"] {
+  const [min, max] = [numberAround(handle, "aria-valuemin"), numberAround(handle, "aria-valuemax")];
+  return min === undefined || max === undefined ? undefined : { min, max };
+}
+
+/** A value around a handle is its own only if it is the only one on the track. */
+function valueAround(handle: Element): number | undefined {
+  const track = isSliderHandle(handle) ? carriageOf(handle)?.parentElement : undefined;
+  const isAlone = track && [...track.querySelectorAll("[tabindex]")].filter(isSliderHandle).length === 1;
+  return isAlone ? numberAround(handle, "aria-valuenow", "aria-valuetext") : undefined;
+}
+
+/** Unless it is written around the handle, it is undefined until `findReadout` has seen a number move with that. */
 export function valueOfHandle(handle: Element): number | undefined {
   const readout = readouts.get(handle);
-  return readout && numbersIn(readout.element)[readout.index];
+  return readout ? numbersIn(readout.element)[readout.index] : valueAround(handle);
+}
+
+/** How far the handle must go between two values. Undefined if its place shows a scale that is uneven or reversed. */
+export function wayAlongTrack(handle: Element, from: number, to: number): Point | undefined {
+  const [carriage, range] = [carriageOf(handle), rangeAround(handle)];
+  const track = carriage?.offsetParent?.getBoundingClientRect();
+  if (!carriage || !track || !range || range.max <= range.min) return undefined;
+  const length = range.max - range.min;
+  if (Math.abs((100 * (from - range.min)) / length - Number.parseFloat(ownPlace(carriage))) > 1) return undefined;
+  const part = (to - from) / length;
+  return carriage.style.left ? { x: part * track.width, y: 0 } : { x: 0, y: -part * track.height };
 }
 
 /** Called before and after a step of the handle. The readout is the one number near it that has gone the same way. */
 export function findReadout(handle: Element): void {
-  const around = lineage(handle)
+  const around = lineage(carriageOf(handle) ?? handle)
     .slice(0, LEVELS)
     .findLast((box) => box.getElementsByTagName("*").length <= MOST_NEAR);
   const near = [...(around?.querySelectorAll(":not(script, style, [type=hidden])") ?? []), ...(around ? [around] : [])];

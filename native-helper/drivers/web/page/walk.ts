@@ -13,6 +13,7 @@ import { suspect } from "./hosts.ts";
 import { editorAround, isBoxedIn } from "./key-catcher.ts";
 import { keyOf } from "./keys.ts";
 import { textOf } from "./names.ts";
+import { isPlainRating } from "./plain-ratings.ts";
 import { isPlainSwitch } from "./plain-switches.ts";
 import { orderStars } from "./ratings.ts";
 import { roleOf, words } from "./roles.ts";
@@ -69,7 +70,9 @@ function costOf({ role, name }: UiNode): number {
 }
 
 /** The role of a box that has none, going by how it is built. */
-function apparentRole(box: Element, bare: boolean): string {
+function apparentRole(box: Element, own: string, bare: boolean): string {
+  if (isPlainRating(box)) return "slider";
+  if (own !== "generic") return own;
   if (wrapsSelect(box)) return "combobox";
   if (isPlainSwitch(box)) return "switch";
   return !bare && isSliderHandle(box) ? "slider" : "generic";
@@ -183,7 +186,7 @@ export class Walk {
     const virtual = clips && touches(box, place.clip) && isVirtual(element);
     const control = hiddenControl(element);
     const own = roleOf(control ?? element);
-    const role = own === "generic" ? apparentRole(element, bare) : own;
+    const role = own === "generic" || own === "list" ? apparentRole(element, own, bare) : own;
     const marked = (): boolean => (!inline && element.hasAttribute("id")) || element.matches(MEANINGFUL);
     const matters = role !== "generic" || virtual || (!bare && marked());
     const clickable = drawn && (!place.textOnly || isIcon(element, box)) && judgeClickable(element, role, box, style);
