@@ -38,10 +38,10 @@ function rate(tab: Tab, node: UiNode, value: number): Delivery {
   });
 }
 
-/** For a slider that takes no keys. Nothing is sent if its handle is covered or its track is not known. */
-async function slide(tab: Tab, { key }: UiNode, now: number, value: number, call: Call): Promise<void> {
+/** For a slider whose value no key moves. Nothing is sent if its handle is covered or its track is not known. */
+async function slide(tab: Tab, { key }: UiNode, value: number, call: Call): Promise<void> {
   const document = tab.documentOf(key);
-  const way = await tab.wait(document.ask("aimAlongTrack", key, now, value), call);
+  const way = await tab.wait(document.ask("aimAlongTrack", key, value), call);
   if (!way?.aimed.point) return;
   const { point: from } = await tab.wait(spotAt(document, way.aimed), call);
   const to = { x: from.x + way.by.x, y: from.y + way.by.y };
@@ -90,7 +90,7 @@ function step(tab: Tab, node: UiNode, value: number): Delivery {
       }
       const rising = value > now;
       const size = await approach(arrows, 1);
-      if (size === 0 && now !== value) return slide(tab, node, now, value, sending);
+      if (size === 0 && now !== value) return slide(tab, node, value, sending);
       if (!(size > 0) || rising !== value > now) return;
       if (Math.abs(value - now) > NEAR_STEPS * size) await approach(["pagedown", "pageup"], MOST_STEPS);
       await approach(arrows, MOST_STEPS);

@@ -96,6 +96,20 @@ test("a slider that takes no keys is dragged", async () => {
 
 test("a slider whose handle is not where its value would be is left alone", async () => {
   const page = await keyless(180);
+  await page.evaluate(`Object.assign(knob, { role: "slider", ariaLabel: "Load", ariaValueNow: 180 }).id`);
   expect((await page.call("set", { target: "Load", value: 50 })).status).toBe("failed");
   expect(await page.evaluate("value")).toBe(180);
+});
+
+test("a value that keys have left out of date is not believed", async () => {
+  const page = await keyless(20);
+  await page.evaluate(`void (knob.onkeydown = ({ key }) => {
+    value += key === "ArrowRight" ? 2 : -2;
+    knob.style.left = value / 2 + "%";
+  })`);
+  await verified(page, [["set", { target: "Load", value: 80 }]]);
+  expect(await page.evaluate("value")).toBe(80);
+  await page.evaluate(`knob.onkeydown({ key: "ArrowRight" })`);
+  const { text } = await page.call("snapshot");
+  expect(text).toMatch(/slider "Load" e\d+ \(0 to 200\)/);
 });

@@ -130,8 +130,8 @@ const api = {
   },
 
   /** Where to take hold of a slider's handle, and how far it must go. */
-  aimAlongTrack(key: string, from: number, to: number): { aimed: Aimed; by: Point } | undefined {
-    const by = wayAlongTrack(element(key), from, to);
+  aimAlongTrack(key: string, value: number): { aimed: Aimed; by: Point } | undefined {
+    const by = wayAlongTrack(element(key), value);
     return by && { aimed: aimAtNode(node(key)), by };
   },
 

@@ -4,6 +4,8 @@ import { isText, lineage } from "./dom.ts";
 import { isSecret } from "./names.ts";
 
 const THICKEST_TRACK_PX = 30;
+/** In percent of the track. */
+const SAME_PLACE = 0.01;
 const LEVELS = 4;
 /** A box with more elements is a section of the page, and not the slider's surroundings. */
 const MOST_NEAR = 150;
@@ -65,11 +67,16 @@ export function rangeAround(handle: Element): UiNode["range"] {
   return min === undefined || max === undefined ? undefined : { min, max };
 }
 
-/** A value around a handle is its own only if it is the only one on the track. */
+/** How far the handle is from the place of a value on an even scale, in percent of the track. */
+function distanceTo(handle: Element, value: number): number {
+  const { min, max } = rangeAround(handle) ?? { min: Number.NaN, max: Number.NaN };
+  return (100 * (value - min)) / (max - min) - Number.parseFloat(placeOf(handle));
+}
+
+/** A value around a handle may be another handle's or out of date, so it counts only if the handle is in its place. */
 function valueAround(handle: Element): number | undefined {
-  const track = isSliderHandle(handle) ? carriageOf(handle)?.parentElement : undefined;
-  const isAlone = track && [...track.querySelectorAll("[tabindex]")].filter(isSliderHandle).length === 1;
-  return isAlone ? numberAround(handle, "aria-valuenow", "aria-valuetext") : undefined;
+  const value = isSliderHandle(handle) ? numberAround(handle, "aria-valuenow", "aria-valuetext") : undefined;
+  return value !== undefined && Math.abs(distanceTo(handle, value)) < SAME_PLACE ? value : undefined;
 }
 
 /** Unless it is written around the handle, it is undefined until `findReadout` has seen a number move with that. */
@@ -78,14 +85,14 @@ export function valueOfHandle(handle: Element): number | undefined {
   return readout ? numbersIn(readout.element)[readout.index] : valueAround(handle);
 }
 
-/** How far the handle must go between two values. Undefined if its place shows a scale that is uneven or reversed. */
-export function wayAlongTrack(handle: Element, from: number, to: number): Point | undefined {
-  const [carriage, range] = [carriageOf(handle), rangeAround(handle)];
+/** How far the handle must go to a value. Undefined if its place shows a scale that is uneven or reversed. */
+export function wayAlongTrack(handle: Element, value: number): Point | undefined {
+  const carriage = carriageOf(handle);
   const track = carriage?.offsetParent?.getBoundingClientRect();
-  if (!carriage || !track || !range || range.max <= range.min) return undefined;
-  const length = range.max - range.min;
-  if (Math.abs((100 * (from - range.min)) / length - Number.parseFloat(ownPlace(carriage))) > 1) return undefined;
-  const part = (to - from) / length;
+  const now = handle.ariaValueNow ?? valueOfHandle(handle);
+  const part = distanceTo(handle, value) / 100;
+  if (!carriage || !track || !Number.isFinite(part)) return undefined;
+  if (now !== undefined && Math.abs(distanceTo(handle, Number(now))) > 1) return undefined;
   return carriage.style.left ? { x: part * track.width, y: 0 } : { x: 0, y: -part * track.height };
 }
 
