@@ -20,6 +20,7 @@ import {
   pick,
 } from "../action/planners/choice.ts";
 import { plainClick } from "../action/planners/click.ts";
+import { planFolding } from "../action/planners/states.ts";
 import { planTyping } from "../action/planners/typing.ts";
 import type { Postcondition } from "../action/postconditions.ts";
 import { asOneChange, outcomeOf } from "../action/report.ts";
@@ -191,6 +192,13 @@ async function isOffered(option: Promise<ResolvedElement>): Promise<boolean> {
   }
 }
 
+/** A click on a tree's branch would choose it. */
+function planBranch(branch: ResolvedElement): Plan {
+  const { node } = branch;
+  if (node.role !== "treeitem" || node.expanded === undefined) return plainClick(branch);
+  return node.expanded ? { found: branch, summary: `${label(node)} is expanded` } : planFolding(branch, true);
+}
+
 /** For a list in which each option brings up the next level, as in "Europe > Norway > Oslo". */
 async function* chooseByPath(
   admitted: AdmittedWindow,
@@ -202,7 +210,7 @@ async function* chooseByPath(
   let level = chooser;
   const locate = (text: string) => (after?: AppSnapshot) => findOption(admitted, level, text, after, context);
   for (const branch of path.slice(0, -1)) {
-    const opened = yield* input(onTheWay(args), { locate: locate(branch), plan: plainClick });
+    const opened = yield* input(onTheWay(args), { locate: locate(branch), plan: planBranch });
     earlier.push(opened);
     if (opened.outcome.status === "failed") return opened.outcome;
     // The same name may be on two levels. A branch that was open already brings nothing new.

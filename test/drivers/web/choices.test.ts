@@ -259,3 +259,23 @@ test("a field that goes on showing an option does not prove another with the sam
     <li role=option>Pro<li role=option>Pro (annual)</ul>`);
   expect((await page.call("set", { target: "Plan", value: "Pro (annual)" })).status).toMatch(/^(unverified|failed)$/);
 });
+
+test.each([false, true])("a path expands a tree's branch and does not choose it (open already: %s)", async (open) => {
+  const page = await web.show(`<script>var chosen = []</script>
+    <div id=field role=combobox aria-label=Office aria-haspopup=tree aria-expanded=false tabindex=0
+      onclick="this.ariaExpanded = true; tree.hidden = false">Select</div>
+    <div id=tree role=tree hidden onclick="chosen.push(field.textContent = event.target.textContent.trim());
+      field.ariaExpanded = false; this.hidden = true">
+      <div role=treeitem tabindex=0 aria-expanded=${open}><i class=arrow style="padding: 0 9px; cursor: pointer"
+        onclick="event.stopPropagation(); parentNode.ariaExpanded = oslo.hidden; oslo.hidden = !oslo.hidden"></i>Europe</div>
+      <div id=oslo role=treeitem ${open ? "" : "hidden"}>Oslo</div></div>`);
+  await verified(page, [["set", { target: "Office", value: "Europe > Oslo" }]]);
+  expect(await page.evaluate("chosen")).toEqual(["Oslo"]);
+});
+
+test("stars that all have the same name are a rating", async () => {
+  const page = await web.show(`<form id=form><div role=radiogroup aria-label=Score>
+    ${[1, 2, 3, 4, 5].map((n) => `<input type=radio name=score value=${n} aria-label=Star>`).join("")}</div></form>`);
+  await verified(page, [["set", { target: "Score", value: 4 }]]);
+  expect(await page.evaluate("form.score.value")).toBe("4");
+});

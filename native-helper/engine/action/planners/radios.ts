@@ -11,13 +11,13 @@ function radiosIn(group: UiNode): UiNode[] {
   return [...walk(group)].filter(({ role }) => role === "radio");
 }
 
-/** A rating is a group of nameless stars. Some tick the one that was chosen, and others all up to it. */
+/** A rating is a group of stars that no name tells apart. Some tick the one that was chosen, and others all up to it. */
 export function planRating(found: ResolvedElement, value: string): InputPlan | undefined {
   const { node } = found;
   const stars = node.role === "radiogroup" ? radiosIn(node) : [];
   const wanted = asNumber(value) ?? 0;
   const star = stars[wanted - 1];
-  if (!star || stars.some(({ name, description }) => name || description)) return undefined;
+  if (!star || stars.some(({ name, description }) => name !== star.name || description)) return undefined;
   const shown = (now: UiNode): number => radiosIn(now).findLastIndex(({ checked }) => checked === true) + 1;
   return {
     found,
