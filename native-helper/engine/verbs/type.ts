@@ -115,7 +115,7 @@ async function* typeAndSubmit(admitted: AdmittedWindow, args: Args<"type">, cont
     plan: (found) => ({
       found,
       input: { kind: "submit", node: found.node },
-      summary: `${plan.summary} and submitted it`,
+      summary: plan.input ? `${plan.summary} and submitted it` : `submitted the text that ${nameOf(plan.found)} held`,
       secret: plan.secret,
     }),
   });

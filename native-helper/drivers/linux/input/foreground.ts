@@ -23,6 +23,19 @@ export async function activate(system: WindowSystem, id: number, call: Call): Pr
   return false;
 }
 
+/** Some apps take the focus back whenever they lose it. Which one is not said, since it may not be approved. */
+async function notActivated(system: WindowSystem, pid: number | undefined): Promise<Problem> {
+  const [active, windows] = await Promise.all([system.active(), system.list()]);
+  const holder = windows.find((window) => window.id === active)?.pid ?? pid;
+  return holder === pid
+    ? new Problem("covered", "the window manager did not give the window the focus", {
+        next: "A dialog may be in the way. Take a snapshot.",
+      })
+    : new Problem("covered", "another app keeps the focus", {
+        next: "Try once more, then ask the user to close the app that is in front.",
+      });
+}
+
 export class Foreground {
   readonly system: WindowSystem;
   /** Whether the presses that the desktop sees now are ours. */
@@ -57,11 +70,7 @@ export class Foreground {
     this.#owed = { window: this.#owed && (await system.pidOf(active)) === pid ? this.#owed.window : active };
     if (menus.length > 0 || windows.some((window) => window.id === id && !window.managed)) return;
     call.step("activating the window");
-    if (!(await activate(system, id, call))) {
-      throw new Problem("covered", "the window manager did not give the window the focus", {
-        next: "A dialog may be in the way. Take a snapshot.",
-      });
-    }
+    if (!(await activate(system, id, call))) throw await notActivated(system, pid);
     if (active !== id) await system.drained(id, 500, call);
   }
 

@@ -7,11 +7,11 @@ import type { Delivery, Input } from "../../driver.ts";
 import type { Element } from "../atspi/element.ts";
 import type { Audience } from "./nudge.ts";
 
-/** For each element, the kind of input after which its app announced nothing. */
-const ignored = new WeakMap<Element, Input["kind"]>();
+/** For each element, the kinds of input after which its app announced nothing. One call may send several, as text and Enter. */
+const ignored = new WeakMap<Element, Set<Input["kind"]>>();
 
 export function wasIgnored(element: Element | undefined, { kind }: Input): boolean {
-  return element !== undefined && ignored.get(element) === kind;
+  return element !== undefined && ignored.get(element)?.has(kind) === true;
 }
 
 export function notingSilence(delivery: Delivery, element: Element, { kind }: Input, audience: Audience): Delivery {
@@ -23,8 +23,8 @@ export function notingSilence(delivery: Delivery, element: Element, { kind }: In
       return delivery.send(call);
     },
     async release(call: Call): Promise<void> {
-      if (sent !== undefined && audience.heard < sent) ignored.set(element, kind);
-      else if (sent !== undefined) ignored.delete(element);
+      if (sent !== undefined && audience.heard < sent) ignored.set(element, new Set(ignored.get(element)).add(kind));
+      else if (sent !== undefined) ignored.get(element)?.delete(kind);
       await delivery.release?.(call);
     },
   };
