@@ -158,7 +158,9 @@ class LinuxDriver implements DesktopDriver {
       ...(hung && { unsearched: "hung" }),
     };
     const root = (frame === likely ? early : frame && (await readFrame(frame, place, request, call))) ?? bare;
-    if (window.kind !== "popup" || root.role === "generic") root.role = window.kind === "dialog" ? "dialog" : "window";
+    // Java does not tell the window system that a dialog without an owner is one.
+    const isDialog = window.kind === "dialog" || root.role === "dialog";
+    if (window.kind !== "popup" || root.role === "generic") root.role = isDialog ? "dialog" : "window";
     root.name = window.title || root.name;
     if (bounds) root.bounds = { ...bounds, x: 0, y: 0 };
     await userInputReported();

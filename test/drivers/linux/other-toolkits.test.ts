@@ -66,6 +66,15 @@ test("open gives Swing a tree, whose combobox takes the real pointer", async () 
   await expect.poll(() => readFileSync(path, "utf8")).toBe("Plan High");
 });
 
+test("a Swing file dialog that has no owner is a dialog too", async () => {
+  const { done, shows } = working("Tasks");
+  await done("click", { target: "Export" });
+  await shows("File Name");
+  const path = join(stage.folder, "title.txt");
+  await done("set", { target: "dialog", value: path });
+  await expect.poll(() => readFileSync(path, "utf8")).toBe("Plan");
+});
+
 test("a Java app that a script starts keeps its name, and keys reach an editor that its tree lacks", async () => {
   const { done, shows } = working("jEdit");
   const path = join(stage.folder, "list.txt");
