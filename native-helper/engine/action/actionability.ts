@@ -113,7 +113,9 @@ export function requireStillActionable({ found, input }: InputPlan, latest: AppS
   if (!target && !found.point && input.kind === "type" && !tree.focused())
     requireNoFocusedControl(found, latest, context.refs);
   if (!target) return;
-  const now = findByKey(latest, target.key);
+  // An option of an open list may be in two windows' trees, in another role in each.
+  const own = latest.trees.filter(({ window }) => window.id === tree.window.id);
+  const now = findByKey({ ...latest, trees: own }, target.key) ?? findByKey(latest, target.key);
   const changed = now
     ? now.tree.itemLabel(now.node) !== tree.itemLabel(target) ||
       (now.node.name !== target.name && looksDestructive(now.node))

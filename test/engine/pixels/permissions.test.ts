@@ -38,6 +38,7 @@ function start(overrides: object) {
     windows: async () => windowWith("1"),
     read: async () => root(),
     capture: failing("permission"),
+    surfaces: async () => [],
     fallback,
     ...overrides,
   };

@@ -1,25 +1,27 @@
 /** Open menus and lists are windows of their own, but a person sees them as a part of the window that they hang from. */
 
-import { centre, contains, type Rect } from "../../../../src/protocol/node.ts";
-import { hull, onDesktop, project, relativeTo, snap, whole } from "../../../../src/protocol/rect.ts";
+import type { Rect } from "../../../../src/protocol/node.ts";
+import { grow, hull, overlap, project, relativeTo, snap, whole } from "../../../../src/protocol/rect.ts";
+import type { Surface, Window } from "../../../drivers/driver.ts";
 import { blank, type Colour, paste, resize } from "../../../imaging/bitmap.ts";
-import type { WindowHandle } from "../../apps/windows.ts";
+import { instanceOf, type WindowHandle } from "../../apps/windows.ts";
 import type { CallContext } from "../../context.ts";
-import type { TreeNode } from "../../tree/app-snapshot.ts";
-import { readTree } from "../../tree/read.ts";
-import type { WindowTree } from "../../tree/window-tree.ts";
 import { captureWindow, type Shot, scaleOf } from "../capture.ts";
-import { addDrawnNodes, cannotSee } from "../ocr/nodes.ts";
+import { cannotSee } from "../ocr/nodes.ts";
+import { mayShowPassword } from "../passwords.ts";
 
 const BESIDE_WINDOW: Colour = [64, 64, 64];
+/** How far from what opened it a menu may lie. */
+const GAP = 8;
 
-interface Popup extends WindowHandle {
+export interface Popup extends WindowHandle {
   /** Relative to the window. */
   place: Rect;
+  /** The driver does not list it, and reads what is in it as a part of the window. */
+  inTree?: true;
 }
 
-/** Those that may be seen, front first. */
-export function popupsOver({ window, driver }: WindowHandle, handles: WindowHandle[], context: CallContext): Popup[] {
+function listedPopups({ window, driver }: WindowHandle, handles: WindowHandle[], context: CallContext): Popup[] {
   const origin = window.bounds;
   if (!origin || window.kind === "popup") return [];
   return handles.flatMap((handle) => {
@@ -27,6 +29,50 @@ export function popupsOver({ window, driver }: WindowHandle, handles: WindowHand
     const shown = kind === "popup" && handle.driver === driver && context.access.shows(handle.window);
     return shown && bounds ? { ...handle, place: relativeTo(origin, bounds) } : [];
   });
+}
+
+/** A menu may come from any of its app's windows, and a password in it could not be found. */
+function mayShowUnlisted(handle: WindowHandle, handles: WindowHandle[], context: CallContext): boolean {
+  if (handle.driver !== context.registry.desktop || handle.window.kind === "popup") return false;
+  return handles.every((each) => context.access.shows(each.window) && !mayShowPassword(each, context));
+}
+
+/** What else of the app lies in front of the window and touches it, or touches such a menu, as its submenu does. */
+async function popupsInTree(handle: WindowHandle, handles: WindowHandle[], context: CallContext): Promise<Popup[]> {
+  const { call, registry } = context;
+  const { window, driver } = handle;
+  const origin = window.bounds;
+  if (!origin || !mayShowUnlisted(handle, handles, context)) return [];
+  const surfaces = await call.race(registry.desktop.surfaces(call)).catch((error: unknown): Surface[] => {
+    if (!cannotSee(error)) throw error;
+    return [];
+  });
+  const depth = surfaces.findIndex(({ id }) => id === window.id);
+  const reached = [origin];
+  const popups: Popup[] = [];
+  for (const { id, app, bounds } of surfaces.slice(0, Math.max(0, depth)).reverse()) {
+    if (
+      id === undefined ||
+      !app ||
+      instanceOf(app) !== instanceOf(window.app) ||
+      handles.some((each) => each.window.id === id)
+    )
+      continue;
+    if (!reached.some((each) => overlap(grow(each, GAP), bounds))) continue;
+    reached.push(bounds);
+    const own: Window = { id, app: window.app, title: "", kind: "popup", bounds };
+    popups.unshift({ window: own, driver, place: relativeTo(origin, bounds), inTree: true });
+  }
+  return popups;
+}
+
+/** Those that may be seen, front first. */
+export async function popupsOver(
+  handle: WindowHandle,
+  handles: WindowHandle[],
+  context: CallContext,
+): Promise<Popup[]> {
+  return [...listedPopups(handle, handles, context), ...(await popupsInTree(handle, handles, context))];
 }
 
 /** The shot with the popups laid over it, grown to hold them. */
@@ -49,24 +95,4 @@ export async function withPopups(shot: Shot, popups: Popup[], context: CallConte
     }
   }
   return { ...shot, image, size, area };
-}
-
-/** The nodes of the popups, and those of the window that they leave in view, each with its place in the window. */
-export async function uncovered(
-  tree: WindowTree,
-  popups: Popup[],
-  context: CallContext,
-): Promise<(TreeNode & { place: Rect })[]> {
-  const layers = popups.map(async (popup) => {
-    const own = await readTree(popup, { bounds: true }, context);
-    await addDrawnNodes(own, context);
-    return { tree: own, origin: popup.place };
-  });
-  return [...(await Promise.all(layers)), { tree, origin: { x: 0, y: 0 } }].flatMap((layer, depth) =>
-    [...layer.tree.nodes()].flatMap((node) => {
-      const place = node.bounds && { ...node.bounds, ...onDesktop(layer.origin, node.bounds) };
-      const hidden = !place || popups.slice(0, depth).some((front) => contains(front.place, centre(place)));
-      return hidden ? [] : { node, tree: layer.tree, place };
-    }),
-  );
 }

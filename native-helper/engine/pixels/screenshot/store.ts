@@ -27,7 +27,7 @@ export interface ScreenshotSource {
   /** The window that it is of, or for a part of the desktop what lay there, front first. */
   source: Window | Layer[];
   /** The menus and lists that were open over the window, front first, each with its place in it. */
-  popups?: { window: Window; place: Rect }[];
+  popups?: { window: Window; place: Rect; inTree?: true }[];
   /** In the shot's pixels. */
   marks: Mark[];
 }
@@ -118,6 +118,11 @@ export function spotOf(id: string, pixel: Point, session: Session): Spot {
   }
   const at = unitsOf(shot, project({ ...pixel, width: 0, height: 0 }, whole(picture.size), picture.part));
   const popup = popups?.find(({ place }) => contains(place, at));
+  if (popup?.inTree) {
+    throw new Problem("unsupported", `${where} of ${id} is in an open menu, which takes no points`, {
+      next: "Give the item's name or ref.",
+    });
+  }
   if (popup) return { picture, window: popup.window, point: relativeTo(popup.place, at), origin: popup.place };
   const desktop = Array.isArray(source);
   const window = desktop ? source.find(({ bounds }) => contains(bounds, at))?.window : source;

@@ -15,9 +15,10 @@ import { readTree } from "../../tree/read.ts";
 import type { WindowTree } from "../../tree/window-tree.ts";
 import { captureWindow, type Hint, pixelsOf, type Shot } from "../capture.ts";
 import { addOcrNodes } from "../ocr/nodes.ts";
-import { popupsOver, uncovered, withPopups } from "./popups.ts";
+import { popupsOver, withPopups } from "./popups.ts";
 import { captureScreen, type Layer } from "./screen.ts";
 import type { ScreenshotSource } from "./store.ts";
+import { uncovered } from "./uncovered.ts";
 import { wholePage } from "./whole-page.ts";
 
 const MAX_MARKS = 200;
@@ -68,7 +69,7 @@ export async function windowSubject(
   const found = args.target === undefined ? undefined : await resolve(admitted, args.target, { bounds: true }, context);
   const handle = found?.tree ?? admitted.handle;
   const { window } = handle;
-  const popups = found ? [] : popupsOver(handle, admitted.handles, context);
+  const popups = found ? [] : await popupsOver(handle, admitted.handles, context);
   const [own, tree] = await Promise.all([
     captureWindow(args.full ? wholePage(handle) : handle, context, hint),
     found?.tree ?? (args.marks || args.ocr ? readTree(handle, { bounds: true }, context) : undefined),
