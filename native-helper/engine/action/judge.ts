@@ -2,9 +2,11 @@
 
 import type { Verdict } from "../../../src/protocol/result.ts";
 import { describeAssertion, type Expectation } from "../locate/assertions.ts";
+import { label } from "../tree/lines.ts";
 import type { ActionEvidence, SentInput } from "./evidence.ts";
 import { type Fact, hasEffect, hasFault } from "./facts.ts";
 import { isOpening } from "./noise/changes.ts";
+import { rowSelectedInstead } from "./stray-click.ts";
 
 /** Controls after which an app may well be gone. After any other, an app that has gone may have crashed. */
 const LEAVES = /quit|exit|close|cancel|^ok$|^yes$|^no$|done|finish|don.t save|discard|beenden|schließen|quitter|salir/i;
@@ -85,6 +87,8 @@ export function judge(sent: SentInput, evidence: ActionEvidence): Verdict {
     if (hasEffect(facts) && sent.target?.password) return { status: "verified" };
     return { status: "unverified", code: "unreadable", why: "the result cannot be read back" };
   }
+  const other = rowSelectedInstead(sent, snapshot);
+  if (other) return { status: "unverified", code: "unconfirmed", why: `${label(other)} was selected instead` };
   if (shown) return { status: "verified" };
   if (facts.some(({ kind }) => kind === "symptom")) return APP_ERROR;
   if (evidence.doubt)

@@ -1,4 +1,4 @@
-/** An app that ignores an accessibility action, or will not give up the focus. */
+/** An app that ignores an accessibility action, moves its rows, or will not give up the focus. */
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Fixture, type Stage, startStage } from "./support.ts";
 
@@ -24,6 +24,12 @@ test("submitting what a field holds already is not called typing", async () => {
   await app.call("type", { target: "Formula", text: "7" });
   const { text } = await app.call("type", { target: "Formula", text: "7", submit: true, ...foreground });
   expect(text).toContain('submitted the text that textbox "Formula" held');
+});
+
+test("a real click that selects another row, because the list has moved, is not verified", async () => {
+  const { text } = await app.call("click", { target: "Song 3", duration: 100, ...foreground });
+  expect(app.events().at(-1)).toEqual(["row", "Song 4"]);
+  expect(text).toMatch(/^unverified.*"Song 4" was selected instead/);
 });
 
 test("an app that takes the focus back is given as the reason why keys are not sent", async () => {

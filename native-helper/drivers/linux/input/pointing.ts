@@ -212,7 +212,14 @@ export async function wheelTo(
     const box = await call.race(cell.box());
     const distance = box ? centre(box).y - centre(view).y : 0;
     const notches = Math.min(200, Math.round(Math.abs(distance) / (NOTCH_ROWS * (box?.height || 1))));
-    if (!box || area(overlap(box, view)) === area(box) || notches === 0) return;
+    if (!box) return;
+    if (area(overlap(box, view)) === area(box) || notches === 0) {
+      // Turns that are still on their way would move the row from under the pointer.
+      await call.sleep(STALL_MS);
+      if ((await call.race(cell.box()))?.y === box.y) return;
+      last = Number.POSITIVE_INFINITY;
+      continue;
+    }
     if (Math.abs(distance) >= last) {
       // Under Wayland the app may answer before the wheel's turns have reached it.
       stalls++;
