@@ -125,3 +125,9 @@ export function centre(rect: Rect): Point {
 export function contains(rect: Rect, point: Point): boolean {
   return point.x >= rect.x && point.y >= rect.y && point.x < rect.x + rect.width && point.y < rect.y + rect.height;
 }
+
+/** The radio buttons of a group, if no name tells them apart. They are then a rating's stars, which go by their order. */
+export function starsIn(group: UiNode): UiNode[] {
+  const radios = [...walk(group)].filter(({ role }) => role === "radio");
+  return radios.every(({ name }) => name === radios[0]?.name) ? radios : [];
+}

@@ -279,3 +279,11 @@ test("stars that all have the same name are a rating", async () => {
   await verified(page, [["set", { target: "Score", value: 4 }]]);
   expect(await page.evaluate("form.score.value")).toBe("4");
 });
+
+test("stars of the same name that are listed from the highest down take the number that shows", async () => {
+  const page = await web.show(`<form id=form>
+    <div role=radiogroup aria-label=Score style="display: inline-flex; flex-direction: row-reverse">
+    ${[5, 4, 3, 2, 1].map((n) => `<input type=radio name=score value=${n} aria-label=Star>`).join("")}</div></form>`);
+  await verified(page, [["set", { target: "Score", value: 4 }]]);
+  expect(await page.evaluate("form.score.value")).toBe("4");
+});

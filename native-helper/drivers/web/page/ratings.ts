@@ -1,5 +1,5 @@
-/** A rating's stars have no names, and so go by their order. */
-import { type UiNode, walk } from "../../../../src/protocol/node.ts";
+/** Puts a rating's stars in the order that they show in. */
+import { starsIn, type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { labelsOf, lineage } from "./dom.ts";
 import { liveNode } from "./keys.ts";
 
@@ -11,9 +11,9 @@ function leftOf({ key }: UiNode): number {
 
 /** A rating that is made with CSS alone lists its stars from the highest down, and draws them the other way round. */
 export function orderStars(group: UiNode): void {
-  const stars = [...walk(group)].filter(({ role }) => role === "radio");
+  const stars = starsIn(group);
   const [first, last] = [stars[0], stars.at(-1)];
-  if (!first || !last || stars.some(({ name }) => name)) return;
+  if (!first || !last) return;
   const step = leftOf(last) - leftOf(first);
   if (getComputedStyle(document.documentElement).direction === "rtl" ? step <= 0 : step >= 0) return;
   for (const part of [...walk(group)]) part.children.reverse();

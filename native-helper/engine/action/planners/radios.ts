@@ -1,5 +1,5 @@
 /** Radio buttons that a page has not named, or has put in no group. */
-import { type UiNode, walk } from "../../../../src/protocol/node.ts";
+import { starsIn, type UiNode, walk } from "../../../../src/protocol/node.ts";
 import { asNumber } from "../../locate/assertions.ts";
 import type { ResolvedElement } from "../../locate/resolve.ts";
 import { label } from "../../tree/lines.ts";
@@ -11,13 +11,13 @@ function radiosIn(group: UiNode): UiNode[] {
   return [...walk(group)].filter(({ role }) => role === "radio");
 }
 
-/** A rating is a group of stars that no name tells apart. Some tick the one that was chosen, and others all up to it. */
+/** Some ratings tick the star that was chosen, and others all up to it. */
 export function planRating(found: ResolvedElement, value: string): InputPlan | undefined {
   const { node } = found;
-  const stars = node.role === "radiogroup" ? radiosIn(node) : [];
+  const stars = node.role === "radiogroup" ? starsIn(node) : [];
   const wanted = asNumber(value) ?? 0;
   const star = stars[wanted - 1];
-  if (!star || stars.some(({ name, description }) => name !== star.name || description)) return undefined;
+  if (!star || stars.some(({ description }) => description)) return undefined;
   const shown = (now: UiNode): number => radiosIn(now).findLastIndex(({ checked }) => checked === true) + 1;
   return {
     found,
