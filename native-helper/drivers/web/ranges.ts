@@ -42,7 +42,8 @@ function rate(tab: Tab, node: UiNode, value: number): Delivery {
 async function slide(tab: Tab, { key }: UiNode, value: number, call: Call): Promise<void> {
   const document = tab.documentOf(key);
   const way = await tab.wait(document.ask("aimAlongTrack", key, value), call);
-  if (!way?.aimed.point) return;
+  // The gate has heard of keys alone, so the button must go down on no other control.
+  if (!way?.aimed.point || way.aimed.control) return;
   const { point: from } = await tab.wait(spotAt(document, way.aimed), call);
   const to = { x: from.x + way.by.x, y: from.y + way.by.y };
   const { session } = document;

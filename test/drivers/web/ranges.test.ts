@@ -113,3 +113,14 @@ test("a value that keys have left out of date is not believed", async () => {
   const { text } = await page.call("snapshot");
   expect(text).toMatch(/slider "Load" e\d+ \(0 to 200\)/);
 });
+
+test("a handle is not dragged where that would press a control around it", async () => {
+  const page = await keyless(20);
+  await page.evaluate(`var presses = 0;
+    const around = Object.assign(document.createElement("div"), { role: "button", ariaLabel: "Delete" });
+    around.onclick = () => presses++;
+    box.before(around);
+    around.append(box)`);
+  const { status } = await page.call("set", { target: "slider", value: 133 });
+  expect([status, await page.evaluate("[presses, value]")]).toEqual(["failed", [0, 20]]);
+});
