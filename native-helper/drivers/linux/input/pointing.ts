@@ -2,12 +2,13 @@
 
 import { Problem } from "../../../../src/protocol/errors.ts";
 import type { Chord, Modifier } from "../../../../src/protocol/keys.ts";
-import { centre, contains, type Point, type UiNode } from "../../../../src/protocol/node.ts";
+import { centre, contains, type Point, type Rect, type UiNode } from "../../../../src/protocol/node.ts";
 import { area, overlap } from "../../../../src/protocol/rect.ts";
 import type { Call } from "../../../call.ts";
 import { pathThrough } from "../../common/drag.ts";
 import type { Aim, Input } from "../../driver.ts";
 import { withoutDrift } from "../atspi/drift.ts";
+import type { Element } from "../atspi/element.ts";
 import { ROLE } from "../atspi/roles.ts";
 import { middleOfRun } from "../atspi/text-runs.ts";
 import { cellOf } from "./controls.ts";
@@ -190,6 +191,13 @@ export function wheeling(
   });
 }
 
+/** Turns of the wheel that are still on their way would carry a row past the view, or from under the pointer. */
+async function boxAtRest(element: Element, call: Call): Promise<Rect | undefined> {
+  const box = await call.race(element.box());
+  await call.sleep(STALL_MS);
+  return (await call.race(element.box()))?.y === box?.y ? box : boxAtRest(element, call);
+}
+
 /** Qt keeps the scroll bars of a table off the bus, so only the wheel reaches a row that is out of view. */
 export async function wheelTo(
   destination: Destination,
@@ -209,21 +217,14 @@ export async function wheelTo(
   );
   await realInput.move(spot, before);
   for (let last = Number.POSITIVE_INFINITY, stalls = 0; stalls <= MOST_STALLS; ) {
-    const box = await call.race(cell.box());
-    const distance = box ? centre(box).y - centre(view).y : 0;
-    const notches = Math.min(200, Math.round(Math.abs(distance) / (NOTCH_ROWS * (box?.height || 1))));
+    const box = await boxAtRest(cell, call);
     if (!box) return;
-    if (area(overlap(box, view)) === area(box) || notches === 0) {
-      // Turns that are still on their way would move the row from under the pointer.
-      await call.sleep(STALL_MS);
-      if ((await call.race(cell.box()))?.y === box.y) return;
-      last = Number.POSITIVE_INFINITY;
-      continue;
-    }
+    const distance = centre(box).y - centre(view).y;
+    const notches = Math.min(200, Math.round(Math.abs(distance) / (NOTCH_ROWS * (box.height || 1))));
+    if (area(overlap(box, view)) === area(box) || notches === 0) return;
     if (Math.abs(distance) >= last) {
       // Under Wayland the app may answer before the wheel's turns have reached it.
       stalls++;
-      await call.sleep(STALL_MS);
       continue;
     }
     [last, stalls] = [Math.abs(distance), 0];
