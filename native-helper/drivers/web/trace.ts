@@ -219,18 +219,18 @@ export class TabTrace implements Trace {
 
   #measured(): Measurement[] {
     const { arrived, measurements } = this.departures;
+    const { unansweredWrites } = this.#requests;
     // A form that has gone out was not held back, whatever the page has marked in it.
     const wentOut =
       arrived !== undefined ||
-      [...this.#measurements, ...this.#requests.unansweredWrites].some(
-        (each) => each.of === "write-unanswered" || (each.of === "request" && each.purpose === "write"),
-      );
+      unansweredWrites.length > 0 ||
+      this.#measurements.some((each) => each.of === "request" && each.purpose === "write");
     const all = [
       ...this.#measurements,
       ...this.#settled.flatMap((each) => each.measurements).filter(({ of }) => !(wentOut && of === "form-invalid")),
       ...measurements,
       // A request is never answered once its page has gone.
-      ...(arrived === "document" ? [] : this.#requests.unansweredWrites),
+      ...(arrived === "document" ? [] : unansweredWrites),
     ];
     return this.#dismissed.size > 0 ? all.filter(({ of }) => of !== "element-restyled") : all;
   }

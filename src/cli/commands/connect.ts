@@ -19,7 +19,9 @@ function connecting(wanted: boolean, summary: string): Command {
   return {
     usage: "<client>|path [--file <config>]",
     summary,
-    details: [`The clients are ${clientIds()}.`],
+    get details(): string[] {
+      return [`The clients are ${clientIds()}.`];
+    },
     async run(words) {
       const { values, positionals } = parseArgs({
         args: words,

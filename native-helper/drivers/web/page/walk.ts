@@ -69,9 +69,9 @@ function costOf({ role, name }: UiNode): number {
   return !name && (role === "paragraph" || role === "generic") ? 1 / 32 : 1;
 }
 
-/** The role of a box that has none, going by how it is built. */
+/** A box's own role, unless that says nothing and the way it is built tells more. */
 function apparentRole(box: Element, own: string, bare: boolean): string {
-  if (isPlainRating(box)) return "slider";
+  if ((own === "generic" || own === "list") && isPlainRating(box)) return "slider";
   if (own !== "generic") return own;
   if (wrapsSelect(box)) return "combobox";
   if (isPlainSwitch(box)) return "switch";
@@ -185,8 +185,7 @@ export class Walk {
     const clips = !inline && place.depth > 0 && element !== document.body && style.overflow !== "visible";
     const virtual = clips && touches(box, place.clip) && isVirtual(element);
     const control = hiddenControl(element);
-    const own = roleOf(control ?? element);
-    const role = own === "generic" || own === "list" ? apparentRole(element, own, bare) : own;
+    const role = apparentRole(element, roleOf(control ?? element), bare);
     const marked = (): boolean => (!inline && element.hasAttribute("id")) || element.matches(MEANINGFUL);
     const matters = role !== "generic" || virtual || (!bare && marked());
     const clickable = drawn && (!place.textOnly || isIcon(element, box)) && judgeClickable(element, role, box, style);

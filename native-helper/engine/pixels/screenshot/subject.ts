@@ -69,8 +69,8 @@ export async function windowSubject(
   const found = args.target === undefined ? undefined : await resolve(admitted, args.target, { bounds: true }, context);
   const handle = found?.tree ?? admitted.handle;
   const { window } = handle;
-  const popups = found ? [] : await popupsOver(handle, admitted.handles, context);
-  const [own, tree] = await Promise.all([
+  const [popups, own, tree] = await Promise.all([
+    found ? [] : popupsOver(handle, admitted.handles, context),
     captureWindow(args.full ? wholePage(handle) : handle, context, hint),
     found?.tree ?? (args.marks || args.ocr ? readTree(handle, { bounds: true }, context) : undefined),
   ]);
